@@ -1,0 +1,96 @@
+"""A JSON record's fields, and the rules that only a record can break."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from .._errors import EditSpecError, ParseError
+from .._limits import MAX_LINES, TOO_MANY_LINES
+from .._record import OFFSET_LIMIT, RECENT_FILE_KEYS, Record, normalize, refuse_non_json
+from .model import Example, Fault, Field, Place
+
+_FLAG = "uncommitted_diff_contains_edit_history"
+_NEVER_NULL = ("name", "tags", "uncommitted_diff", *RECENT_FILE_KEYS, _FLAG, "human_feedback")
+_TELEMETRY = {
+    "request_id": str,
+    "device_id": str,
+    "time": str,
+    "rejection_reason": str,
+    "was_shown": bool,
+}
+_REWRITE = "`edit-spec convert --in-place` writes it as Zed expects"
+
+
+def read_record(value: Any) -> tuple[Record, Example | None, list[Fault]]:
+    """The fields that could be read, the same located, and the faults of the record itself."""
+    errors: list[ParseError] = []
+    record: Record = {}
+    try:
+        record = normalize(value, errors)
+    except ParseError as error:
+        errors.append(error)
+    messages = [error.message for error in errors]
+    if record.get("cursor_path") == "":
+        messages.append("cursor_path is empty")
+    texts = [*record.values(), *record.get("expected_patches", ())]
+    if sum(text.count("\n") for text in texts if isinstance(text, str)) > MAX_LINES:
+        messages.append(TOO_MANY_LINES)
+        record = {}
+    faults = [Fault("syntax", Place(None), message) for message in messages]
+    if not record:
+        return record, None, faults
+    faults += [Fault("zed-refuses-json", Place(None), *cause) for cause in _refusals(value, record)]
+    return record, _locate_fields(record), faults
+
+
+def _locate_fields(record: Record) -> Example:
+    def field(key: str) -> Field | None:
+        return Field(key, record[key]) if key in record else None
+
+    patches = record.get("expected_patches")
+    return Example(
+        repository_url=field("repository_url"),
+        revision=field("revision"),
+        cursor_path=field("cursor_path") if record.get("cursor_path") else None,
+        cursor_position=field("cursor_position"),
+        recent_paths=[
+            Field(f"{key}[{index}].path", item["path"])
+            for key in RECENT_FILE_KEYS
+            for index, item in enumerate(record.get(key, ()))
+        ],
+        uncommitted=field("uncommitted_diff"),
+        history=field("edit_history"),
+        history_is_uncommitted=_FLAG in record,
+        expected=[Field(f"expected_patches[{n}]", text) for n, text in enumerate(patches or ())],
+        no_patches_at=Place(None, 1, "expected_patches") if patches == [] else None,
+        rejected=field("rejected_patch"),
+    )
+
+
+def _refusals(typed: Record, record: Record) -> Iterator[tuple[str, str | None]]:
+    for key in _NEVER_NULL:
+        if key in typed and typed[key] is None:
+            yield f"{key} is null, which Zed refuses", _REWRITE
+    if typed.get(_FLAG) in (0, 1) and isinstance(typed[_FLAG], float):
+        yield f"{_FLAG} is a number, and Zed needs true or false", _REWRITE
+    if "expected_patches" in record and not isinstance(typed.get("expected_patches"), list):
+        yield "Zed no longer reads expected_patch, and needs expected_patches", _REWRITE
+    for key in RECENT_FILE_KEYS:
+        for index, item in enumerate(typed[key] if key in record else ()):
+            offset, path = item.get("cursor_position"), f"{key}[{index}].cursor_position"
+            if isinstance(offset, float) and offset.is_integer():
+                yield f"{path} is a decimal number, and Zed needs an integer", _REWRITE
+            elif offset is not None and offset >= OFFSET_LIMIT:
+                yield f"{path} is 2^64 or more, which Zed refuses", None
+    if "telemetry" in record:
+        wrong = [
+            key
+            for key, kind in _TELEMETRY.items()
+            if type(record["telemetry"].get(key)) is not kind
+        ]
+        if wrong:
+            hint = "was_shown is a boolean, and the other four keys are strings"
+            yield f"telemetry lacks {', '.join(wrong)} of the type that Zed needs", hint
+    try:
+        refuse_non_json(typed)
+    except EditSpecError as error:
+        yield error.message, None

@@ -1,0 +1,93 @@
+"""Choose the command, and turn whatever stops it into a message and an exit status."""
+
+import argparse
+import importlib
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from .._display import printable
+from .._errors import EditSpecError
+from .terminal import UsageError, describe, note
+
+_COMMANDS = {
+    "convert": "convert examples between Markdown, JSON and JSON Lines",
+    "check": "find the mistakes that Zed would silently accept",
+    "show": "show examples as they are read",
+    "rules": "list the rules of check, or explain one",
+    "new": "write an example from a clone's staged and unstaged changes",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(printable(message))
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    # Unwinding removes temporary files, which dying of the signal would not.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    try:
+        status = _run(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        _discard_output()
+        return 1 if arguments[:1] == ["check"] else 0  # An unfinished check has not passed.
+    except EditSpecError as error:
+        note(f"error: {error}")
+        return 1
+    except OSError as error:
+        note(f"error: {describe(error)}")
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _discard_output()
+        return 2
+    return status
+
+
+def _discard_output() -> None:
+    """Keep Python's own last flush from failing aloud."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _run(arguments: list[str]) -> int:
+    if not arguments or arguments[0] not in _COMMANDS:
+        return _overview(arguments)
+    name, *rest = arguments
+    # Only the chosen command is imported, because the hook starts at every commit.
+    command = importlib.import_module(f"{__package__}.{name}")
+    parser = _Parser(prog=f"edit-spec {name}", description=_COMMANDS[name], allow_abbrev=False)
+    command.add_arguments(parser)
+    # Intermixed parsing loses a `--` before Python 3.12.
+    options = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
+    try:
+        status: int = command.run(options)
+    except UsageError as error:
+        parser.error(str(error))
+    return status
+
+
+def _overview(arguments: list[str]) -> int:
+    description = "Convert and check Zed's edit-prediction examples."
+    parser = _Parser(prog="edit-spec", description=description, allow_abbrev=False)
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in _COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    if not parser.parse_args(arguments).version:
+        parser.print_help(sys.stderr)
+        return 2
+    from importlib.metadata import version
+
+    print("edit-spec", version("edit-spec"))
+    return 0

@@ -1,0 +1,43 @@
+"""`edit-spec rules`."""
+
+import argparse
+import sys
+
+from .._checks.rules import RULES, Rule
+from .terminal import Painter, UsageError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", metavar="NAME", help="the rule to explain")
+
+
+def run(options: argparse.Namespace) -> int:
+    paint = Painter(sys.stdout)
+    if options.name is None:
+        for rule in RULES.values():
+            print(f"{paint(f'{rule.name:22}', 'bold')} {traits(rule):16} {rule.summary}")
+        return 0
+    import textwrap
+
+    rule = require_rule(options.name)
+    print(f"{paint(rule.name, 'bold')} ({traits(rule)})\n")
+    print(textwrap.fill(f"{rule.summary}. {rule.explanation}", 88, break_on_hyphens=False))
+    for title, colour, example in (("Wrong", "red", rule.wrong), ("Right", "green", rule.right)):
+        print(
+            f"\n{paint(title + ':', 'bold', colour)}\n\n{textwrap.indent(example, '    ')}", end=""
+        )
+    return 0
+
+
+def traits(rule: Rule) -> str:
+    return rule.severity + ", --fix" * rule.fixable + ", checkout" * rule.needs_checkout
+
+
+def require_rule(name: str) -> Rule:
+    if name in RULES:
+        return RULES[name]
+    import difflib
+
+    nearest = difflib.get_close_matches(name, RULES, 1)
+    advice = f"did you mean {nearest[0]}?" if nearest else "`edit-spec rules` lists them"
+    raise UsageError(f"there is no rule {name!r}; {advice}")

@@ -1,0 +1,155 @@
+"""`edit-spec show`. Signs and labels carry the meaning, and colour only adds to it."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+
+from .._diff import Diff, Hunk, Line, Section
+from .._display import printable
+from .._errors import CursorError, EditSpecError
+from .._files.find import find_files
+from .._files.read import read_entries
+from .._patch_cursor import PatchCursor, find_cursor
+from .._spec import ExampleSpec
+from .._text import char_index, split_lines, to_lf, utf8_length
+from .terminal import Painter, note, source_text
+
+_CURSOR = "▌"
+_COLOURS = {"-": ("red",), "+": ("green",), " ": ()}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="+", metavar="PATH", help="a .md, .json or .jsonl file, a folder, or -"
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    view = _View(Painter(sys.stdout))
+    gap = ""
+    for entry in read_entries(find_files(options.paths)):
+        try:
+            lines = list(view.example(ExampleSpec._from_record(entry.record())))
+        except EditSpecError as error:
+            note(f"error: {error if error.path else entry.place(error)}")
+            view.failed = True
+            continue
+        print(gap + "\n".join(lines))
+        gap = "\n"
+    return 1 if view.failed else 0
+
+
+class _View:
+    def __init__(self, paint: Painter) -> None:
+        self.paint = paint
+        self.failed = False
+
+    def example(self, spec: ExampleSpec) -> Iterator[str]:
+        yield self.paint(printable(spec.name), "bold", "cyan")
+        yield printable(
+            f"{spec.repository_url or '(no repository)'} at {spec.revision or '(no revision)'}"
+        )
+        if spec.uncommitted_diff:
+            yield self._title("Uncommitted diff")
+            yield from self._edits(Diff(spec.uncommitted_diff))
+        yield self._title("Edit history")
+        yield from self._edits(Diff(spec.edit_history)) if spec.edit_history else ["  (none)"]
+        yield from self._excerpt(spec)
+        for number, patch in enumerate(spec.expected_patches, 1):
+            yield self._title(f"Expected patch {number} of {len(spec.expected_patches)}")
+            yield from self._patch(patch)
+        if not spec.expected_patches:
+            yield self._title("No expected patch")
+        if spec.rejected_patch is not None:
+            yield self._title("Rejected patch")
+            yield from self._patch(spec.rejected_patch)
+
+    def _title(self, text: str) -> str:
+        return "\n" + self.paint(printable(text), "bold")
+
+    def _problem(self, message: str) -> str:
+        return self.paint(f"  ! {printable(message)}", "yellow")
+
+    def _row(self, sign: str, text: str, index: int | None = None) -> str:
+        paint, colours = self.paint, _COLOURS[sign]
+        if index is None:
+            return "    " + paint(f"{sign} {source_text(text)}", *colours)
+        before, after = source_text(text[:index]), source_text(text[index:])
+        cursor = paint(_CURSOR, "bold", "yellow")
+        return "    " + paint(f"{sign} {before}", *colours) + cursor + paint(after, *colours)
+
+    def _excerpt(self, spec: ExampleSpec) -> Iterator[str]:
+        try:
+            excerpt = spec.cursor_excerpt()
+        except CursorError as error:
+            self.failed = True
+            yield self._title(f"Cursor in {spec.cursor_path}")
+            yield self._problem(error.message)
+            yield from (self._row(" ", line) for line in split_lines(to_lf(spec.cursor_position)))
+            return
+        place = f"row {excerpt.row}, column {excerpt.column} of the excerpt (from 0, in bytes)"
+        yield self._title(f"Cursor in {spec.cursor_path}, {place}")
+        *above, start = to_lf(excerpt.before).split("\n")
+        end, *below = split_lines(to_lf(excerpt.after)) or [""]
+        yield from (self._row(" ", line) for line in above)
+        yield self._row(" ", start + end, len(start))
+        yield from (self._row(" ", line) for line in below)
+
+    def _file(self, diff: Diff, section: Section) -> Iterator[str]:
+        old, new = section.old_path, section.new_path
+        if old == new:
+            label = new or "(no file header)"
+        elif old and new:
+            label = f"{old} -> {new}"
+        else:
+            label = f"{section.path} ({'created' if new else 'deleted'})"
+        yield "  " + self.paint(
+            printable(label + " (accepted prediction)" * section.predicted), "blue"
+        )
+        for row in section.strays:
+            yield self._problem(f"not part of the diff: {diff.rows[row]}")
+
+    def _edits(self, diff: Diff) -> Iterator[str]:
+        for section in diff.sections:
+            yield from self._file(diff, section)
+            for number, hunk in enumerate(section.hunks):
+                if number:
+                    yield self.paint("      ...", "dim")
+                yield from (self._row(line.sign, line.text) for line in hunk.lines)
+
+    def _patch(self, patch: str) -> Iterator[str]:
+        if not patch:
+            yield "  (no edit)"
+            return
+        diff = Diff(patch)
+        try:
+            places = _cursor_place(diff, find_cursor(diff))
+        except CursorError as error:
+            self.failed = True
+            places = {}
+            yield self._problem(error.message)
+        for section in diff.sections:
+            yield from self._file(diff, section)
+            for hunk in section.hunks:
+                yield from self._before_and_after(hunk, places)
+
+    def _before_and_after(self, hunk: Hunk, places: dict[Line, int]) -> Iterator[str]:
+        yield self.paint("  before:", "dim")
+        yield from (self._row(line.sign, line.text) for line in hunk.lines if line.sign != "+")
+        yield self.paint("  after:", "dim")
+        for line in hunk.lines:
+            if line.sign != "-":
+                yield self._row(line.sign, line.content, places.get(line))
+
+
+def _cursor_place(diff: Diff, cursor: PatchCursor | None) -> dict[Line, int]:
+    """The cursor's line and its index there, even if a legacy marker runs on into a later line."""
+    if cursor is None:
+        return {}
+    column = cursor.column
+    for line in diff.lines():
+        if line.sign != "-" and line.row >= cursor.line.row:
+            if column <= utf8_length(line.content):
+                return {line: char_index(line.content, column)}
+            column -= utf8_length(line.content) + 1
+    return {cursor.line: len(cursor.line.content)}

@@ -1,0 +1,55 @@
+"""Paths as the header lines of a diff spell them."""
+
+import re
+
+DEV_NULL = "/dev/null"
+_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
+_ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|.)")
+_CONTROLS = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))
+# With diff.mnemonicPrefix, git writes commit, index, work tree or object for `a/` and `b/`.
+_MNEMONICS = ("c/", "i/", "w/", "o/")
+
+
+def unquote(spelling: str) -> str:
+    """The path, prefix included, from what follows `--- ` or `rename from `."""
+    spelling = spelling.lstrip(" \t")
+    quoted = _QUOTED.match(spelling)
+    if not quoted:
+        return spelling.partition("\t")[0].rstrip(" ")
+    data = _ESCAPE.sub(_unescape, quoted[1].encode("utf-8", "surrogatepass"))
+    return data.decode("utf-8", "surrogateescape")
+
+
+def _unescape(match: re.Match[bytes]) -> bytes:
+    code = match[1]
+    return bytes([int(code, 8) if len(code) == 3 else _CONTROLS.get(code[0], code[0])])
+
+
+def spell(path: str) -> str:
+    """The inverse of `unquote`. Zed ends a bare path at a space, and does not decode octal."""
+    if not re.search(r'[\x00-\x20"\\]', path):
+        return path
+    escaped = re.sub(r'["\\]', r"\\\g<0>", path)
+    return '"' + re.sub(r"[\x00-\x1f]", lambda match: f"\\{ord(match[0]):03o}", escaped) + '"'
+
+
+def has_git_prefixes(old: str, new: str) -> bool:
+    return (old == DEV_NULL or old.startswith("a/")) and (new == DEV_NULL or new.startswith("b/"))
+
+
+def has_mnemonic_prefixes(old: str, new: str) -> bool:
+    return old != new and old[:2] in _MNEMONICS and new[:2] in _MNEMONICS and old[2:] == new[2:]
+
+
+def without_prefix(path: str, *, mnemonic: bool) -> str | None:
+    """The path in the repository, or None for the side of a file that does not exist."""
+    if path == DEV_NULL:
+        return None
+    return path[2:] if path.startswith(_MNEMONICS if mnemonic else ("a/", "b/")) else path
+
+
+def git_line_paths(line: str) -> tuple[str, str]:
+    """The two paths of a `diff --git` line for one file, which are equally long."""
+    paths = line.removeprefix("diff --git ")
+    middle = len(paths) // 2
+    return unquote(paths[:middle]), unquote(paths[middle + 1 :])

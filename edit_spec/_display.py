@@ -1,0 +1,59 @@
+"""Users' text made safe to print, and its width on a terminal."""
+
+import os
+import unicodedata
+
+_QUOTE_LENGTH = 100
+# Joiners and tag characters are invisible too, but scripts and emoji are spelt with them.
+_JOINERS = frozenset(["\u200c", "\u200d", *map(chr, range(0xE0020, 0xE0080))])
+
+
+def printable(text: str, keep: str = "") -> str:
+    """Escape whatever could move the cursor, reorder text or hide, but for `keep`."""
+    if text.isprintable():
+        return text
+    return "".join(
+        ascii(char)[1:-1] if char not in keep and _is_control(char) else char for char in text
+    )
+
+
+def _is_control(char: str) -> bool:
+    return unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp") and char not in _JOINERS
+
+
+def quote(text: str) -> str:
+    """`text` for use inside a one-line message."""
+    more = "..." if len(text) > _QUOTE_LENGTH else ""
+    return f"`{printable(text[:_QUOTE_LENGTH])}{more}`"
+
+
+def quote_pair(first: str, second: str) -> tuple[str, str]:
+    """Both quoted, and if they are long, from just before they start to differ."""
+    same = len(os.path.commonprefix([first, second]))
+    if same > _QUOTE_LENGTH - 20:
+        first, second = f"...{first[same - 20 :]}", f"...{second[same - 20 :]}"
+    return quote(first), quote(second)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def width(text: str) -> int:
+    """The terminal cells that `text` takes, with a tab as one."""
+    if text.isascii():
+        return len(text)
+    import regex  # Slow to import, and most runs never get here.
+
+    try:
+        return sum(map(_cluster_width, regex.findall(r"\X", text, timeout=1)))
+    except TimeoutError:
+        return len(text)
+
+
+def _cluster_width(cluster: str) -> int:
+    first = cluster[0]
+    if unicodedata.category(first) in ("Mn", "Me", "Cf"):
+        return 0
+    is_emoji = "\ufe0f" in cluster or "\U0001f1e6" <= first <= "\U0001f1ff"
+    return 2 if is_emoji or unicodedata.east_asian_width(first) in "WF" else 1

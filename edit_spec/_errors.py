@@ -1,0 +1,37 @@
+"""The exceptions. Their state is plain instance attributes, so they pickle whole."""
+
+
+class EditSpecError(ValueError):
+    """Bad input. `path`, `line` and `column` (both from 1) are None where unknown."""
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        path: str | None = None,
+        line: int | None = None,
+        column: int | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.path = path
+        self.line = line
+        self.column = column
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.path, self.line, self.column) if part)
+        if not place:
+            return self.message
+        return f"{place}: {self.message}" if self.path else f"line {place}: {self.message}"
+
+
+class ParseError(EditSpecError):
+    """Markdown, JSON or a record that can't be read."""
+
+
+class CursorError(EditSpecError):
+    """A cursor that can't be decoded or placed."""
+
+
+class PatchError(EditSpecError):
+    """A patch that can't be applied. `line` counts the patch's lines."""

@@ -1,0 +1,1 @@
+"""Find, stream and atomically write files of examples."""

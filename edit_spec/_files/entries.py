@@ -1,0 +1,109 @@
+"""One example's bytes and where they came from. Parsing waits until the record is asked for."""
+
+import functools
+import re
+from typing import TYPE_CHECKING, Any
+
+from .. import _json
+from .._errors import EditSpecError, ParseError
+from .._limits import MAX_RECORD_SIZE, TOO_LARGE
+from .._record import Record, normalize
+from .find import STDIO, split_name
+
+if TYPE_CHECKING:
+    from .._markdown.document import Document
+
+
+class Entry:
+    """A JSON record. `index` is None for the only record of a `.json` file."""
+
+    __slots__ = ("data", "index", "line", "path")
+
+    def __init__(self, path: str, line: int, index: int | None, data: bytes) -> None:
+        self.path = path
+        self.line = line
+        self.index = index
+        self.data = data
+
+    @property
+    def default_name(self) -> str:
+        stem = "stdin" if self.path == STDIO else split_name(self.path)[0]
+        return stem if self.index is None else f"{stem}-{self.index}"
+
+    def record(self) -> Record:
+        """The normal record, with a name. Errors have this entry's path and line."""
+        try:
+            record = self._read()
+        except EditSpecError as error:
+            raise self.place(error) from None
+        if not record["name"]:
+            record["name"] = self.default_name
+        return record
+
+    def place(self, error: EditSpecError) -> EditSpecError:
+        """Move an error from this entry's own lines to the file's."""
+        line = self.line + (error.line or 1) - 1
+        return type(error)(error.message, path=self.path, line=line, column=error.column)
+
+    def text(self) -> str:
+        if len(self.data) > MAX_RECORD_SIZE:
+            raise ParseError(TOO_LARGE)
+        try:
+            return self.data.decode()
+        except UnicodeDecodeError as error:
+            before = self.data[: error.start].decode()
+            raise ParseError(
+                f"byte 0x{self.data[error.start]:02x} is not UTF-8; save the file as UTF-8, "
+                "not as UTF-16 or in a legacy encoding",
+                line=before.count("\n") + 1,
+                column=len(before) - before.rfind("\n"),
+            ) from None
+
+    def value(self) -> Any:
+        return _json.load(self.text())
+
+    def is_example(self) -> bool | None:
+        """None if it is too broken to tell."""
+        try:
+            value = self.value()
+        except ParseError:
+            return True if re.search(r'"cursor_position"\s*:', self._legible()) else None
+        return isinstance(value, dict) and "cursor_position" in value
+
+    def _read(self) -> Record:
+        return normalize(_json.load(self.text()))
+
+    def _legible(self) -> str:
+        """The ASCII of the start, so that an example in a wrong encoding is not passed over."""
+        return self.data[: 2**18].decode("ascii", "ignore").replace("\0", "")
+
+
+class MarkdownEntry(Entry):
+    @functools.cached_property
+    def document(self) -> "Document":
+        from .._markdown.document import Document
+
+        return Document(self.text())
+
+    def is_example(self) -> bool:
+        from .._markdown.document import Document
+        from .._markdown.survey import is_example
+
+        try:
+            return is_example(self.document)
+        except ParseError:
+            return is_example(Document(self._legible()))
+
+    def _read(self) -> Record:
+        return self.document.record()
+
+
+class BrokenEntry(Entry):
+    """Stands for the rest of a file that can't be read any further."""
+
+    def __init__(self, path: str, line: int, error: ParseError, data: bytes = b"") -> None:
+        super().__init__(path, line, None, data)
+        self.error = error
+
+    def text(self) -> str:
+        raise self.error

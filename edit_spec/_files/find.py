@@ -1,0 +1,49 @@
+"""From paths and folders to files, and from a file's name to its format."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import NoReturn
+
+from .._errors import EditSpecError
+
+STDIO = "-"
+_FORMATS = {".md": "md", ".json": "json", ".jsonl": "jsonl"}
+
+StrPath = str | os.PathLike[str]
+
+
+def is_gzip(path: str) -> bool:
+    return path.lower().endswith(".gz")
+
+
+def split_name(path: str) -> tuple[str, str | None]:
+    """A file's stem and its format, which is None for a suffix that is not ours."""
+    name = os.path.basename(path)
+    stem, dot, suffix = (name[:-3] if is_gzip(name) else name).rpartition(".")
+    return stem, _FORMATS.get(dot + suffix.lower())
+
+
+def format_of(path: str) -> str:
+    _, found = split_name(path)
+    if found is None:
+        raise EditSpecError("the name must end in .md, .json, .jsonl or .jsonl.gz", path=path)
+    return found
+
+
+def find_files(paths: Iterable[StrPath]) -> Iterator[tuple[str, bool]]:
+    """Each file, and whether it was named. A folder's are in order, without hidden folders."""
+    for path in (os.fspath(path) for path in paths):
+        if path == STDIO or not os.path.isdir(path):
+            yield path, True
+            continue
+        found = []
+        for folder, folders, names in os.walk(path, onerror=_raise):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            found += [os.path.join(folder, name) for name in names if split_name(name)[1]]
+        for file in sorted(found):
+            if os.path.isfile(file):  # An editor's lock file is a link to nowhere.
+                yield file.removeprefix("." + os.sep), False
+
+
+def _raise(error: OSError) -> NoReturn:
+    raise error

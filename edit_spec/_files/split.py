@@ -1,0 +1,136 @@
+"""Split a stream of JSON into one entry for each record, in bounded memory."""
+
+import functools
+import itertools
+import json
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from .. import _json
+from .._errors import ParseError
+from .._limits import MAX_LINES, MAX_RECORD_SIZE, TOO_LARGE
+from .entries import BrokenEntry, Entry
+
+# One byte more than a record may have shows that it has too many.
+READ_SIZE = MAX_RECORD_SIZE + 1
+# A line that is too long is skipped for this many reads. It may never end.
+_MOST_SKIPPED_READS = 8
+_REST_UNREAD = ", and the rest of the file was not read"
+
+
+def read_head(stream: IO[bytes]) -> bytes:
+    """The stream up to the end of its next line that is not blank."""
+    head = bytearray()
+    for _ in range(MAX_LINES):
+        line = stream.readline(READ_SIZE)
+        head += line
+        if not line.removeprefix(b"\xef\xbb\xbf").isspace() or len(head) > MAX_RECORD_SIZE:
+            break
+    return bytes(head).removeprefix(b"\xef\xbb\xbf")
+
+
+def split_json(path: str, head: bytes, stream: IO[bytes]) -> Iterator[Entry]:
+    """A `.json` file: an array, JSON Lines or one record."""
+    if head.lstrip().startswith(b"["):
+        return _split_array(path, head, stream)
+    more = read_head(stream)
+    if starts_json_lines(head, more):
+        return split_lines(path, head + more, stream)
+    blank = len(head) - len(head.lstrip())
+    data = head[blank:] + more + stream.read(READ_SIZE)
+    return iter([Entry(path, head.count(b"\n", 0, blank) + 1, None, data)] if data else [])
+
+
+def starts_json_lines(first: bytes, second: bytes) -> bool:
+    """Whether the second line starts a new record, where it could not go on with the first."""
+    first = first.strip()
+    if first.startswith(b"[") or first.endswith((b":", b"[", b",")) or not second.strip():
+        return False
+    return first.endswith(b"}") or second.lstrip().startswith(b"{")
+
+
+def split_lines(path: str, head: bytes, stream: IO[bytes]) -> Iterator[Entry]:
+    first_lines = re.findall(rb".*\n|.+", head)
+    lines = itertools.chain(first_lines, iter(functools.partial(stream.readline, READ_SIZE), b""))
+    blank_lines = blank_size = 0
+    for index, line in enumerate(lines):
+        if line.isspace() and len(line) <= MAX_RECORD_SIZE:
+            blank_lines += 1
+            blank_size += len(line)
+            if blank_lines > MAX_LINES or blank_size > MAX_RECORD_SIZE:
+                message = f"there are more blank lines in a row than the limit{_REST_UNREAD}"
+                yield BrokenEntry(path, index + 1, ParseError(message))
+                return
+            continue
+        blank_lines = blank_size = 0
+        yield Entry(path, index + 1, index, line)
+        if len(line) >= MAX_RECORD_SIZE - 2 and not _skip_to_line_end(line, stream):
+            yield BrokenEntry(path, index + 1, ParseError(f"the line has no end{_REST_UNREAD}"))
+            return
+
+
+def _skip_to_line_end(piece: bytes, stream: IO[bytes]) -> bool:
+    for _ in range(_MOST_SKIPPED_READS):
+        if not piece or piece.endswith(b"\n"):
+            return True
+        piece = stream.readline(READ_SIZE)
+    return False
+
+
+class _Window:
+    """The stream's next bytes, as Latin-1: JSON's punctuation is ASCII, so records keep their
+    bounds, and each is decoded and reported like a line of JSON Lines."""
+
+    def __init__(self, head: bytes, stream: IO[bytes]) -> None:
+        self.stream = stream
+        self.text = head.decode("latin-1")
+        self.at = 0
+        self.line = 1
+        self.at_end = False
+
+    def advance(self, to: int) -> str:
+        """Go on to `to` and past whitespace, with a whole record in view. Gives the character."""
+        if not self.at_end and len(self.text) - to < READ_SIZE:
+            self.line += self.text.count("\n", self.at, to)
+            more = self.stream.read(2 * READ_SIZE)
+            self.at_end = len(more) < 2 * READ_SIZE
+            self.text = self.text[to:] + more.decode("latin-1")
+            self.at = to = 0
+        if blank := re.compile(r"[ \t\r\n]+").match(self.text, to):
+            to = blank.end()
+        self.line += self.text.count("\n", self.at, to)
+        self.at = to
+        return self.text[to : to + 1]
+
+    def error(self, cause: ValueError | RecursionError) -> ParseError:
+        """The error, on the lines of the record that starts here."""
+        if isinstance(cause, json.JSONDecodeError):
+            is_cut_short = cause.msg.startswith("Unterminated") or cause.pos > len(self.text) - 16
+            if is_cut_short and not self.at_end:
+                return ParseError(TOO_LARGE + _REST_UNREAD)
+            start = self.text.rfind("\n", 0, self.at) + 1
+            cause = json.JSONDecodeError(cause.msg, self.text[start:], cause.pos - start)
+        return _json.explain(cause)
+
+
+def _split_array(path: str, head: bytes, stream: IO[bytes]) -> Iterator[Entry]:
+    window = _Window(head, stream)
+    try:
+        if window.advance(head.index(b"[") + 1) != "]":
+            for index in itertools.count():
+                _, end = _json.DECODER.raw_decode(window.text, window.at)
+                yield Entry(
+                    path, window.line, index, window.text[window.at : end].encode("latin-1")
+                )
+                separator = window.advance(end)
+                if separator == "]":
+                    break
+                if separator != ",":
+                    raise json.JSONDecodeError("Expecting ',' or ']'", window.text, window.at)
+                window.advance(window.at + 1)
+        if window.advance(window.at + 1):
+            raise json.JSONDecodeError("Extra data", window.text, window.at)
+    except (ValueError, RecursionError) as cause:
+        rest = window.text[window.at : window.at + READ_SIZE].encode("latin-1")
+        yield BrokenEntry(path, window.line, window.error(cause), rest)

@@ -1,0 +1,19 @@
+"""Recognise a misspelling of one of our own phrases."""
+
+
+def typos(text: str, phrase: str, most: int) -> int | None:
+    """How many letters of `text` are wrong for `phrase`, or None if more than `most`."""
+    if text == phrase:
+        return 0
+    # Ordinary prose fails these cheap bounds, which spares the import.
+    if abs(len(text) - len(phrase)) > most or len(set(phrase) - set(text)) > most:
+        return None
+    import regex
+
+    try:
+        for count in range(1, most + 1):
+            if regex.fullmatch(f"(?:{regex.escape(phrase)}){{e<={count}}}", text, timeout=1):
+                return count
+    except TimeoutError:
+        pass
+    return None

@@ -1,0 +1,1 @@
+"""Read clones through git. Nothing here changes a clone or uses the network."""

@@ -1,0 +1,67 @@
+"""Start git so that neither the caller's environment nor a clone's remotes can lead it astray."""
+
+import os
+import subprocess
+from typing import Any
+
+from .._errors import EditSpecError
+
+# A git hook runs with these set for the repository being committed to, which is another.
+_REPOSITORY_VARIABLES = (
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_WORK_TREE",
+)
+_SETTINGS = {
+    "GIT_NO_LAZY_FETCH": "1",
+    # An older git ignores the line above, and this then stops a partial clone's fetch.
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+
+
+class GitError(EditSpecError):
+    """git ran and failed. The message is its own."""
+
+
+class NoGitError(OSError):
+    """git could not be started."""
+
+
+def start(
+    folder: str, *args: str, env: dict[str, str] | None = None, **pipes: Any
+) -> "subprocess.Popen[bytes]":
+    inherited = {
+        key: value for key, value in os.environ.items() if key not in _REPOSITORY_VARIABLES
+    }
+    command = ["git", "-C", os.path.abspath(folder), "-c", "core.fsmonitor=false", *args]
+    try:
+        return subprocess.Popen(
+            command,
+            env=inherited | _SETTINGS | (env or {}),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            **pipes,
+        )
+    except FileNotFoundError:
+        raise NoGitError("this needs git, which is not installed or not on PATH") from None
+
+
+def run(folder: str, *args: str, data: bytes = b"", env: dict[str, str] | None = None) -> str:
+    with start(folder, *args, env=env, stderr=subprocess.PIPE) as process:
+        output, errors = process.communicate(data)
+    if process.returncode:
+        lines = errors.decode(errors="replace").splitlines()
+        causes = [
+            line.partition(": ")[2] for line in lines if line.startswith(("error: ", "fatal: "))
+        ]
+        raise GitError(causes[0] if causes else f"git failed with status {process.returncode}")
+    return output.decode(errors="surrogateescape")

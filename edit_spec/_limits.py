@@ -1,0 +1,26 @@
+"""Bounds that keep broken or hostile input from taking minutes or gigabytes.
+
+The writers hold to them too, so that whatever is written can be read. They may rise in a
+later release but never fall. docs/performance.md lists them.
+"""
+
+MAX_RECORD_SIZE = 16 * 2**20
+MAX_LINES = 1_000_000
+MAX_JSON_DEPTH = 200
+
+MAX_FRONT_MATTER_SIZE = 64 * 2**10
+# tomllib takes quadratic time and memory in the parts of a dotted key.
+MAX_FRONT_MATTER_DOTS = 100
+
+MAX_BLOCKS = 100_000
+MAX_PROSE_SIZE = 2**20
+MAX_PROSE_LINES = 50_000
+# Past 19 levels mistune silently reads a list or quote as text.
+MAX_NESTING = 16
+
+TOO_LARGE = f"the example is larger than the limit of {MAX_RECORD_SIZE // 2**20} MiB"
+TOO_MANY_LINES = f"the example is longer than the limit of {MAX_LINES:,} lines"
+
+
+def has_too_many_lines(text: str) -> bool:
+    return len(text) > MAX_LINES and text.count("\n") > MAX_LINES

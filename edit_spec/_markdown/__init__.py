@@ -1,0 +1,1 @@
+"""The Markdown codec. Only `blocks` and what imports it need mistune."""
