@@ -1,6 +1,7 @@
 """The test data, and small builders of examples."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ SAMPLES = ROOT / "docs" / "examples"
 ZED_EVALS = ROOT.parent / "shared" / "zed-evals"
 needs_zed_evals = pytest.mark.skipif(not ZED_EVALS.is_dir(), reason="Zed's evals are absent")
 
+COMMAND = [sys.executable, "-m", "edit_spec"]
 URL = "https://github.com/acme/shop"
 REVISION = "0123456789abcdef0123456789abcdef01234567"
 FRONT = f'+++\nrepository_url = "{URL}"\nrevision = "{REVISION}"\n+++\n'
@@ -42,7 +44,7 @@ def vectors(name):
     return pytest.mark.parametrize("case", cases, ids=[case["id"] for case in cases])
 
 
-# A sound example: 1-4 front matter, 6 name, 8-18 history, 20-28 cursor, 30-41 expected patch.
+# A sound example. Its excerpt is on lines 23 to 27, and its expected patch on 33 to 40.
 SOUND = read_json_lines(ROOT / "tests" / "conformance" / "read.jsonl")[0]["markdown"]
 
 
@@ -51,3 +53,36 @@ def changed(old, new, text=SOUND):
     before, found, after = text.rpartition(old)
     assert found
     return before + new + after
+
+
+def write(path, content):
+    """Exactly this content, in a folder that is made if need be."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def read(path):
+    return Path(path).read_bytes().decode()
+
+
+def example(*parts):
+    """`parts`, with whichever of the front matter, the cursor and a patch they lack."""
+    text = "\n".join(parts)
+    if "+++\n" not in text:
+        text = f"{FRONT}\n{text}"
+    if "## Cursor Position" not in text:
+        cursor = section("Cursor Position", "pri<|user_cursor|>\n", info="cart.py")
+        before, heading, after = text.partition("## Expected Patch")
+        text = f"{before}\n{cursor}\n{heading}{after}"
+    return text if "## Expected Patch" in text else f"{text}\n{section('Expected Patch', '')}"
+
+
+def section(heading, *blocks, info="diff"):
+    return f"## {heading}\n" + "".join(f"\n```{info}\n{block}```\n" for block in blocks)
+
+
+def line_of(part, text):
+    """The line of `text`, from 1, on which the last `part` starts."""
+    return text.count("\n", 0, text.rindex(part)) + 1

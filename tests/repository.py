@@ -1,0 +1,41 @@
+"""Real git repositories in temporary folders."""
+
+import subprocess
+from pathlib import Path
+
+from .data import URL, write
+
+
+def git(folder, *arguments):
+    command = ["git", "-C", folder, *arguments]
+    return subprocess.run(command, check=True, capture_output=True).stdout.decode()
+
+
+def make_clone(folder, files, url=URL):
+    """A repository with `files` as its one commit. Gives the commit's hash."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    git(folder, "init", "-q", "--template=")
+    if url:
+        git(folder, "remote", "add", "origin", url)
+    return commit(folder, files)
+
+
+def stage(folder, files):
+    """A content of None deletes the file."""
+    for path, content in files.items():
+        if content is None:
+            Path(folder, path).unlink()
+        else:
+            write(Path(folder, path), content)
+    git(folder, "add", "-A")
+
+
+def commit(folder, files):
+    stage(folder, files)
+    git(folder, "commit", "-q", "--allow-empty", "-m", "Change files")
+    return git(folder, "rev-parse", "HEAD").strip()
+
+
+def snapshot(folder):
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
