@@ -87,6 +87,10 @@ def history(*blocks):
     return example(section("Edit History", *blocks))
 
 
+def uncommitted(diff):
+    return example(section("Uncommitted Diff", diff))
+
+
 def excerpt(text, path="cart.py"):
     return example(section("Cursor Position", text, info=path))
 
@@ -97,7 +101,7 @@ TRIPS = [
     ("syntax", changed("## Expected Patch", "##Expected Patch"), "##Exp"),
     ("syntax", changed("## Expected Patch", "### Expected Patch"), "### Exp"),
     ("syntax", changed("## Edit History", "## Edit Histroy"), "## Edit"),
-    ("syntax", changed("```\n\n## Cursor", "\n## Cursor"), "```diff\n--- a/cart.py\n+++ b/cart.py\n@@ -1,3"),
+    ("syntax", changed("```\n\n## Expected", "\n## Expected"), "```cart.py"),
     ("syntax", expected(HEADER + "-a\n ```\n+b\n"), " ```\n+b"),
     ("syntax", changed("+++\n", "tags = 1\n+++\n"), "tags"),
     ("front-matter-layout", SOUND.replace("\n", "\r\n"), "+++\r\nrepo"),
@@ -120,10 +124,10 @@ TRIPS = [
     ("zed-misreads-diff", expected('--- "a/\\303\\251"\n+++ "b/\\303\\251"\n-a\n+b\n'), '--- "'),
     ("zed-misreads-diff", expected("--- i/f\n+++ w/f\n-a\n+b\n"), "--- i/"),
     ("zed-misreads-diff", history("diff --git a/f b/g\nrename from f\nrename to g\n"), "rename f"),
-    ("git-refuses-diff", example(section("Uncommitted Diff", "--- f\n+++ f\n@@ -1 +0,0 @@\n-a\n")), "--- f"),
-    ("repeated-edit", example(section("Edit History", EDIT), section("Expected Patch", EDIT)), " before"),
+    ("git-refuses-diff", uncommitted("--- f\n+++ f\n@@ -1 +0,0 @@\n-a\n"), "--- f"),
+    ("repeated-edit", history(EDIT) + section("Expected Patch", EDIT), " before"),
     ("excerpt-mismatch", changed("+    pri\n", "+\tpri\n"), "+\tpri"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("rule", "text", "at"), TRIPS, ids=[case[0] for case in TRIPS])

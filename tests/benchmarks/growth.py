@@ -1,0 +1,79 @@
+"""How time and memory grow with the input."""
+
+import contextlib
+import functools
+import subprocess
+import sys
+
+from edit_spec import ExampleSpec, PatchError, apply_patch, check_markdown, fix_markdown
+
+from ..data import COMMAND, HEADER, example, section
+from .measure import best_times, dataset
+
+# A child's peak starts at its parent's, so the command is started from a small process.
+PEAK_MEMORY = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def each(count, template):
+    return "".join(template.replace("%", str(n)) for n in range(count))
+
+
+def with_patch(hunks, lines=""):
+    excerpt = section("Cursor Position", lines + "<|user_cursor|>\n", info="f")
+    return example(excerpt, section("Expected Patch", HEADER + hunks))
+
+
+DOCUMENTS = {
+    "blocks": lambda n: example("## Edit History\n" + each(n, f"```\n{HEADER}-a%\n+b%\n```\n")),
+    "patches": lambda n: example("## Expected Patch\n" + each(n, f"```\n{HEADER}-a%\n```\n")),
+    "hunks": lambda n: with_patch(
+        each(n, "@@ ... @@\n one %\n two %\n-a\n+b\n"), each(n, "one %\ntwo %\na\n")
+    ),
+    "findings": lambda n: with_patch(each(n, "-a\nline %\n"), each(n, "line %\n")),
+    "legacy markers": lambda n: with_patch(each(n, "+a%\n#^[CURSOR_POSITION]\n")),
+    "repeated lines": lambda n: with_patch(" same\n" * n + "-a\n", "same\n" * n),
+    "long lines": lambda n: with_patch(f"-{'é ' * n * 50}\n+b\n", f"{'é ' * n * 50}\n"),
+    "prose": lambda n: example(each(n, "Some text %.\n\n- an item\n\n")),
+}
+PATCHES = {
+    "hunks": lambda n: (each(n, "@@ -1 +1 @@\n-a%\n+b\n+c\n"), each(n, "a%\nsame\n")),
+    "repeated lines": lambda n: (" same\n" * n + "-a\n", "same\n" * n * 2 + "a\n"),
+    "no match": lambda n: (each(n, " a%\n") + "-b\n", each(n * 2, "a%\n")),
+    "long lines": lambda n: (f"-{'é ' * n * 50}\n+<|user_cursor|>\n", f"{'é ' * n * 50}\n"),
+}
+SIZES = (30, 300, 3000)
+
+
+def report(folder):
+    print(f"Growth: the time for 10x and 100x the size, from {SIZES[0]} items")
+    for function in (ExampleSpec.from_markdown, check_markdown, fix_markdown):
+        for shape, make in DOCUMENTS.items():
+            show(function, shape, [functools.partial(function, make(n)) for n in SIZES])
+    for shape, make in PATCHES.items():
+        show(apply_patch, shape, [functools.partial(try_to_apply, *make(n)) for n in SIZES])
+
+    print("Peak memory, for 5,000 and 50,000 records")
+    for command in ("convert", "check"):
+        peaks = [peak_memory(command, dataset(folder, count)) for count in (5_000, 50_000)]
+        print(f"  {command:8}", *(f"{peak:5.1f} MiB" for peak in peaks))
+
+
+def try_to_apply(patch, text):
+    with contextlib.suppress(PatchError):
+        apply_patch(patch, text)
+
+
+def show(function, shape, jobs):
+    usual, *larger = best_times(5, *jobs)
+    ratios = (f"{seconds / usual:6.1f}x" for seconds in larger)
+    print(f"  {function.__name__:15} {shape:15}", *ratios)
+
+
+def peak_memory(*arguments):
+    command = [sys.executable, "-c", PEAK_MEMORY, *COMMAND, *arguments]
+    peak = int(subprocess.run(command, check=True, capture_output=True).stdout)
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)
