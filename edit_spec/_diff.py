@@ -61,7 +61,7 @@ class LegacyMarker(NamedTuple):
     target: Line | None
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Hunk:
     row: int
     has_header: bool = False
@@ -94,7 +94,7 @@ class Hunk:
         return attrs.evolve(self, lines=self.lines[:-extra])
 
 
-@attrs.define(eq=False)
+@attrs.define(eq=False, repr=False, slots=False)
 class Section:
     """One file's hunks. A path is None for /dev/null, and both are with no file header."""
 
@@ -174,7 +174,8 @@ class _Reader:
                     if not text and self.stray_row is not None:
                         continue
                     self.hunk = self._open_hunk(row, None)
-                line = Line(sign, text[1:], row)
+                # Twice as fast as the constructor, in the loop that every line goes through.
+                line = tuple.__new__(Line, (sign, text[1:], row))
                 self.hunk.lines.append(line)
                 if sign != "-":
                     self.last_new_line = line

@@ -15,7 +15,7 @@ from edit_spec import (
 )
 
 from . import strategies
-from .data import RECORD
+from .data import FRONT, RECORD, SOUND
 from .zed_parser import zed_outline
 
 
@@ -106,3 +106,15 @@ def test_what_would_not_come_back_is_refused_by_name(fields, named):
     with pytest.raises(EditSpecError) as caught:
         attrs.evolve(ExampleSpec.from_dict(RECORD), **fields).to_markdown()
     assert named in caught.value.message
+
+
+@given(strategies.hard_text, strategies.hard_text)
+def test_the_shortcut_for_the_usual_front_matter_agrees_with_tomllib(url, revision):
+    def outcome(opening):
+        front = f'{opening}\nrepository_url = "{url}"\nrevision = "{revision}"\n+++\n'
+        try:
+            return ExampleSpec.from_markdown(SOUND.replace(FRONT, front))
+        except EditSpecError as error:
+            return error.line
+
+    assert outcome("+++") == outcome("+++ ")

@@ -140,11 +140,13 @@ def _unedited(hunks: list[Hunk], other_sign: str) -> Iterator[tuple[Hunk, list[L
     for hunk in hunks:
         # A marker on any of these lines is another rule's to report.
         lines = [
-            Line(sign, text.replace(INLINE_CURSOR_MARKER, ""), row)
-            for sign, text, row in hunk.lines
-            if sign != other_sign
+            line._replace(text=line.text.replace(INLINE_CURSOR_MARKER, ""))
+            if INLINE_CURSOR_MARKER in line.text
+            else line
+            for line in hunk.lines
+            if line.sign != other_sign
         ]
-        if not any(line.text in between for line in lines):
+        if not between or between.isdisjoint(line.text for line in lines):
             yield hunk, lines
         between.update(
             line.content

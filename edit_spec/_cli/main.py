@@ -1,13 +1,14 @@
 """Choose the command, and turn whatever stops it into a message and an exit status."""
 
 import argparse
+import functools
+import gc
 import importlib
 import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from .._display import printable
 from .._errors import EditSpecError
@@ -23,17 +24,31 @@ _COMMANDS = {
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        # Given no width, argparse imports shutil and three compressors to find one.
+        formatter = functools.partial(argparse.HelpFormatter, width=80)
+        super().__init__(**settings, allow_abbrev=False, formatter_class=formatter)
+
     def error(self, message: str) -> NoReturn:
         super().error(printable(message))
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def script() -> int:
+    """`main` as a process of its own, where imports make most objects and none of them dies."""
+    gc.freeze()
+    gc.set_threshold(50_000)
+    try:
+        return main(sys.argv[1:])
+    finally:
+        gc.freeze()  # Spares Python's last collection.
+
+
+def main(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     # Unwinding removes temporary files, which dying of the signal would not.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    arguments = list(sys.argv[1:] if argv is None else argv)
     try:
         status = _run(arguments)
         sys.stdout.flush()
@@ -66,7 +81,7 @@ def _run(arguments: list[str]) -> int:
     name, *rest = arguments
     # Only the chosen command is imported, because the hook starts at every commit.
     command = importlib.import_module(f"{__package__}.{name}")
-    parser = _Parser(prog=f"edit-spec {name}", description=_COMMANDS[name], allow_abbrev=False)
+    parser = _Parser(prog=f"edit-spec {name}", description=_COMMANDS[name])
     command.add_arguments(parser)
     # Intermixed parsing loses a `--` before Python 3.12.
     options = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
@@ -79,7 +94,7 @@ def _run(arguments: list[str]) -> int:
 
 def _overview(arguments: list[str]) -> int:
     description = "Convert and check Zed's edit-prediction examples."
-    parser = _Parser(prog="edit-spec", description=description, allow_abbrev=False)
+    parser = _Parser(prog="edit-spec", description=description)
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, summary in _COMMANDS.items():

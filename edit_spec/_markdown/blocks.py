@@ -41,7 +41,7 @@ class _Parser(BlockParser):
 
     SPECIFICATION = {
         **BlockParser.SPECIFICATION,
-        "fenced_code": r"^(?P<indent> {0,3})(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})",
+        "fenced_code": r"^ {0,3}(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})",
         "atx_heading": rf"^ {{0,3}}(?P<hashes>{_HEADING_START})(?P<title>.*)\n*",
         "blank_line": r"^(?:[ \t\v\f]*\n\n*|[ \t\v\f]+\Z)",
         "indented_code": r"^(?: {4}| {0,3}\t)",
@@ -163,7 +163,7 @@ def scan_blocks(source: str, start: int) -> Scan:
     """The headings, code blocks and prose of `source[start:]`, in order. Never raises."""
     scan = Scan()
     state = State(source, scan)
-    state.cursor = start
+    state.cursor = start + source.startswith("\n", start)  # A blank line is one turn less.
     scan.links = state.env["ref_links"]
     try:
         _PARSER.parse(state)

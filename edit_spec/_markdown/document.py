@@ -69,7 +69,7 @@ class Document:
 
     @functools.cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *(end.end() for end in re.finditer("\n", self.source))]
+        return [0, *map(re.Match.end, re.finditer("\n", self.source))]
 
     def block(self, section: str) -> Fence | None:
         blocks = self.outline.blocks.get(section)

@@ -23,9 +23,21 @@ def read_fence(opening: re.Match[str], state: State) -> tuple[Fence, int]:
     """The block that `opening` starts, and the index after it."""
     source = state.exact
     marker = opening["fence"]
-    indent = len(opening["indent"])
     at, info_start = opening.span()
+    indent = info_start - at - len(marker)
     start = source.find("\n", info_start) + 1 or len(source)
+    info = source[info_start:start]
+    info = decode(info.replace("\r", "") if "\r" in info else info).strip(WHITESPACE)
+
+    # The usual block has both fences in the first column and none between, so it has no mistake.
+    stop = source.find(marker, start)
+    end = stop + len(marker) + 1
+    if stop > 0 and not indent and not state.parent and source[stop - 1 : end] == f"\n{marker}\n":
+        # Taking the blank line that nearly always follows saves a turn of mistune's loop.
+        return Fence(at, end, info, source[start:stop], False), end + (
+            source[end : end + 1] == "\n"
+        )
+
     stop, end, inner_fence = _find_closing_line(source, start, marker)
     nested = state.parent is not None
     closed = stop < end
@@ -57,15 +69,13 @@ def read_fence(opening: re.Match[str], state: State) -> tuple[Fence, int]:
         text = text.rstrip(" ")
     if indent:
         text = _dedent(text, indent)
-    info = decode(source[info_start:start].replace("\r", "")).strip(WHITESPACE)
     fence = Fence(at, at if nested else end, info, text, nested)
     fence.indent = indent
     fence.closed = closed
     if problem:
         fence.broken = True
         state.scan.problems.append(problem)
-    # Taking the blank line that nearly always follows saves a turn of mistune's loop.
-    return fence, end + 1 if source.startswith("\n", end) else end
+    return fence, end
 
 
 def _find_closing_line(source: str, start: int, marker: str) -> tuple[int, int, int]:

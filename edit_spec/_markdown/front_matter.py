@@ -1,7 +1,6 @@
 """The TOML between the two `+++` lines."""
 
 import re
-import tomllib
 from typing import Any
 
 from .._limits import MAX_FRONT_MATTER_DOTS, MAX_FRONT_MATTER_SIZE
@@ -22,6 +21,11 @@ _TYPE_NAMES = {
     bool: "true or false",
 }
 
+# Nearly every example starts just so. With nothing to unescape, it needs no TOML parser, which
+# would take a quarter of the time to read a file.
+_USUAL = re.compile(
+    r'\+\+\+\n(repository_url = "([ !#-\[\]-~]{0,99})"\nrevision = "([\w./-]{0,64})"\n)\+\+\+\n'
+)
 _OPENING = re.compile(r"[ \t\r\n]*(?<![^\n])\+\+\+[ \t]*\r?\n")
 _CLOSING = re.compile(r"\n\+\+\+[ \t]*\r?(?:\n|\Z)")
 
@@ -37,6 +41,11 @@ class FrontMatter:
         self.toml = ""
         self.values: dict[str, Any] = {}
         self.problems: list[Problem] = []
+        if usual := _USUAL.match(text):
+            self.start, self.body = usual.start(1), usual.end()
+            self.toml, url, revision = usual.groups()
+            self.values = {"repository_url": url, "revision": revision}
+            return
         opening = _OPENING.match(text)
         if not opening:
             return
@@ -56,6 +65,8 @@ class FrontMatter:
         self.problems.append(Problem(max(self.start - len("+++\n"), 0), message, hint))
 
     def _load(self) -> None:
+        import tomllib
+
         try:
             self.values = tomllib.loads(self.toml)
         except tomllib.TOMLDecodeError as error:
@@ -71,7 +82,7 @@ class FrontMatter:
                 self.problems.append(Problem(at, f"`{key}` must be {_TYPE_NAMES[kind]}"))
                 del self.values[key]
 
-    def _explain(self, error: tomllib.TOMLDecodeError) -> Problem:
+    def _explain(self, error: ValueError) -> Problem:
         # Before Python 3.14 the position is only in the message.
         cause, _, place = str(error).rpartition(" (at ")
         at = len(self.toml) - 1
