@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from ._display import printable, quote
 from ._errors import EditSpecError, ParseError
-from ._limits import MAX_JSON_DEPTH
+from ._limits import MAX_BLOCKS, MAX_JSON_DEPTH
 
 Record = dict[str, Any]
 
@@ -93,6 +93,16 @@ def _list_of(read_item: Callable[[object, str], object]) -> Callable[[object, st
     return read
 
 
+_strings = _list_of(_string)
+
+
+def _patches(value: object, path: str) -> list[str]:
+    # Each is parsed on its own, which costs far more than the three bytes that it may take.
+    if isinstance(value, list) and len(value) > MAX_BLOCKS:
+        raise ParseError(f"{path} has more patches than the limit of {MAX_BLOCKS:,}")
+    return _strings(value, path)
+
+
 NEEDED, ALWAYS, IF_SET, IF_NOT_EMPTY = "needed", "always", "if set", "if not empty"
 # Each key in written order, with its reader and when it is written. `zed_version` follows the
 # keys that we only carry, so it stands apart.
@@ -100,7 +110,7 @@ FIELDS: dict[str, tuple[Callable[[object, str], Any], str]] = {
     "name": (_string, ALWAYS),
     "repository_url": (_string, NEEDED),
     "revision": (_string, NEEDED),
-    "tags": (_list_of(_string), IF_NOT_EMPTY),
+    "tags": (_strings, IF_NOT_EMPTY),
     "reasoning": (_string, IF_SET),
     "uncommitted_diff": (_string, ALWAYS),
     "recently_opened_files": (_list_of(_recent_file), IF_NOT_EMPTY),
@@ -109,7 +119,7 @@ FIELDS: dict[str, tuple[Callable[[object, str], Any], str]] = {
     "cursor_path": (_string, NEEDED),
     "cursor_position": (_string, NEEDED),
     "edit_history": (_string, NEEDED),
-    "expected_patches": (_list_of(_string), NEEDED),
+    "expected_patches": (_patches, NEEDED),
     "rejected_patch": (_string, IF_SET),
     "telemetry": (_object, IF_SET),
     "human_feedback": (_list_of(_feedback), IF_NOT_EMPTY),

@@ -91,7 +91,7 @@ def locate_fields(file: File) -> Example:
         if section != sections.HISTORY:
             found = found[:1]
         if not found:
-            return Field(key, "") if document.complete and section != sections.REJECTED else None
+            return Field(key, "") if section != sections.REJECTED else None
         return (
             None if any(block.broken for block in found) else _Blocks(key, record[key], file, found)
         )
@@ -99,7 +99,6 @@ def locate_fields(file: File) -> Example:
     cursor = blocks(sections.CURSOR, "cursor_position")
     expected = outline.blocks.get(sections.EXPECTED, [])
     heading = outline.headings.get(sections.EXPECTED)
-    has_no_patches = document.complete and not expected
     keys = document.front.key_positions()
     path = record["cursor_path"]
     return Example(
@@ -116,14 +115,14 @@ def locate_fields(file: File) -> Example:
             for block, text in zip(expected, record["expected_patches"], strict=True)
             if not block.broken
         ],
-        no_patches_at=file.place(heading.at if heading else 0) if has_no_patches else None,
+        no_patches_at=None if expected else file.place(heading.at if heading else 0),
         rejected=blocks(sections.REJECTED, "rejected_patch"),
     )
 
 
 def _front_value(file: File, keys: dict[str, int], key: str) -> Field | None:
     document = file.document
-    is_unreadable = document.front.problems or document.has_misplaced_url or not document.complete
+    is_unreadable = document.front.problems or document.has_misplaced_url
     if is_unreadable and key not in document.front.values:
         return None
     return _Value(key, document.fields[key], file.place(keys.get(key, 0)))

@@ -86,11 +86,14 @@ class Verdict:
 
 def judge_document(document: "Document") -> Verdict:
     from .markdown_fields import File, locate_fields
-    from .markdown_rules import MARKDOWN_RULES, ignored_rules
+    from .markdown_rules import MARKDOWN_RULES, ignored_rules, syntax
 
     file = File(document)
-    faults = [fault for rule in MARKDOWN_RULES for fault in rule(file)]
-    verdict = Verdict(locate_fields(file), faults, document.fields["name"])
+    if document.complete:
+        faults = [fault for rule in MARKDOWN_RULES for fault in rule(file)]
+        verdict = Verdict(locate_fields(file), faults, document.fields["name"])
+    else:  # A limit ended the parse, so what seems to be missing may only be unread.
+        verdict = Verdict(None, list(syntax(file)))
     title = document.outline.title
     verdict.name_place = file.place(title.at if title else 0)
     verdict.ignored = ignored_rules(file)

@@ -22,34 +22,34 @@ from .nodes import Fence, Heading, Problem
 from .outline import Outline
 
 _MISSING_CURSOR = "Missing cursor position codeblock"
+_START_SIZE = 2**16
 SETS_URL = r"""(?m)^[ \t+]*["']?repository_url["']?[ \t]*[=:]"""
 
 
 class Document:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.source = to_lf(text.removeprefix(BOM))
+        too_large = len(text) > MAX_RECORD_SIZE
+        is_refused = too_large or has_too_many_lines(text)
+        # The start is enough to tell whether the refused text is an example.
+        self.source = to_lf((text[:_START_SIZE] if is_refused else text).removeprefix(BOM))
         self.front = FrontMatter(self.source)
         self.keeps_crlf = False
-        if "keep_crlf" in self.front.values and "\r" in text:
+        if "keep_crlf" in self.front.values and "\r" in text and not is_refused:
             self._keep_crlf_if_asked()
 
-        too_large = len(text) > MAX_RECORD_SIZE
-        if too_large or has_too_many_lines(text):
-            scan = scan_blocks("", 0)
-            scan.problems.append(Problem(0, TOO_LARGE if too_large else TOO_MANY_LINES))
-            scan.complete = False
-        else:
-            scan = scan_blocks(self.source, self.front.body)
+        scan = scan_blocks(self.source, self.front.body)
         self.nodes = scan.nodes
         self.links = scan.links
-        self.complete = scan.complete
+        self.complete = scan.complete and not is_refused
         self.problems = self.front.problems + scan.problems
         self.outline = Outline(self.nodes, self.problems, len(self.source))
         self.has_misplaced_url = "repository_url" not in self.front.values and self._find_url()
         self.fields = self._read_fields()
         self.problems.sort(key=_position)
-        if self.complete and not (self.fields["cursor_path"] and self.fields["cursor_position"]):
+        if is_refused:
+            self.problems = [Problem(0, TOO_LARGE if too_large else TOO_MANY_LINES)]
+        elif self.complete and not (self.fields["cursor_path"] and self.fields["cursor_position"]):
             self._report_missing_cursor()
 
     def record(self) -> Record:
@@ -62,8 +62,6 @@ class Document:
 
     def locate(self, at: int) -> tuple[int, int]:
         """The line and the column, both from 1, of an index into the source."""
-        if at == 0:  # Where a file over the limits is refused, with lines too many to list.
-            return 1, 1
         line = bisect.bisect_right(self._line_starts, at)
         return line, at - self._line_starts[line - 1] + 1
 

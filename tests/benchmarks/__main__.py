@@ -1,11 +1,13 @@
-"""Print the figures of docs/performance.md: python -m tests.benchmarks [speed] [growth]"""
+"""The figures of docs/performance.md: python -m tests.benchmarks [speed] [growth] [limits]"""
 
 import sys
 import tempfile
 from pathlib import Path
 
-from . import growth, speed
+from . import growth, limits, speed
+
+PARTS = {"speed": speed, "growth": growth, "limits": limits}
 
 with tempfile.TemporaryDirectory() as folder:
-    for name in sys.argv[1:] or ["speed", "growth"]:
-        {"speed": speed, "growth": growth}[name].report(Path(folder))
+    for name in sys.argv[1:] or PARTS:
+        PARTS[name].report(Path(folder))

@@ -1,0 +1,16 @@
+"""How long the files at and past the limits take."""
+
+import functools
+
+from ..data import write
+from ..extremes import EXTREMES, run_capped
+from .measure import best_times
+
+
+def report(folder):
+    print("Limits: the seconds for a whole process of convert and of check, under 1 GiB")
+    for name, (make, _) in EXTREMES.items():
+        path = write(folder / name, make())
+        jobs = (functools.partial(run_capped, command, path) for command in ("convert", "check"))
+        print(f"  {name:24}", *(f"{seconds:5.2f}" for seconds in best_times(1, *jobs)))
+        path.unlink()
