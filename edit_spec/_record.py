@@ -5,7 +5,7 @@ one and both writers take one.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from ._display import printable, quote
@@ -174,7 +174,7 @@ def to_plain(value: Any, depth: int = 0) -> Any:
         return value
     if depth > MAX_JSON_DEPTH:
         raise ParseError(f"the record is nested deeper than the limit of {MAX_JSON_DEPTH}")
-    if isinstance(value, Mapping):
+    if hasattr(value, "items"):  # A row of pandas is no Mapping.
         return {key: to_plain(item, depth + 1) for key, item in value.items()}
     if isinstance(value, Sequence) and not isinstance(value, str | bytes | bytearray):
         return [to_plain(item, depth + 1) for item in value]

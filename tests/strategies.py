@@ -8,7 +8,7 @@ from edit_spec._text import WHITESPACE
 
 from .data import HEADER, SOUND
 
-_PIECES = [
+PIECES = [
     *"ab #`~*_<>[]()!&\\\"'-+=.:|^\t\0\f\v\x1c\x85\xa0\u2028\ufeffé日😀\r",
     *["\n"] * 8,
     *["\r\n", "\n\n", "    ", "```", "````", "~~~", "\n```\n", "\n   ```", "\r```", "\n+++\n"],
@@ -16,7 +16,7 @@ _PIECES = [
     *["&amp;", "&#13;", "<!--", "-->", "<pre>", "[a]: b", "1. ", "[CURSOR_POSITION]"],
     *["// User accepted prediction:", INLINE_CURSOR_MARKER, 'repository_url = "x"'],
 ]
-hard_text = st.lists(st.sampled_from(_PIECES) | st.characters(codec="utf-8"), max_size=12).map(
+hard_text = st.lists(st.sampled_from(PIECES) | st.characters(codec="utf-8"), max_size=12).map(
     "".join
 )
 paths = hard_text.map(
@@ -89,7 +89,7 @@ def patches_with_cursor(draw):
     return HEADER + "\n".join(rows) + draw(st.sampled_from(["", "\n"])), offset
 
 
-_DIFF_ROWS = [
+DIFF_ROWS = [
     *["--- a/f", "+++ b/f", "--- f", "+++ f", "--- /dev/null", "diff --git a/f b/f", "stray"],
     *["@@ -1,2 +1,2 @@", "@@ -1 +1 @@ f", "@@ ... @@", "@@ x", "\\ No newline at end of file"],
     *["", " a", " é", "-a", "-é", "+b", "+日", "+b\r", "#^[CURSOR_POSITION]", "rename from f"],
@@ -99,7 +99,7 @@ _DIFF_ROWS = [
 rough_patches = st.builds(
     lambda header, rows, end: header + "\n".join(rows) + end,
     st.sampled_from(["", HEADER, HEADER + "@@ -1,2 +1,2 @@\n"]),
-    st.lists(st.sampled_from(_DIFF_ROWS), max_size=7),
+    st.lists(st.sampled_from(DIFF_ROWS), max_size=7),
     st.sampled_from(["", "\n"]),
 )
 
@@ -135,7 +135,7 @@ def edits_of(draw, text):
     return "\n".join(lines)
 
 
-_MISTAKES = [
+MISTAKES = [
     *["#  ^[CURSOR_POSITION]", "#      ^[CURSOR_POSITION]", "#<[CURSOR_POSITION]", "+é日"],
     *["def total(items):", "    return sum(prices)", "# a __b__ c", "prose", "<!-- note -->", ""],
     *["## Uncommitted Diff\n\n```diff\n" + HEADER + "@@ -1,9 +1,9 @@\n-a\n+b\n```\n", "```"],
@@ -150,6 +150,6 @@ def flawed_examples(draw):
     if draw(st.booleans()):
         lines = [line.replace(INLINE_CURSOR_MARKER, "") for line in lines]
     for _ in range(draw(st.integers(0, 4))):
-        lines.insert(draw(st.integers(4, len(lines))), draw(st.sampled_from(_MISTAKES)))
+        lines.insert(draw(st.integers(4, len(lines))), draw(st.sampled_from(MISTAKES)))
     lines[0] = draw(st.sampled_from(["+++", "+++", "\ufeff+++", "\n+++", "+++ "]))
     return draw(st.sampled_from(["\n", "\n", "\r\n"])).join(lines)

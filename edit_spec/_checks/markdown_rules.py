@@ -142,7 +142,11 @@ def _has_markup(text: str, links: dict[str, object]) -> bool:
         return re.search(r"[*_`<\[]", re.sub(r"\\.", "", text)) is not None
     from mistune.inline_parser import InlineParser
 
-    return any(token["type"] != "text" for token in InlineParser()(text, {"ref_links": links}))
+    try:
+        tokens = InlineParser()(text, {"ref_links": links})
+    except (ValueError, RecursionError):  # A link that mistune can't encode, or deep nesting.
+        return True
+    return any(token["type"] != "text" for token in tokens)
 
 
 def _retitle(file: File, title: Heading, escaped: str) -> Edits | None:

@@ -108,7 +108,10 @@ class _Parser(BlockParser):
 
     def parse_ref_link(self, m: re.Match[str], state: Any) -> int | None:
         state.find_line_end()  # Counts the line before mistune walks it.
-        return super().parse_ref_link(m, state)
+        try:
+            return super().parse_ref_link(m, state)
+        except ValueError:  # mistune can't encode the URL, which we have no use for.
+            return None
 
     def parse_raw_html(self, m: re.Match[str], state: Any) -> int | None:
         start = state.cursor
