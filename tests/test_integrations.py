@@ -1,0 +1,110 @@
+"""The package with real neighbours. Needs the extra `test-integrations` and a package index."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import attrs
+import pytest
+
+from edit_spec import (
+    ExampleSpec,
+    HumanFeedback,
+    ParseError,
+    RecentFile,
+    read_examples,
+    write_examples,
+)
+
+from .data import RECORD, ROOT, SAMPLES, SOUND, changed, json_lines, read, write
+from .repository import make_clone, stage
+
+pytest.importorskip("pre_commit")
+pandas = pytest.importorskip("pandas")
+datasets = pytest.importorskip("datasets")
+
+
+def run(*command):
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+@pytest.fixture
+def specs():
+    """Records that leave gaps in each other's columns."""
+    first, *others = read_examples(SAMPLES)
+    full = attrs.evolve(
+        first,
+        recently_opened_files=[RecentFile("a", 120), RecentFile("b")],
+        uncommitted_diff_contains_edit_history=True,
+        human_feedback=[HumanFeedback("fine")],
+        rating="Positive",
+        zed_version="1.0.0",
+    )
+    write_examples([full, *others], "in.jsonl")
+    return [full, *others]
+
+
+def test_what_pandas_exports_reads_like_the_original(specs):
+    table = pandas.read_json("in.jsonl", lines=True)
+    table.to_json("out.jsonl", orient="records", lines=True)
+    table.to_json("out.json", orient="records")
+    table.to_parquet("out.parquet")
+    assert list(read_examples("out.jsonl")) == list(read_examples("out.json")) == specs
+    rows = pandas.read_parquet("out.parquet").iterrows()
+    assert [ExampleSpec.from_dict(row) for _, row in rows] == specs
+
+
+def test_what_datasets_exports_reads_like_the_original(specs):
+    table = datasets.Dataset.from_json("in.jsonl", cache_dir="cache")
+    table.to_json("out.json")
+    assert list(read_examples("out.json")) == specs
+    assert list(map(ExampleSpec.from_dict, table.with_format("numpy"))) == specs
+
+
+def test_an_error_leaves_a_datasets_worker_whole():
+    table = datasets.Dataset.from_dict({"path": [str(write("a.jsonl", "\n{"))] * 2})
+    with pytest.raises(ParseError) as caught:
+        table.map(lambda row: next(read_examples(row["path"])).to_dict(), num_proc=2)
+    assert (caught.value.path, caught.value.line, caught.value.column) == ("a.jsonl", 2, 2)
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A repository with the package as it is in this work tree."""
+    shutil.copytree(ROOT / "edit_spec", "project/edit_spec", ignore=lambda *_: ["__pycache__"])
+    names = ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml")
+    make_clone("project", {name: read(ROOT / name) for name in names})
+    return tmp_path / "project"
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_converts_a_file(project, source):
+    subprocess.run([sys.executable, "-m", "venv", "env"], check=True)
+    requirement = f"git+file://{project}"
+    if source == "wheel":
+        subprocess.run(["env/bin/pip", "wheel", "--no-deps", project], check=True)
+        (requirement,) = Path().glob("*.whl")
+    subprocess.run(["env/bin/pip", "install", requirement], check=True)
+    assert list(Path("env").rglob("edit_spec/py.typed"))
+    output = run("env/bin/edit-spec", "convert", write("a.md", SOUND)).stdout
+    assert output == ExampleSpec.from_markdown(SOUND).to_json() + "\n"
+
+
+def test_the_pre_commit_hook_checks_examples_and_nothing_else(project, monkeypatch):
+    monkeypatch.setenv("PRE_COMMIT_HOME", os.path.abspath("cache"))
+    make_clone("user", {})
+    monkeypatch.chdir("user")
+    others = {"README.md": "# Hi\n", "package.json": "{}\n", "log.jsonl": '{"a": 1}\n'}
+    stage(".", others | {"a.md": SOUND, "data.jsonl": json_lines(RECORD)})
+    command = (sys.executable, "-m", "pre_commit", "try-repo", project, "--verbose")
+    passed = run(*command)
+    assert passed.returncode == 0, passed.stdout
+    assert "Checked 2 examples: no findings." in passed.stdout
+
+    stage(".", {"b.md": changed(" def total", "def total")})
+    failed = run(*command)
+    assert failed.returncode == 1
+    assert "error[stray-diff-line]" in failed.stdout
+    assert "error[duplicate-name]" in failed.stdout
