@@ -13,6 +13,7 @@ _COMPACT = json.JSONEncoder(
 )
 _INDENTED = json.JSONEncoder(ensure_ascii=False, allow_nan=False, indent=2)
 DECODER = json.JSONDecoder()
+TRAILING_COMMA = "there is a trailing comma after the last item"
 
 
 def load(text: str) -> Any:
@@ -29,11 +30,31 @@ def explain(error: ValueError | RecursionError) -> ParseError:
     if isinstance(error, json.JSONDecodeError):
         # A text that ends too early is at fault on its last line, not on the one after.
         at = json.JSONDecodeError("", error.doc, min(error.pos, len(error.doc.rstrip("\r\n"))))
-        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        cause = _likely_cause(error) or error.msg.removesuffix(" at").removesuffix(" starting")
         return ParseError(f"invalid JSON: {cause}", line=at.lineno, column=at.colno)
     if isinstance(error, RecursionError):
         return ParseError("the JSON is nested too deeply", line=1)
     return ParseError("a number in the JSON has too many digits", line=1)
+
+
+def _likely_cause(error: json.JSONDecodeError) -> str | None:
+    """The habit behind an error, where the decoder only says what it expected."""
+    if not error.msg.startswith(("Expecting", "Extra data")):
+        return None
+    before, rest = error.doc[: error.pos], error.doc[error.pos : error.pos + 3]
+    if not rest:
+        is_one_line = "\n" not in before.rstrip("\r\n")
+        return "it ends too early" + "; in JSON Lines, each line is a whole record" * is_one_line
+    if error.msg == "Extra data" and before.endswith("\r"):
+        return "lines end in a lone CR; save the file with LF"
+    if rest[0] in "]}" and before.rstrip().endswith(","):
+        return TRAILING_COMMA
+    habits = {
+        ("//", "/*", "#"): "JSON has no comments",
+        ("```",): "a Markdown fence is not part of it",
+        ("'", "\u201c"): 'strings need straight double quotes (")',
+    }
+    return next((cause for starts, cause in habits.items() if rest.startswith(starts)), None)
 
 
 def dump(record: Record, *, indented: bool = False) -> bytes:

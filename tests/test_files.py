@@ -92,6 +92,26 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(save, suffix, count):
     assert list(read_examples("d")) == specs
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.md", SOUND.replace("\n", "\r"), "lone CR"),
+        ("a.jsonl", json_lines(RECORD, RECORD).replace("\n", "\r"), "lone CR"),
+        ("a.jsonl", json.dumps([RECORD], indent=2), "each line is a whole record"),
+        ("a.json", json.dumps(RECORD, indent=2)[:-2], "ends too early"),
+        ("a.json", json.dumps(RECORD)[:-1] + ",\n}", "trailing comma"),
+        ("a.json", f"[{json.dumps(RECORD)},\n]", "trailing comma"),
+        ("a.json", "// mine\n" + json.dumps(RECORD, indent=2), "no comments"),
+        ("a.json", f"```json\n{json.dumps(RECORD)}\n```", "Markdown fence"),
+        ("a.json", repr(RECORD), "double quotes"),
+    ],
+    ids=lambda value: "" if len(value) > 50 else None,
+)
+def test_a_file_that_is_saved_wrongly_is_refused_with_the_cause(name, content, cause):
+    with pytest.raises(ParseError, match=cause):
+        names(write(name, content))
+
+
 def test_names_in_a_folder_are_safe_and_distinct():
     write("d/a.md", "mine")
     wanted = ["a", "A", "", "..", "../up", "é", "e\u0301", "日" * 200, "日" * 201, "a\0\n"]

@@ -92,7 +92,7 @@ def judge_document(document: "Document") -> Verdict:
     if document.complete:
         faults = [fault for rule in MARKDOWN_RULES for fault in rule(file)]
         verdict = Verdict(locate_fields(file), faults, document.fields["name"])
-    else:  # A limit ended the parse, so what seems to be missing may only be unread.
+    else:  # The parse was cut short, so what seems to be missing may only be unread.
         verdict = Verdict(None, list(syntax(file)))
     title = document.outline.title
     verdict.name_place = file.place(title.at if title else 0)

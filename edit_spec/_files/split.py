@@ -128,7 +128,8 @@ def _split_array(path: str, head: bytes, stream: IO[bytes]) -> Iterator[Entry]:
                     break
                 if separator != ",":
                     raise json.JSONDecodeError("Expecting ',' or ']'", window.text, window.at)
-                window.advance(window.at + 1)
+                if window.advance(window.at + 1) == "]":
+                    raise json.JSONDecodeError(_json.TRAILING_COMMA, window.text, window.at)
         if window.advance(window.at + 1):
             raise json.JSONDecodeError("Extra data", window.text, window.at)
     except (ValueError, RecursionError) as cause:

@@ -49,6 +49,10 @@ class Document:
         self.problems.sort(key=_position)
         if is_refused:
             self.problems = [Problem(0, TOO_LARGE if too_large else TOO_MANY_LINES)]
+        elif "\n" not in self.source and "\r" in self.source:
+            message = f"{_MISSING_CURSOR}, because the file's lines end in a lone CR"
+            self.problems = [Problem(0, message, "save it with LF")]
+            self.complete = False
         elif self.complete and not (self.fields["cursor_path"] and self.fields["cursor_position"]):
             self._report_missing_cursor()
 
@@ -105,8 +109,6 @@ class Document:
         else:
             heading = self.outline.headings.get(sections.CURSOR)
             hint = "add a block with the excerpt under `## Cursor Position`"
-            if "\r" in self.source and "\n" not in self.source:
-                hint = "the file's lines end in a lone CR: save it with LF"
             problem = Problem(heading.at if heading else 0, _MISSING_CURSOR, hint)
         # Last, because any other problem may be its cause.
         self.problems.append(problem)
