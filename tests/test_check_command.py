@@ -1,6 +1,7 @@
 """`edit-spec check`."""
 
 import collections
+import gzip
 import json
 import os
 import shutil
@@ -118,6 +119,12 @@ def test_fix_repairs_in_place_and_leaves_a_clean_file_untouched(cli):
         clean.st_ino,
         clean.st_mtime_ns,
     )
+
+
+def test_fix_keeps_a_file_compressed(cli):
+    path = write("a.md.gz", gzip.compress(STRAY.encode()))
+    assert cli("check", "--fix").status == 0
+    assert gzip.decompress(path.read_bytes()).decode() == SOUND
 
 
 def test_fix_leaves_an_ignored_rule(cli):

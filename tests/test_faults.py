@@ -69,6 +69,7 @@ def test_a_folder_that_denies_writing_is_an_error(cli, monkeypatch, arguments, c
         patch.setattr(os, "open", deny)  # A mode would not stop root.
         run = cli(*arguments)
     assert (run.status, run.err) == (2, f"edit-spec: error: {path}: Permission denied\n")
+    assert ("stray-diff-line" in run.out) == ("check" in arguments)
     assert (read(path), os.listdir()) == (content, [path.name])
 
 
@@ -101,7 +102,7 @@ def test_output_is_the_same_in_the_c_locale(arguments):
         return done.returncode, done.stdout, done.stderr
 
     write("a.md", changed("# finish", "# 日本", changed(" def total", "é total")))
-    in_c = run(LC_ALL="C")
+    in_c = run(LC_ALL="C", PYTHONUTF8="0")
     for name in os.listdir("out") if "-m" in arguments else ():
         os.unlink(f"out/{name}")
     assert in_c == run(LC_ALL="C.UTF-8")

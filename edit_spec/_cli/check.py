@@ -13,11 +13,11 @@ from .._checks.run import Verdict, judge_document, judge_record, judge_unreadabl
 from .._diff_paths import spell
 from .._display import plural, printable
 from .._errors import EditSpecError, ParseError
-from .._files.atomic import replacing
 from .._files.entries import BrokenEntry, Entry, MarkdownEntry
 from .._files.find import STDIO, find_files, format_of, split_name
 from .._files.names import Names
 from .._files.read import entries_of
+from .._files.write import write_file
 from .._limits import MAX_LINES
 from .._paths import split_repository_url
 from .._text import BOM, to_lf
@@ -153,8 +153,11 @@ class _Checker:
             if self.options.diff:
                 _print_diff(entry.path, original, text)
             else:
-                with replacing(entry.path) as stream:
-                    stream.write(text.encode())
+                try:
+                    write_file([(verdict.name, text.encode())], entry.path, "md")
+                except OSError as error:
+                    self._note_trouble(describe(error))
+                    return original, judge_document(entry.document)
             self.counts["repaired"] += repaired
         return text, verdict
 
@@ -199,7 +202,7 @@ class _Checker:
         if counts["no clone"]:
             parts.append(f"{counts['no clone']:,} had no clone")
         if counts["unopened"]:
-            parts.append(f"{plural(counts['unopened'], 'file')} could not be checked")
+            parts.append(f"{plural(counts['unopened'], 'file')} could not be read or written")
         return "; ".join(parts) + "."
 
 

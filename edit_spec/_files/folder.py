@@ -40,7 +40,8 @@ def _fold(name: str) -> str:
 
 
 def _shorten(stem: str, number: str) -> str:
-    return f"{stem.encode()[: _LONGEST_STEM - len(number)].decode(errors='ignore')}{number}.md"
+    short = stem.encode()[: _LONGEST_STEM - len(number)].decode(errors="ignore")
+    return os.fsdecode(f"{short}{number}.md".encode())  # UTF-8, even if the locale is not.
 
 
 def write_folder(items: Iterable[tuple[str, bytes]], folder: str, if_exists: IfExists) -> None:
