@@ -7,21 +7,30 @@ import re
 _CONTEXT = 3
 
 
+class _Matcher(difflib.SequenceMatcher[str]):
+    """difflib is slow on long texts, and most of two versions is the same at both ends."""
+
+    def __init__(self, old: list[str], new: list[str]) -> None:
+        head = _common(old, new)
+        tail = _common(old[head:][::-1], new[head:][::-1])
+        super().__init__(None, old[head : len(old) - tail], new[head : len(new) - tail])
+        middle = super().get_matching_blocks()[:-1]
+        self._blocks = [
+            difflib.Match(0, 0, head),
+            *(difflib.Match(head + at_old, head + at_new, size) for at_old, at_new, size in middle),
+            difflib.Match(len(old) - tail, len(new) - tail, tail),
+        ]
+
+    def get_matching_blocks(self) -> list[difflib.Match]:
+        return self._blocks
+
+
 def unified_hunks(old: str, new: str) -> str:
     old_lines, new_lines = (re.findall(r".*\n|.+", text) for text in (old, new))
-    # difflib is slow on long texts, and most of two versions is the same at both ends.
-    head = max(_common(old_lines, new_lines) - _CONTEXT, 0)
-    old_lines, new_lines = old_lines[head:], new_lines[head:]
-    tail = max(
-        _common(old_lines[: _CONTEXT - 1 : -1], new_lines[: _CONTEXT - 1 : -1]) - _CONTEXT, 0
-    )
-    if tail:
-        old_lines, new_lines = old_lines[:-tail], new_lines[:-tail]
-
     parts = []
-    for group in difflib.SequenceMatcher(None, old_lines, new_lines).get_grouped_opcodes(_CONTEXT):
-        old_range = _range(head + group[0][1], head + group[-1][2])
-        new_range = _range(head + group[0][3], head + group[-1][4])
+    for group in _Matcher(old_lines, new_lines).get_grouped_opcodes(_CONTEXT):
+        old_range = _range(group[0][1], group[-1][2])
+        new_range = _range(group[0][3], group[-1][4])
         parts.append(f"@@ -{old_range} +{new_range} @@\n")
         for tag, old_start, old_stop, new_start, new_stop in group:
             sign = " " if tag == "equal" else "-"

@@ -11,7 +11,7 @@ from edit_spec import CursorError, PatchError, apply_patch, extract_cursor_from_
 from edit_spec._unified import unified_hunks
 
 from . import strategies
-from .data import HEADER, write
+from .data import HEADER, read, write
 
 TWO_FILES = HEADER + "-a\n+b\n--- a/g\n+++ b/g\n-a\n+<|user_cursor|>c\n"
 
@@ -34,9 +34,18 @@ def test_what_git_diff_prints_applies_whatever_its_counts(old, context, data):
 
 
 @given(strategies.file_texts, st.data())
-def test_our_own_diffs_apply(old, data):
-    new = data.draw(strategies.edits_of(old))
-    assert apply_patch(HEADER + unified_hunks(old, new), old).text == new
+def test_our_own_diffs_apply_here_and_in_git(old, data):
+    new = data.draw(strategies.edits_of(old).filter(lambda new: new != old))
+    patch = HEADER + unified_hunks(old, new)
+    assert apply_patch(patch, old).text == new
+    write("f", old)
+    subprocess.run(["git", "apply", "--whitespace=nowarn"], input=patch.encode(), check=True)
+    assert read("f") == new
+
+
+def test_a_duplicated_block_keeps_its_context_on_both_sides():
+    hunks = unified_hunks("1\n2\n3\n4\n5\n", "1\n2\n3\n4\n1\n2\n3\n4\n5\n")
+    assert hunks == "@@ -2,4 +2,8 @@\n 2\n 3\n 4\n+1\n+2\n+3\n+4\n 5\n"
 
 
 @given(strategies.rough_patches)

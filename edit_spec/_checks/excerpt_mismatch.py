@@ -1,7 +1,7 @@
 """The `excerpt-mismatch` rule: a hunk that is about the excerpt's lines but has them wrong.
 
 Without the file, a hunk for similar code elsewhere looks much like a misspelt one. So a hunk is
-lined up only by lines that the excerpt has once, and anything that places it elsewhere clears it.
+lined up only by lines not known to repeat, and anything that places it elsewhere clears it.
 """
 
 import collections
@@ -31,7 +31,7 @@ def _is_substantial(trimmed: str) -> bool:
 
 
 class _Excerpt:
-    def __init__(self, excerpt: CursorText) -> None:
+    def __init__(self, excerpt: CursorText, repeated: set[str]) -> None:
         self.lines = split_lines(to_lf(excerpt.text))
         self.trimmed = [line.strip(WHITESPACE) for line in self.lines]
         self.cursor_row = excerpt.row
@@ -40,7 +40,7 @@ class _Excerpt:
         self.landmarks = {
             line: row
             for row, line in enumerate(self.trimmed)
-            if counts[line] == 1 and _is_substantial(line)
+            if counts[line] == 1 and line not in repeated and _is_substantial(line)
         }
 
     def overlap(self, field: Field, lines: list[Line], start: int | None) -> _Overlap | None:
@@ -53,7 +53,7 @@ class _Excerpt:
         if not votes or (best := votes.most_common(1)[0])[1] < 2:
             return None
         shift = best[0]
-        rows = range(max(shift, 0), min(shift + len(lines), len(self.lines)))
+        rows = self._rows_beside(lines, shift)
         pairs = [(trimmed[row - shift], self.trimmed[row]) for row in rows]
         equal = [mine == theirs for mine, theirs in pairs if _is_substantial(mine)]
         if 2 * sum(equal) < len(equal):
@@ -63,13 +63,20 @@ class _Excerpt:
         )
         if is_moved:
             return None
-        wrong = (
-            (lines[row - shift], self.lines[row])
-            for row in rows
-            if not self._agrees(row, lines[row - shift].text)
-        )
+        wrong = self._first_wrong(lines, shift)
+        if wrong and not all(self._first_wrong(lines, other) for other, _ in votes.most_common(5)):
+            return None  # It also lines up in another way, in which it agrees.
         excerpt_start = None if start is None else start - shift
-        return _Overlap(field, shift, len(lines), excerpt_start, next(wrong, None))
+        return _Overlap(field, shift, len(lines), excerpt_start, wrong)
+
+    def _rows_beside(self, lines: list[Line], shift: int) -> range:
+        return range(max(shift, 0), min(shift + len(lines), len(self.lines)))
+
+    def _first_wrong(self, lines: list[Line], shift: int) -> tuple[Line, str] | None:
+        for row in self._rows_beside(lines, shift):
+            if not self._agrees(row, lines[row - shift].text):
+                return lines[row - shift], self.lines[row]
+        return None
 
     def _agrees(self, row: int, line: str) -> bool:
         mine = self.lines[row]
@@ -99,7 +106,7 @@ class _Excerpt:
 def excerpt_mismatch(example: Example) -> Iterator[Fault]:
     if example.excerpt is None or example.cursor_path is None:
         return
-    excerpt = _Excerpt(example.excerpt)
+    excerpt = _Excerpt(example.excerpt, _duplicated_lines(example.history))
     url = example.repository_url.text if example.repository_url else ""
     names = set(spellings(example.cursor_path.text, url))
 
@@ -132,6 +139,19 @@ def excerpt_mismatch(example: Example) -> Iterator[Fault]:
                 Difference(line.text, found).describe(side, "the excerpt"),
                 "the excerpt shows the file after the history and before the expected patch",
             )
+
+
+def _duplicated_lines(history: Field | None) -> set[str]:
+    """Lines that an edit added beside their equals."""
+    found: set[str] = set()
+    for section in history.diff.sections if history else ():
+        for hunk in section.hunks:
+            added, kept = (
+                {line.text.strip(WHITESPACE) for line in hunk.lines if line.sign == sign}
+                for sign in "+ "
+            )
+            found |= added & kept
+    return found
 
 
 def _unedited(hunks: list[Hunk], other_sign: str) -> Iterator[tuple[Hunk, list[Line]]]:

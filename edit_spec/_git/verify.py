@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from .._checks.model import Example, Fault, Field
 from .._checks.replay_rules import Replay
+from .._checks.rules import ERROR, RULES
 from .._checks.run import Verdict
 from .._diff_paths import git_line_paths, without_prefix
 from .._display import printable, quote
@@ -57,7 +58,11 @@ def _replay_tree(verdict: Verdict, example: Example, clone: Clone, tree: str) ->
         and not any(fault.rule in _KNOWN_TO_FAIL for fault in verdict.faults)
     ):
         faults += _git_apply(field, lambda path: clone.read_path(tree, path))
-    return [*faults, *run.later_faults()]
+    faults += run.later_faults()
+    if not faults and all(RULES[fault.rule].severity != ERROR for fault in verdict.faults):
+        # That rule guesses without the file. With it, the hunk proved to be for similar code.
+        verdict.ignored.add("excerpt-mismatch")
+    return faults
 
 
 def _git_apply(field: Field, read: Callable[[str], bytes | None]) -> list[Fault]:
