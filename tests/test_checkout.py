@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from .data import RECORD, json_lines, write
+from .data import HEADER, RECORD, json_lines, write
 from .repository import commit, git, make_clone, snapshot
 
 FILES = {"f": "a\n", "dir/mon café.txt": "x = 1\r\nsame\r\nsame\r\ncode\r\nde\r\n"}
@@ -74,6 +74,18 @@ def test_one_mistake_is_one_finding(check, fields, rule, message):
     (found,) = check(**fields)
     assert found["rule"] == rule
     assert message in found["message"]
+
+
+def test_a_replay_clears_a_hunk_for_look_alike_code(cli):
+    first, second = "one()\ntwo()\nthree()\n", "one()\ntwo()\nfour()\n"
+    fields = {
+        "revision": make_clone("shop", {"f": first + second}),
+        "cursor_position": "<|user_cursor|>" + first,
+        "expected_patches": [HEADER + " one()\n two()\n-four()\n"],
+    }
+    write("a.jsonl", json_lines(RECORD | fields))
+    assert "excerpt-mismatch" in cli("check", "a.jsonl").out
+    assert cli("check", "a.jsonl", "--checkout", "shop", "--strict").status == 0
 
 
 def test_the_hint_is_the_fetch_command(check):

@@ -156,6 +156,14 @@ CORRECT = {
         section("Edit History", "--- a/go\n+++ b/go\n-a\n+b\n"),
         section("Cursor Position", "b<|user_cursor|>\n", info="go"),
     ),
+    "a block that the last edit duplicated": example(
+        section("Edit History", HEADER + " one()\n two()\n+one()\n+two()\n end()\n"),
+        section("Cursor Position", "one()\ntwo()\n<|user_cursor|>other()\n", info="f"),
+    ),
+    "a hunk that starts where the excerpt ends": example(
+        section("Cursor Position", "<|user_cursor|>one()\ntwo()\nthree()\nfour()\n", info="f"),
+        section("Expected Patch", HEADER + " four()\n one()\n two()\n-five()\n"),
+    ),
     "dots in a name": excerpt("a<|user_cursor|>\n", "a..b/..c"),
     "wide text after the cursor": excerpt("x = 日本\n# ^[CURSOR_POSITION]\n"),
     "patches that differ in their cursor": expected(

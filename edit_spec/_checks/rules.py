@@ -302,7 +302,8 @@ _TABLE = (
         "A patch or the last edit that overlaps the excerpt and disagrees with it",
         "A hunk in the cursor's file overlaps when at least two substantial lines, and half of "
         "those side by side, are equal once trimmed. Code that was moved or repeats is no "
-        "mismatch.",
+        "mismatch. A hunk for look-alike code elsewhere in the file can set it off, unless "
+        "`--checkout` shows that everything applies.",
         f"{_EXCERPT}\n{_expected(' tax = 0', ' total = 0', '-prin', '+print()')}",
         f"{_EXCERPT}\n{_expected(' tax = 0', ' total = 0', '-pri', '+print()')}",
     ),
