@@ -140,8 +140,11 @@ def normalize(value: object, errors: list[ParseError] | None = None) -> Record:
     record: Record = {}
     for key, (read, rule) in FIELDS.items():
         found = rest.pop(key, None)
+        if read is _string and type(found) is str:  # Most fields, so they are spared the calls.
+            record[key] = found
+            continue
         try:
-            if found is None or (type(found) is not str and _is_absent(found)):
+            if found is None or _is_absent(found):
                 if rule is ALWAYS:
                     record[key] = ""
                 elif rule is NEEDED:

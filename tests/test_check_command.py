@@ -10,8 +10,10 @@ import subprocess
 import pytest
 
 from .data import (
+    COMMAND,
     RECORD,
     REVISION,
+    SAMPLES,
     SOUND,
     ZED_EVALS,
     changed,
@@ -179,3 +181,15 @@ def test_a_files_text_stays_text(cli, format):
         assert out.startswith("::warning file=a%2Cb%3A\\x1b.md,")
         assert "50%25" in out
         assert "##[" not in out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unneeded"),
+    [(["check", SAMPLES], "regex"), (["convert", *SAMPLES.glob("*.json")], "mistune")],
+)
+def test_slow_imports_wait_until_they_are_needed(arguments, unneeded):
+    env = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    done = subprocess.run([*COMMAND, *arguments], capture_output=True, env=env, check=True)
+    imported = done.stderr.decode().split()
+    assert "attrs" in imported
+    assert unneeded not in imported

@@ -100,3 +100,10 @@ def test_the_api_page_has_every_public_name():
 
 def test_no_page_is_taken_for_an_example(cli):
     assert cli("check", ROOT / "docs").out == "Checked 4 examples: no findings.\n"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=[page.name for page in PAGES])
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", read(page)):
+        headings = re.findall(r"(?m)^#+ (.*)", read(page.parent / target if target else page))
+        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]

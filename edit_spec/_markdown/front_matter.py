@@ -22,7 +22,7 @@ _TYPE_NAMES = {
 }
 
 # Nearly every example starts just so. With nothing to unescape, it needs no TOML parser, which
-# would take a quarter of the time to read a file.
+# would take a fifth of the time to read a file.
 _USUAL = re.compile(
     r'\+\+\+\n(repository_url = "([ !#-\[\]-~]{0,99})"\nrevision = "([\w./-]{0,64})"\n)\+\+\+\n'
 )

@@ -8,7 +8,7 @@ import sys
 from edit_spec import ExampleSpec, PatchError, apply_patch, check_markdown, fix_markdown
 
 from ..data import COMMAND, HEADER, example, section
-from .measure import best_times, dataset
+from .measure import compare, dataset
 
 # A child's peak starts at its parent's, so the command is started from a small process.
 PEAK_MEMORY = """
@@ -68,9 +68,8 @@ def try_to_apply(patch, text):
 
 
 def show(function, shape, jobs):
-    usual, *larger = best_times(5, *jobs)
-    ratios = (f"{seconds / usual:6.1f}x" for seconds in larger)
-    print(f"  {function.__name__:15} {shape:15}", *ratios)
+    _, *ratios = compare(5, *jobs)
+    print(f"  {function.__name__:15} {shape:15}", *(f"{ratio:6.1f}x" for ratio in ratios))
 
 
 def peak_memory(*arguments):

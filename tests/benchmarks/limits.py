@@ -4,7 +4,7 @@ import functools
 
 from ..data import write
 from ..extremes import EXTREMES, run_capped
-from .measure import best_times
+from .measure import seconds
 
 
 def report(folder):
@@ -12,5 +12,5 @@ def report(folder):
     for name, (make, _) in EXTREMES.items():
         path = write(folder / name, make())
         jobs = (functools.partial(run_capped, command, path) for command in ("convert", "check"))
-        print(f"  {name:24}", *(f"{seconds:5.2f}" for seconds in best_times(1, *jobs)))
+        print(f"  {name:24}", *(f"{seconds(job):5.2f}" for job in jobs))
         path.unlink()

@@ -1,6 +1,7 @@
 """The inputs, and the clock."""
 
 import itertools
+import statistics
 import subprocess
 import time
 
@@ -13,15 +14,21 @@ from ..data import SAMPLES, ZED_EVALS
 CORPUS = ZED_EVALS if ZED_EVALS.is_dir() else SAMPLES
 
 
-def best_times(rounds, *jobs):
-    """Each job's shortest time. They take turns, so that a busy moment slows them alike."""
-    best = [float("inf")] * len(jobs)
-    for _ in range(rounds):
-        for index, job in enumerate(jobs):
-            start = time.perf_counter()
-            job()
-            best[index] = min(best[index], time.perf_counter() - start)
-    return best
+def seconds(job):
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def compare(rounds, *jobs):
+    """The first job's time, and each other's as a multiple of it.
+
+    The jobs take turns and each figure is the median of the rounds, because a machine's speed
+    drifts by more than the differences that matter here.
+    """
+    times = [[seconds(job) for job in jobs] for _ in range(rounds)]
+    figures = [[first, *(other / first for other in others)] for first, *others in times]
+    return [statistics.median(column) for column in zip(*figures, strict=True)]
 
 
 def process(*command, allowed=(0,)):

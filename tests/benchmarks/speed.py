@@ -19,7 +19,7 @@ from edit_spec import (
 )
 
 from ..data import ROOT, read
-from .measure import CORPUS, best_times, dataset, process
+from .measure import CORPUS, compare, dataset, process
 
 SCRIPT = shutil.which("edit-spec")
 BARE_LOOP = """
@@ -59,10 +59,10 @@ def from_markdown():
         "pyromark": pyromark.events,
     }
     functions = [ExampleSpec.from_markdown, *map(with_front_matter, others.values())]
-    ours, *times = best_times(30, *(over(texts, function) for function in functions))
+    ours, *ratios = compare(30, *(over(texts, function) for function in functions))
     print(f"  from_markdown: {ours / 20 / len(texts) * 1e6:.0f} µs a file")
-    for name, seconds in zip(others, times, strict=True):
-        print(f"    {seconds / ours:.2f}x the speed of tomllib + {name}")
+    for name, ratio in zip(others, ratios, strict=True):
+        print(f"    {ratio:.2f}x the speed of tomllib + {name}")
 
 
 def extract_cursor():
@@ -73,9 +73,9 @@ def extract_cursor():
     ]
     patches = [patch for patch in encoded if INLINE_CURSOR_MARKER in patch]
     functions = (extract_cursor_from_patch, zeta_bindings.extract_cursor_from_patch)
-    ours, rust = best_times(100, *(over(patches, function) for function in functions))
+    ours, rust = compare(100, *(over(patches, function) for function in functions))
     print(f"  extract_cursor_from_patch: {ours / 20 / len(patches) * 1e6:.1f} µs a patch")
-    print(f"    {rust / ours:.2f}x the speed of zed-zeta-bindings")
+    print(f"    {rust:.2f}x the speed of zed-zeta-bindings")
 
 
 def convert(folder):
@@ -84,23 +84,21 @@ def convert(folder):
     def afresh(job):
         return lambda: (job(), output.unlink())
 
-    ours, bare = best_times(
-        5,
+    ours, bare = compare(
+        11,
         afresh(process(SCRIPT, "convert", source, "-o", output)),
         afresh(process(sys.executable, "-c", BARE_LOOP, source, output)),
     )
     print(f"  convert: {ours:.2f} s for 50,000 records, {source.stat().st_size / 1e6:.0f} MB")
-    print(f"    {ours / bare:.2f}x the time of a json.loads and json.dumps loop")
+    print(f"    {1 / bare:.2f}x the time of a json.loads and json.dumps loop")
 
 
 def check():
     files = sorted(CORPUS.glob("*.md"))
-    ours, imports = best_times(
+    ours, imports = compare(
         30,
         process(SCRIPT, "check", *files, allowed=(0, 1)),
         process(sys.executable, "-c", "import mistune, attrs, tomllib, argparse, json"),
     )
     print(f"  check: {ours * 1e3:.0f} ms for {len(files)} files, whole process")
-    print(
-        f"    {ours / imports:.2f}x the time of importing mistune, attrs, tomllib, argparse, json"
-    )
+    print(f"    {1 / imports:.2f}x the time of importing mistune, attrs, tomllib, argparse, json")
