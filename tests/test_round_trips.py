@@ -108,13 +108,20 @@ def test_what_would_not_come_back_is_refused_by_name(fields, named):
     assert named in caught.value.message
 
 
-@given(strategies.hard_text, strategies.hard_text)
-def test_the_shortcut_for_the_usual_front_matter_agrees_with_tomllib(url, revision):
+@given(
+    st.just("x.y") | strategies.hard_text,
+    st.just("main") | strategies.hard_text,
+    st.none() | st.lists(st.sampled_from(['"a"', '"é #"', '""', '"\\t"', ",", ", ", ",\n", "\n"])),
+)
+def test_the_shortcut_for_the_usual_front_matter_agrees_with_tomllib(url, revision, tag_parts):
+    tags = "" if tag_parts is None else f"tags = [{''.join(tag_parts)}]\n"
+
     def outcome(opening):
-        front = f'{opening}\nrepository_url = "{url}"\nrevision = "{revision}"\n+++\n'
+        front = f'{opening}\nrepository_url = "{url}"\nrevision = "{revision}"\n{tags}+++\n'
         try:
             return ExampleSpec.from_markdown(SOUND.replace(FRONT, front))
         except EditSpecError as error:
             return error.line
 
+    # A space after the `+++` changes no meaning, and is never given the shortcut.
     assert outcome("+++") == outcome("+++ ")

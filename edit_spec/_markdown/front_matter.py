@@ -22,9 +22,11 @@ _TYPE_NAMES = {
 }
 
 # Nearly every example starts just so. With nothing to unescape, it needs no TOML parser, which
-# would take a fifth of the time to read a file.
+# would take a fifth or more of the time to read a file. The bounds keep it within the limits.
+_TAG = r'\n? {0,4}"[\w :/+#-]{0,99}"'
 _USUAL = re.compile(
-    r'\+\+\+\n(repository_url = "([ !#-\[\]-~]{0,99})"\nrevision = "([\w./-]{0,64})"\n)\+\+\+\n'
+    r'\+\+\+\n(repository_url = "([ !#-\[\]-~]{0,99})"\nrevision = "([\w./-]{0,64})"\n'
+    rf"(?:tags = \[((?:{_TAG},){{0,99}}(?:{_TAG})?)\n?\]\n)?)\+\+\+\n"
 )
 _OPENING = re.compile(r"[ \t\r\n]*(?<![^\n])\+\+\+[ \t]*\r?\n")
 _CLOSING = re.compile(r"\n\+\+\+[ \t]*\r?(?:\n|\Z)")
@@ -43,8 +45,10 @@ class FrontMatter:
         self.problems: list[Problem] = []
         if usual := _USUAL.match(text):
             self.start, self.body = usual.start(1), usual.end()
-            self.toml, url, revision = usual.groups()
+            self.toml, url, revision, tags = usual.groups()
             self.values = {"repository_url": url, "revision": revision}
+            if tags is not None:
+                self.values["tags"] = tags.split('"')[1::2]
             return
         opening = _OPENING.match(text)
         if not opening:
