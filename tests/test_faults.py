@@ -91,6 +91,15 @@ def test_a_closed_pipe_ends_quietly(command):
         assert process.stderr.read() == b""
 
 
+@pytest.mark.parametrize("descriptor", [0, 1, 2])
+def test_a_stream_that_is_closed_from_the_start_is_empty(descriptor):
+    command = [*COMMAND, "convert", SAMPLES, "-"]
+    done = subprocess.run(
+        command, input=b"", capture_output=True, preexec_fn=lambda: os.close(descriptor)
+    )
+    assert (done.returncode, done.stdout.count(b"\n")) == (0, 0 if descriptor == 1 else 4)
+
+
 @pytest.mark.parametrize("arguments", ["convert .", "check .", "show .", "convert . -m -o out"])
 def test_output_is_the_same_in_the_c_locale(arguments):
     def run(**env):
