@@ -215,5 +215,14 @@ def test_a_records_findings_are_on_its_line(cli, change, rules):
     ]
 
 
+@pytest.mark.parametrize(
+    "score", [{1: 2}, [(1,)], json.loads("[" * 300 + "]" * 300)], ids=["key", "tuple", "depth"]
+)
+def test_a_value_that_would_not_come_back_from_json_is_reported(score):
+    spec = ExampleSpec.from_dict(RECORD)
+    spec.extra["score"] = score
+    assert [found.rule for found in check_spec(spec)] == ["zed-refuses-json"]
+
+
 def test_the_samples_are_clean():
     assert [check_spec(spec) for spec in read_examples(SAMPLES)] == [[]] * 4

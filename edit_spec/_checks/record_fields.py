@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from .. import _json
 from .._errors import EditSpecError, ParseError
 from .._limits import MAX_LINES, TOO_MANY_LINES
-from .._record import OFFSET_LIMIT, RECENT_FILE_KEYS, Record, normalize
+from .._record import OFFSET_LIMIT, RECENT_FILE_KEYS, Record, normalize, refuse_non_json
 from .model import Example, Fault, Field, Place
 
 _FLAG = "uncommitted_diff_contains_edit_history"
@@ -92,6 +91,6 @@ def _refusals(typed: Record, record: Record) -> Iterator[tuple[str, str | None]]
             hint = "was_shown is a boolean, and the other four keys are strings"
             yield f"telemetry lacks {', '.join(wrong)} of the type that Zed needs", hint
     try:
-        _json.dump(typed)
+        refuse_non_json(typed)
     except EditSpecError as error:
         yield error.message, None
