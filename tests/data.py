@@ -55,6 +55,9 @@ def changed(old, new, text=SOUND):
     return before + new + after
 
 
+STRAY = changed(" def total", "def total")
+
+
 def write(path, content):
     """Exactly this content, in a folder that is made if need be."""
     path = Path(path)

@@ -15,6 +15,7 @@ from .data import (
     REVISION,
     SAMPLES,
     SOUND,
+    STRAY,
     ZED_EVALS,
     changed,
     example,
@@ -25,7 +26,6 @@ from .data import (
     write,
 )
 
-STRAY = changed(" def total", "def total")
 UNPINNED = changed(REVISION, "main")
 
 

@@ -11,13 +11,13 @@ import time
 
 import pytest
 
-from .data import COMMAND, RECORD, SAMPLES, SOUND, changed, json_lines, read, write
+from .data import COMMAND, RECORD, SAMPLES, SOUND, STRAY, changed, json_lines, read, write
 
 JOBS = pytest.mark.parametrize(
     ("arguments", "content"),
     [
         (["convert", "--in-place", "a.jsonl"], json_lines(RECORD) * 3),
-        (["check", "--fix", "a.md"], changed(" def total", "def total")),
+        (["check", "--fix", "a.md"], STRAY),
     ],
     ids=["convert", "check"],
 )

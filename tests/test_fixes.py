@@ -18,7 +18,7 @@ from edit_spec import (
 from edit_spec._checks.rules import RULES
 
 from . import strategies
-from .data import SAMPLES, SOUND, changed, example
+from .data import SAMPLES, SOUND, STRAY, changed, example
 
 LEGACY = changed("(<|user_cursor|>)\n", "()\n#          ^[CURSOR_POSITION]\n")
 
@@ -40,7 +40,7 @@ def test_only_what_is_at_fault_changes():
         changed("-    pri\n", "#  ^[CURSOR_POSITION]\n-    pri\n", changed("<|user_cursor|>", "")),
         changed("#          ^", "#                ^", LEGACY),
         changed(" def total(items):", "def other():"),
-        changed(" def total", "def total") + "<!-- edit-spec: ignore stray-diff-line -->\n",
+        STRAY + "<!-- edit-spec: ignore stray-diff-line -->\n",
     ],
     ids=["into a context line", "past the end", "not in the excerpt", "ignored"],
 )

@@ -18,7 +18,7 @@ from edit_spec import (
     write_examples,
 )
 
-from .data import RECORD, ROOT, SAMPLES, SOUND, changed, json_lines, read, write
+from .data import RECORD, ROOT, SAMPLES, SOUND, STRAY, json_lines, read, write
 from .repository import make_clone, stage
 
 pytest.importorskip("pre_commit")
@@ -103,7 +103,7 @@ def test_the_pre_commit_hook_checks_examples_and_nothing_else(project, monkeypat
     assert passed.returncode == 0, passed.stdout
     assert "Checked 2 examples: no findings." in passed.stdout
 
-    stage(".", {"b.md": changed(" def total", "def total")})
+    stage(".", {"b.md": STRAY})
     failed = run(*command)
     assert failed.returncode == 1
     assert "error[stray-diff-line]" in failed.stdout

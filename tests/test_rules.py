@@ -13,6 +13,7 @@ from .data import (
     REVISION,
     SAMPLES,
     SOUND,
+    STRAY,
     changed,
     example,
     json_lines,
@@ -191,7 +192,7 @@ def test_one_run_reports_every_section():
 
 
 def test_a_specs_findings_name_the_field_and_have_no_line():
-    spec = ExampleSpec.from_markdown(changed(" def total", "def total"))
+    spec = ExampleSpec.from_markdown(STRAY)
     (found,) = check_spec(spec)
     assert (found.rule, found.line, found.fixable) == ("stray-diff-line", None, False)
     assert found.message.startswith("expected_patches[0], line 4: ")

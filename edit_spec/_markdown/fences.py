@@ -26,17 +26,15 @@ def read_fence(opening: re.Match[str], state: State) -> tuple[Fence, int]:
     at, info_start = opening.span()
     indent = info_start - at - len(marker)
     start = source.find("\n", info_start) + 1 or len(source)
-    info = source[info_start:start]
-    info = decode(info.replace("\r", "") if "\r" in info else info).strip(WHITESPACE)
+    info = decode(source[info_start:start].replace("\r", "")).strip(WHITESPACE)
 
     # The usual block has both fences in the first column and none between, so it has no mistake.
     stop = source.find(marker, start)
     end = stop + len(marker) + 1
     if stop > 0 and not indent and not state.parent and source[stop - 1 : end] == f"\n{marker}\n":
+        fence = Fence(at, end, info, source[start:stop], False)
         # Taking the blank line that nearly always follows saves a turn of mistune's loop.
-        return Fence(at, end, info, source[start:stop], False), end + (
-            source[end : end + 1] == "\n"
-        )
+        return fence, end + 1 if source.startswith("\n", end) else end
 
     stop, end, inner_fence = _find_closing_line(source, start, marker)
     nested = state.parent is not None
