@@ -2,6 +2,7 @@
 
 import json
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ SAMPLES = ROOT / "docs" / "examples"
 ZED_EVALS = ROOT.parent / "shared" / "zed-evals"
 needs_zed_evals = pytest.mark.skipif(not ZED_EVALS.is_dir(), reason="Zed's evals are absent")
 
+SCRIPTS = sysconfig.get_path("scripts")
 COMMAND = [sys.executable, "-m", "edit_spec"]
 URL = "https://github.com/acme/shop"
 REVISION = "0123456789abcdef0123456789abcdef01234567"

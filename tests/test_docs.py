@@ -6,14 +6,13 @@ import re
 import shutil
 import subprocess
 import sys
-import sysconfig
 
 import pytest
 
 import edit_spec
 
 from . import rules_page
-from .data import REVISION, ROOT, SAMPLES, read, write
+from .data import REVISION, ROOT, SAMPLES, SCRIPTS, read, write
 from .repository import make_clone
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -43,7 +42,7 @@ def test_interactive_examples(page):
 
 @pages_with("console")
 def test_commands(page):
-    path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+    path = SCRIPTS + os.pathsep + os.environ["PATH"]
     for block in blocks(page, "console"):
         for step in re.split(r"(?m)^\$ ", block)[1:]:
             command, _, output = step.partition("\n")

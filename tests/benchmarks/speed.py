@@ -18,10 +18,10 @@ from edit_spec import (
     read_examples,
 )
 
-from ..data import ROOT, read
+from ..data import ROOT, SCRIPTS, read
 from .measure import CORPUS, compare, dataset, process
 
-SCRIPT = shutil.which("edit-spec")
+SCRIPT = shutil.which("edit-spec", path=SCRIPTS)
 BARE_LOOP = """
 import json, sys
 with open(sys.argv[1], encoding="utf-8") as lines, open(sys.argv[2], "w", encoding="utf-8") as out:
