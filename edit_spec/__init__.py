@@ -3,17 +3,17 @@
 Everything public is named here. Every other module is private.
 """
 
-from ._apply import apply_patch
 from ._checks.model import Finding
 from ._checks.run import check_markdown, check_spec, fix_markdown
 from ._errors import CursorError, EditSpecError, ParseError, PatchError
-from ._events import EditEvent
 from ._files.read import read_examples
 from ._files.write import write_examples
-from ._patch_cursor import encode_cursor_in_patch, extract_cursor_from_patch
-from ._replay import load_example
+from ._patch.apply import apply_patch
+from ._patch.cursor import encode_cursor_in_patch, extract_cursor_from_patch
+from ._patch.events import EditEvent
+from ._replay.replay import load_example
 from ._spec import ExampleSpec, HumanFeedback, RecentFile
-from ._text import (
+from ._text.offsets import (
     CURSOR_POSITION_MARKER,
     INLINE_CURSOR_MARKER,
     CursorText,

@@ -8,13 +8,10 @@ from typing import Any, Self
 
 import attrs
 
-from . import _json, _paths
-from ._display import quote
 from ._errors import EditSpecError, ParseError
-from ._events import EditEvent, split_history
-from ._excerpt import decode_excerpt, encode_excerpt
-from ._patch_cursor import encode_cursor_in_patch, extract_cursor_from_patch
-from ._record import (
+from ._formats import json_text as _json
+from ._formats import names as _paths
+from ._formats.record import (
     FIELDS,
     IF_NOT_EMPTY,
     IF_SET,
@@ -25,7 +22,11 @@ from ._record import (
     refuse_non_json,
     to_plain,
 )
-from ._text import CursorText
+from ._patch.cursor import encode_cursor_in_patch, extract_cursor_from_patch
+from ._patch.events import EditEvent, split_history
+from ._text.display import quote
+from ._text.excerpt import decode_excerpt, encode_excerpt
+from ._text.offsets import CursorText
 
 
 @attrs.define
@@ -70,7 +71,7 @@ class ExampleSpec:
     @classmethod
     def from_markdown(cls, text: str) -> Self:
         """Read an example's Markdown, or raise its first problem as a `ParseError`."""
-        from ._markdown.document import Document
+        from ._formats.markdown.document import Document
 
         return cls._from_record(Document(text).record())
 
@@ -86,7 +87,7 @@ class ExampleSpec:
 
     def to_markdown(self) -> str:
         """Markdown that reads back equal to this example, in Zed's layout."""
-        from ._markdown.writer import write_markdown
+        from ._formats.markdown.writer import write_markdown
 
         return write_markdown(self._writable_record())
 

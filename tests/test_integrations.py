@@ -18,8 +18,8 @@ from edit_spec import (
     write_examples,
 )
 
-from .data import RECORD, ROOT, SAMPLES, SOUND, STRAY, json_lines, read, write
-from .repository import make_clone, stage
+from .support.data import RECORD, ROOT, SAMPLES, SOUND, STRAY, json_lines, read, write
+from .support.repository import make_clone, stage
 
 pytest.importorskip("pre_commit")
 pandas = pytest.importorskip("pandas")

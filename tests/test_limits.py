@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from .data import write
-from .extremes import EXTREMES, run_capped
+from .support.data import write
+from .support.extremes import EXTREMES, run_capped
 
 
 @pytest.mark.parametrize("name", EXTREMES)

@@ -2,10 +2,10 @@
 
 import functools
 
-from .._markdown import sections
-from .._markdown.document import Document
-from .._markdown.nodes import Fence
-from .._text import WHITESPACE, split_lines
+from .._formats.markdown import sections
+from .._formats.markdown.document import Document
+from .._formats.markdown.nodes import Fence
+from .._text.offsets import WHITESPACE, split_lines
 from .model import Edits, Example, Field, Place
 
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import attrs
 
-from .._diff import Diff
 from .._errors import CursorError
-from .._excerpt import decode_excerpt
-from .._text import CursorText
+from .._patch.diff import Diff
+from .._text.excerpt import decode_excerpt
+from .._text.offsets import CursorText
 
 
 @attrs.frozen(kw_only=True)

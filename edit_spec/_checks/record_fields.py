@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._errors import EditSpecError, ParseError
+from .._formats.record import OFFSET_LIMIT, RECENT_FILE_KEYS, Record, normalize, refuse_non_json
 from .._limits import MAX_LINES, TOO_MANY_LINES
-from .._record import OFFSET_LIMIT, RECENT_FILE_KEYS, Record, normalize, refuse_non_json
 from .model import Example, Fault, Field, Place
 
 _FLAG = "uncommitted_diff_contains_edit_history"

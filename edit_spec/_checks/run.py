@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING, Any
 
 from .._errors import EditSpecError
 from .._spec import ExampleSpec
-from . import cursor_rules, diff_rules, patch_rules, place_rules
-from .excerpt_mismatch import excerpt_mismatch
 from .model import Edits, Example, Fault, Finding, Place
 from .record_fields import read_record
-from .repeated_edit import repeated_edit
-from .rules import RULES
+from .registry import RULES
+from .rules import cursors as cursor_rules
+from .rules import diffs as diff_rules
+from .rules import patches as patch_rules
+from .rules import places as place_rules
+from .rules.excerpt_mismatch import excerpt_mismatch
+from .rules.repeated_edit import repeated_edit
 
 if TYPE_CHECKING:
-    from .._markdown.document import Document
+    from .._formats.markdown.document import Document
 
 _SHARED_RULES = (
     place_rules.repository,
@@ -86,7 +89,7 @@ class Verdict:
 
 def judge_document(document: "Document") -> Verdict:
     from .markdown_fields import File, locate_fields
-    from .markdown_rules import MARKDOWN_RULES, ignored_rules, syntax
+    from .rules.markdown import MARKDOWN_RULES, ignored_rules, syntax
 
     file = File(document)
     if document.complete:
@@ -147,7 +150,7 @@ def _compatible_edits(faults: list[Fault]) -> tuple[Edits, int]:
 
 def check_markdown(text: str, *, path: str | os.PathLike[str] | None = None) -> list[Finding]:
     """Every finding in an example's Markdown, in order of line. `path` only labels them."""
-    from .._markdown.document import Document
+    from .._formats.markdown.document import Document
 
     return judge_document(Document(text)).findings(None if path is None else os.fspath(path))
 
@@ -162,6 +165,6 @@ def check_spec(spec: ExampleSpec) -> list[Finding]:
 
 def fix_markdown(text: str) -> str:
     """The text with every fixable finding repaired, and nothing else changed."""
-    from .._markdown.document import Document
+    from .._formats.markdown.document import Document
 
     return repair(Document(text))[0]

@@ -8,25 +8,25 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from .._checks.rules import ERROR, RULES, WARNING
+from .._checks.registry import ERROR, RULES, WARNING
+from .._checks.rules.naming import Names
 from .._checks.run import Verdict, judge_document, judge_record, judge_unreadable, repair
-from .._diff_paths import spell
-from .._display import plural, printable
 from .._errors import EditSpecError, ParseError
 from .._files.entries import BrokenEntry, Entry, MarkdownEntry
 from .._files.find import STDIO, find_files, format_of, split_name
-from .._files.names import Names
 from .._files.read import entries_of
 from .._files.write import write_file
+from .._formats.names import split_repository_url
 from .._limits import MAX_LINES
-from .._paths import split_repository_url
-from .._text import BOM, to_lf
+from .._patch.headers import spell
+from .._text.display import plural, printable
+from .._text.offsets import BOM, to_lf
 from .report import FORMATS, Reporter
 from .rules import require_rule
 from .terminal import UsageError, describe, note
 
 if TYPE_CHECKING:
-    from .._git.checkouts import Checkouts
+    from .._git.clones import Checkouts
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,7 +60,7 @@ def run(options: argparse.Namespace) -> int:
     )
     checkouts = None
     if options.checkout:
-        from .._git.checkouts import Checkouts
+        from .._git.clones import Checkouts
 
         checkouts = Checkouts(options.checkout)
     checker = _Checker(options, rules, checkouts)
@@ -162,7 +162,7 @@ class _Checker:
         return text, verdict
 
     def _replay(self, checkouts: "Checkouts", verdict: Verdict, entry: Entry) -> None:
-        from .._git.verify import replay
+        from .._checks.verify import replay
 
         example = verdict.example
         if not (example and example.repository_url and example.revision and example.revision.text):
@@ -224,7 +224,7 @@ def _source_lines(entry: Entry, text: str | None, verdict: Verdict) -> Callable[
 
 
 def _print_diff(path: str, old: str, new: str) -> None:
-    from .._unified import unified_hunks
+    from .._patch.write import unified_hunks
 
     path = path.lstrip("/")
     diff = f"--- {spell('a/' + path)}\n+++ {spell('b/' + path)}\n{unified_hunks(old, new)}"

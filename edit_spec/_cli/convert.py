@@ -7,7 +7,6 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 
-from .._display import plural
 from .._errors import EditSpecError
 from .._files.atomic import refuse_existing
 from .._files.entries import Entry, MarkdownEntry
@@ -15,6 +14,7 @@ from .._files.find import STDIO, find_files, format_of, split_name
 from .._files.folder import write_folder
 from .._files.read import holds_json_lines, read_entries
 from .._files.write import ENCODERS, write_file
+from .._text.display import plural
 from .terminal import CLEAR_LINE, UsageError, note
 
 _SECONDS_BETWEEN_UPDATES = 0.2
@@ -163,7 +163,7 @@ class _Job:
 
 
 def _refuse_to_drop_text(entry: MarkdownEntry) -> None:
-    from .._markdown.survey import first_unheld
+    from .._formats.markdown.survey import first_unheld
 
     if (at := first_unheld(entry.document)) is not None:
         line, column = entry.document.locate(at)

@@ -10,8 +10,8 @@ import signal
 import sys
 from typing import Any, NoReturn
 
-from .._display import printable
 from .._errors import EditSpecError
+from .._text.display import printable
 from .terminal import UsageError, describe, note
 
 _COMMANDS = {

@@ -4,18 +4,18 @@ import argparse
 import os
 import re
 
-from .._checks.rules import ERROR
+from .._checks.registry import ERROR
 from .._checks.run import judge_record
-from .._display import quote
+from .._checks.verify import replay
 from .._errors import EditSpecError
 from .._files.atomic import refuse_existing
 from .._files.find import STDIO, split_name
 from .._files.write import write_examples
+from .._formats.names import is_unsafe
 from .._git.capture import capture
-from .._git.verify import replay
 from .._git.worktree import WorkTree
-from .._paths import is_unsafe
 from .._spec import ExampleSpec
+from .._text.display import quote
 from .terminal import UsageError, note
 
 

@@ -8,7 +8,7 @@ from typing import TextIO
 import attrs
 
 from .._checks.model import Finding
-from .._display import printable, width
+from .._text.display import printable, width
 from .terminal import Painter, defuse, source_text
 
 FORMATS = ("full", "concise", "json", "github")

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from .._checks.rules import RULES, Rule
+from .._checks.registry import RULES, Rule
 from .terminal import Painter, UsageError
 
 

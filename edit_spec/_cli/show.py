@@ -4,14 +4,14 @@ import argparse
 import sys
 from collections.abc import Iterator
 
-from .._diff import Diff, Hunk, Line, Section
-from .._display import printable
 from .._errors import CursorError, EditSpecError
 from .._files.find import find_files
 from .._files.read import read_entries
-from .._patch_cursor import PatchCursor, find_cursor
+from .._patch.cursor import PatchCursor, find_cursor
+from .._patch.diff import Diff, Hunk, Line, Section
 from .._spec import ExampleSpec
-from .._text import char_index, split_lines, to_lf, utf8_length
+from .._text.display import printable
+from .._text.offsets import char_index, split_lines, to_lf, utf8_length
 from .terminal import Painter, note, source_text
 
 _CURSOR = "▌"

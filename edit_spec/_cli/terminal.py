@@ -4,7 +4,7 @@ import os
 import sys
 from typing import TextIO
 
-from .._display import printable
+from .._text.display import printable
 
 _STYLES = {
     "bold": 1,

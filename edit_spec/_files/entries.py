@@ -4,14 +4,14 @@ import functools
 import re
 from typing import TYPE_CHECKING, Any
 
-from .. import _json
 from .._errors import EditSpecError, ParseError
+from .._formats import json_text as _json
+from .._formats.record import Record, normalize
 from .._limits import MAX_RECORD_SIZE, TOO_LARGE
-from .._record import Record, normalize
 from .find import STDIO, split_name
 
 if TYPE_CHECKING:
-    from .._markdown.document import Document
+    from .._formats.markdown.document import Document
 
 
 class Entry:
@@ -81,13 +81,13 @@ class Entry:
 class MarkdownEntry(Entry):
     @functools.cached_property
     def document(self) -> "Document":
-        from .._markdown.document import Document
+        from .._formats.markdown.document import Document
 
         return Document(self.text())
 
     def is_example(self) -> bool:
-        from .._markdown.document import Document
-        from .._markdown.survey import is_example
+        from .._formats.markdown.document import Document
+        from .._formats.markdown.survey import is_example
 
         try:
             return is_example(self.document)

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Literal
 
-from .._paths import filename
+from .._formats.names import filename
 from .atomic import temporary_name
 
 IfExists = Literal["rename", "refuse", "replace"]

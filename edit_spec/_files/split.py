@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-from .. import _json
 from .._errors import ParseError
+from .._formats import json_text as _json
 from .._limits import MAX_LINES, MAX_RECORD_SIZE, TOO_LARGE
 from .entries import BrokenEntry, Entry
 

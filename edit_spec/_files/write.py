@@ -6,9 +6,9 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO, cast
 
-from .. import _json
 from .._errors import EditSpecError
-from .._record import Record
+from .._formats import json_text as _json
+from .._formats.record import Record
 from .._spec import ExampleSpec
 from .atomic import replacing
 from .find import STDIO, StrPath, format_of, is_gzip, split_name
@@ -47,7 +47,7 @@ def _encode_specs(
 
 
 def _encode_markdown(record: Record) -> bytes:
-    from .._markdown.writer import write_markdown
+    from .._formats.markdown.writer import write_markdown
 
     return write_markdown(record).encode()
 

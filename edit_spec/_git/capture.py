@@ -1,12 +1,12 @@
 """Make an example from a clone's staged and unstaged changes."""
 
-from .._diff_paths import DEV_NULL, spell
-from .._display import plural, quote
 from .._errors import EditSpecError
-from .._paths import repo_name
+from .._formats.names import repo_name
+from .._patch.headers import DEV_NULL, spell
+from .._patch.write import unified_hunks
 from .._spec import ExampleSpec
-from .._text import BOM, byte_offset, shield_cr, to_lf
-from .._unified import unified_hunks
+from .._text.display import plural, quote
+from .._text.offsets import BOM, byte_offset, shield_cr, to_lf
 from .worktree import Change, WorkTree
 
 _EXCERPT_CONTEXT = 5

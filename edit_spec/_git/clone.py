@@ -11,9 +11,9 @@ import posixpath
 import re
 import subprocess
 
-from .._display import quote
 from .._errors import EditSpecError
-from .._paths import is_unsafe
+from .._formats.names import is_unsafe
+from .._text.display import quote
 from . import process
 
 _REVISION = re.compile(r"\w[\w./+@~^-]{0,255}")

@@ -8,9 +8,9 @@ import os
 import re
 from typing import NamedTuple
 
-from .._display import quote
 from .._errors import EditSpecError
-from .._paths import split_repository_url
+from .._formats.names import split_repository_url
+from .._text.display import quote
 from . import process
 from .clone import Clone
 

@@ -7,7 +7,7 @@ import sys
 
 from edit_spec import ExampleSpec, PatchError, apply_patch, check_markdown, fix_markdown
 
-from ..data import COMMAND, HEADER, example, section
+from ..support.data import COMMAND, HEADER, example, section
 from .measure import compare, dataset
 
 # A child's peak starts at its parent's, so the command is started from a small process.

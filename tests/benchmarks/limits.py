@@ -2,8 +2,8 @@
 
 import functools
 
-from ..data import write
-from ..extremes import EXTREMES, run_capped
+from ..support.data import write
+from ..support.extremes import EXTREMES, run_capped
 from .measure import seconds
 
 

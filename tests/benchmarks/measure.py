@@ -9,7 +9,7 @@ import attrs
 
 from edit_spec import read_examples, write_examples
 
-from ..data import SAMPLES, ZED_EVALS
+from ..support.data import SAMPLES, ZED_EVALS
 
 CORPUS = ZED_EVALS if ZED_EVALS.is_dir() else SAMPLES
 

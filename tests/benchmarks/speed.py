@@ -18,7 +18,7 @@ from edit_spec import (
     read_examples,
 )
 
-from ..data import ROOT, SCRIPTS, read
+from ..support.data import ROOT, SCRIPTS, read
 from .measure import CORPUS, compare, dataset, process
 
 SCRIPT = shutil.which("edit-spec", path=SCRIPTS)

@@ -10,11 +10,11 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["edit_spec", "mistune"]):
-    import edit_spec._checks.markdown_rules
-    import edit_spec._markdown.writer  # noqa: F401
+    import edit_spec._checks.rules.markdown
+    import edit_spec._formats.markdown.writer  # noqa: F401
 
-from ..data import write
-from ..strategies import DIFF_ROWS, MISTAKES, PIECES
+from ..support.data import write
+from ..support.strategies import DIFF_ROWS, MISTAKES, PIECES
 from .targets import TARGETS, seeds
 
 name, *options = sys.argv[1:]

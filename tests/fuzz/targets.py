@@ -15,7 +15,7 @@ from edit_spec import (
     load_example,
 )
 
-from ..data import ROOT, read_json_lines
+from ..support.data import ROOT, read_json_lines
 
 # In the input of `patches`, this parts the patch from the text that it is applied to.
 SEPARATOR = "\x1e"
@@ -84,7 +84,7 @@ TARGETS = {
 
 def seeds(name):
     """The conformance vectors that are input for this target."""
-    for path in sorted((ROOT / "tests" / "conformance").iterdir()):
+    for path in sorted((ROOT / "tests" / "conformance").glob("*.jsonl")):
         for case in read_json_lines(path):
             if name == "patches" and "patch" in case:
                 yield case["patch"] + SEPARATOR + case.get("text", "")

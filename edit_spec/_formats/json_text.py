@@ -1,0 +1,69 @@
+"""JSON text to plain values and back, with nothing but our own errors."""
+
+import json
+from typing import Any
+
+from .._errors import EditSpecError, ParseError
+from .._limits import MAX_RECORD_SIZE, TOO_LARGE
+from .._text.offsets import BOM
+from .record import Record, refuse_non_json
+
+_COMPACT = json.JSONEncoder(
+    ensure_ascii=False, allow_nan=False, check_circular=False, separators=(",", ":")
+)
+_INDENTED = json.JSONEncoder(ensure_ascii=False, allow_nan=False, indent=2)
+DECODER = json.JSONDecoder()
+TRAILING_COMMA = "there is a trailing comma after the last item"
+
+
+def load(text: str) -> Any:
+    if len(text) > MAX_RECORD_SIZE:
+        raise ParseError(TOO_LARGE, line=1)
+    try:
+        return DECODER.decode(text.removeprefix(BOM))
+    except (ValueError, RecursionError) as error:
+        raise explain(error) from None
+
+
+def explain(error: ValueError | RecursionError) -> ParseError:
+    """Our error for whatever the standard decoder raised."""
+    if isinstance(error, json.JSONDecodeError):
+        # A text that ends too early is at fault on its last line, not on the one after.
+        at = json.JSONDecodeError("", error.doc, min(error.pos, len(error.doc.rstrip("\r\n"))))
+        cause = _likely_cause(error) or error.msg.removesuffix(" at").removesuffix(" starting")
+        return ParseError(f"invalid JSON: {cause}", line=at.lineno, column=at.colno)
+    if isinstance(error, RecursionError):
+        return ParseError("the JSON is nested too deeply", line=1)
+    return ParseError("a number in the JSON has too many digits", line=1)
+
+
+def _likely_cause(error: json.JSONDecodeError) -> str | None:
+    """The habit behind an error, where the decoder only says what it expected."""
+    if not error.msg.startswith(("Expecting", "Extra data")):
+        return None
+    before, rest = error.doc[: error.pos], error.doc[error.pos : error.pos + 3]
+    if not rest:
+        is_one_line = "\n" not in before.rstrip("\r\n")
+        return "it ends too early" + "; in JSON Lines, each line is a whole record" * is_one_line
+    if error.msg == "Extra data" and before.endswith("\r"):
+        return "lines end in a lone CR; save the file with LF"
+    if rest[0] in "]}" and before.rstrip().endswith(","):
+        return TRAILING_COMMA
+    habits = {
+        ("//", "/*", "#"): "JSON has no comments",
+        ("```",): "a Markdown fence is not part of it",
+        ("'", "\u201c"): 'strings need straight double quotes (")',
+    }
+    return next((cause for starts, cause in habits.items() if rest.startswith(starts)), None)
+
+
+def dump(record: Record, *, indented: bool = False) -> bytes:
+    try:
+        data = (_INDENTED if indented else _COMPACT).encode(record).encode()
+    except (ValueError, TypeError, RecursionError) as error:
+        refuse_non_json(record)  # Slow, but it names the field.
+        raise EditSpecError(f"the record is not JSON: {error}") from None
+    # Leave room for the line's end, and for the indentation inside an array.
+    if len(data) + (2 * data.count(b"\n") if indented else 0) >= MAX_RECORD_SIZE:
+        raise EditSpecError(TOO_LARGE)
+    return data

@@ -1,0 +1,218 @@
+"""The record as plain values: one table of fields, and the checks on their types.
+
+A *normal* record is a dict in the order and with the keys that are written. Both readers give
+one and both writers take one.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+from .._errors import EditSpecError, ParseError
+from .._limits import MAX_BLOCKS, MAX_JSON_DEPTH
+from .._text.display import printable, quote
+
+Record = dict[str, Any]
+
+_JSON_TYPES = {
+    type(None): "null",
+    bool: "a boolean",
+    int: "an integer",
+    float: "a decimal number",
+    str: "a string",
+    list: "a list",
+    dict: "an object",
+}
+
+
+def _wrong_type(path: str, expected: str, value: object) -> NoReturn:
+    found = _JSON_TYPES.get(type(value), type(value).__name__)
+    raise ParseError(f"{path} must be {expected}, not {found}")
+
+
+def _is_absent(value: object) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def _string(value: object, path: str) -> str:
+    return value if isinstance(value, str) else _wrong_type(path, "a string", value)
+
+
+def _boolean(value: object, path: str) -> bool:
+    # pandas turns a boolean column with gaps into floats.
+    if isinstance(value, bool | float) and value in (0, 1):
+        return bool(value)
+    _wrong_type(path, "a boolean", value)
+
+
+def _object(value: object, path: str) -> Record:
+    return value if isinstance(value, dict) else _wrong_type(path, "an object", value)
+
+
+def _rating(value: object, path: str) -> str:
+    if (rating := _string(value, path)) not in ("Positive", "Negative"):
+        raise ParseError(f'{path} must be "Positive" or "Negative", not {quote(rating)}')
+    return rating
+
+
+def _item(value: object, path: str, needed: str, *optional: str) -> Record:
+    item = _object(value, path)
+    for key in item:
+        if key != needed and key not in optional:
+            raise ParseError(f"{path}.{printable(str(key))} is not a known key")
+    if needed not in item:
+        raise ParseError(f"{path}.{needed} is missing")
+    _string(item[needed], f"{path}.{needed}")
+    return item
+
+
+def _recent_file(value: object, path: str) -> Record:
+    item = _item(value, path, "path", "cursor_position")
+    offset = item.get("cursor_position")
+    if _is_absent(offset):
+        return {"path": item["path"]}
+    if isinstance(offset, float) and offset.is_integer():
+        offset = int(offset)
+    if type(offset) is not int:
+        _wrong_type(f"{path}.cursor_position", "an integer", offset)
+    if offset < 0:
+        raise ParseError(f"{path}.cursor_position must not be negative")
+    return {"path": item["path"], "cursor_position": offset}
+
+
+def _feedback(value: object, path: str) -> Record:
+    return _item(value, path, "message")
+
+
+def _list_of(read_item: Callable[[object, str], object]) -> Callable[[object, str], list[Any]]:
+    def read(value: object, path: str) -> list[Any]:
+        if not isinstance(value, list):
+            _wrong_type(path, "a list", value)
+        return [read_item(item, f"{path}[{index}]") for index, item in enumerate(value)]
+
+    return read
+
+
+_strings = _list_of(_string)
+
+
+def _patches(value: object, path: str) -> list[str]:
+    # Each is parsed on its own, which costs far more than the three bytes that it may take.
+    if isinstance(value, list) and len(value) > MAX_BLOCKS:
+        raise ParseError(f"{path} has more patches than the limit of {MAX_BLOCKS:,}")
+    return _strings(value, path)
+
+
+NEEDED, ALWAYS, IF_SET, IF_NOT_EMPTY = "needed", "always", "if set", "if not empty"
+# Each key in written order, with its reader and when it is written. `zed_version` follows the
+# keys that we only carry, so it stands apart.
+FIELDS: dict[str, tuple[Callable[[object, str], Any], str]] = {
+    "name": (_string, ALWAYS),
+    "repository_url": (_string, NEEDED),
+    "revision": (_string, NEEDED),
+    "tags": (_strings, IF_NOT_EMPTY),
+    "reasoning": (_string, IF_SET),
+    "uncommitted_diff": (_string, ALWAYS),
+    "recently_opened_files": (_list_of(_recent_file), IF_NOT_EMPTY),
+    "recently_viewed_files": (_list_of(_recent_file), IF_NOT_EMPTY),
+    "uncommitted_diff_contains_edit_history": (_boolean, IF_NOT_EMPTY),
+    "cursor_path": (_string, NEEDED),
+    "cursor_position": (_string, NEEDED),
+    "edit_history": (_string, NEEDED),
+    "expected_patches": (_patches, NEEDED),
+    "rejected_patch": (_string, IF_SET),
+    "telemetry": (_object, IF_SET),
+    "human_feedback": (_list_of(_feedback), IF_NOT_EMPTY),
+    "rating": (_rating, IF_SET),
+}
+KEYS = frozenset([*FIELDS, "zed_version"])
+RECENT_FILE_KEYS = ("recently_opened_files", "recently_viewed_files")
+# Zed holds a recent file's offset in 64 bits.
+OFFSET_LIMIT = 2**64
+
+
+def normalize(value: object, errors: list[ParseError] | None = None) -> Record:
+    """Check a record's types and put it in normal form.
+
+    Given `errors`, a bad field is added to them and left out, so that all can be reported.
+    """
+    rest = _object(value, "an example").copy()
+    record: Record = {}
+    for key, (read, rule) in FIELDS.items():
+        found = rest.pop(key, None)
+        if read is _string and type(found) is str:  # Most fields, so they are spared the calls.
+            record[key] = found
+            continue
+        try:
+            if found is None or _is_absent(found):
+                if rule is ALWAYS:
+                    record[key] = ""
+                elif rule is NEEDED:
+                    record[key] = _read_missing(key, rest)
+            elif (found := read(found, key)) or rule is not IF_NOT_EMPTY:
+                record[key] = found
+        except ParseError as error:
+            if errors is None:
+                raise
+            errors.append(error)
+
+    version = rest.pop("zed_version", None)
+    for key, found in rest.items():
+        # JSON has null but no NaN, which can only be pandas' mark for a gap in a column.
+        if not _is_absent(found) or (found is None and key != "expected_patch"):
+            record[key] = found
+    record["zed_version"] = None if _is_absent(version) else _string(version, "zed_version")
+    return record
+
+
+def _read_missing(key: str, rest: Record) -> list[str]:
+    if key == "expected_patches" and not _is_absent(rest.get("expected_patch")):
+        return [_string(rest.pop("expected_patch"), "expected_patch")]
+    raise ParseError(f"{key} is missing or null")
+
+
+def to_plain(value: Any, depth: int = 0) -> Any:
+    """A deep copy, with dicts for any mappings and lists for any sequences and arrays."""
+    if value is None or type(value) in (str, int, float, bool):
+        return value
+    if depth > MAX_JSON_DEPTH:
+        raise ParseError(f"the record is nested deeper than the limit of {MAX_JSON_DEPTH}")
+    if hasattr(value, "items"):  # A row of pandas is no Mapping.
+        return {key: to_plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, Sequence) and not isinstance(value, str | bytes | bytearray):
+        return [to_plain(item, depth + 1) for item in value]
+    for method in ("tolist", "to_pylist"):  # NumPy's arrays and scalars; Arrow's arrays.
+        if hasattr(value, method):
+            return to_plain(getattr(value, method)(), depth + 1)
+    return value
+
+
+def refuse_non_json(value: object, path: str = "", depth: int = 0) -> None:
+    """Raise for the first value that would not come back from UTF-8 JSON as it is."""
+    if depth > MAX_JSON_DEPTH:
+        raise EditSpecError(f"{path[:60]}... is nested deeper than the limit of {MAX_JSON_DEPTH}")
+    if isinstance(value, str):
+        if not value.isascii():
+            try:
+                value.encode()
+            except UnicodeEncodeError:
+                raise EditSpecError(f"{path} has a lone surrogate, which is not text") from None
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            inner = printable(f"{path}.{key}" if path else str(key))
+            if not isinstance(key, str):
+                raise EditSpecError(f"the key of {inner} is not a string, so it is not JSON")
+            refuse_non_json(key, inner)
+            refuse_non_json(item, inner, depth + 1)
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            refuse_non_json(item, f"{path}[{index}]", depth + 1)
+    elif isinstance(value, float):
+        if not math.isfinite(value):
+            raise EditSpecError(f"{path} is {value}, which is not JSON")
+    elif isinstance(value, int):
+        # Python neither prints nor parses more than 4,300 digits.
+        if value.bit_length() > 14_000:
+            raise EditSpecError(f"{path} has too many digits")
+    elif value is not None:
+        raise EditSpecError(f"{path} is a {type(value).__name__}, which is not JSON")

@@ -1,0 +1,1 @@
+"""The one reader, applier and writer of diffs."""

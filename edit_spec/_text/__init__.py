@@ -1,0 +1,1 @@
+"""Offsets, lines, tokens, the cursor in an excerpt, and text made fit to print."""

@@ -1,0 +1,100 @@
+"""Markers, lines and UTF-8 offsets.
+
+Only LF ends a line. `str.splitlines()` and a bare `str.strip()` know more line ends and more
+whitespace than Zed does, so neither is used on an example's text.
+"""
+
+import operator
+from typing import NamedTuple
+
+from .._errors import CursorError
+
+CURSOR_POSITION_MARKER = "[CURSOR_POSITION]"
+INLINE_CURSOR_MARKER = "<|user_cursor|>"
+ACCEPTED_MARKER = "// User accepted prediction:"
+BOM = "\ufeff"
+# Unicode's White_Space, which is what Rust's `trim` removes.
+WHITESPACE = (
+    " \t\n\v\f\r\x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009"
+    "\u200a\u2028\u2029\u202f\u205f\u3000"
+)
+
+
+class CursorText(NamedTuple):
+    """A text and a cursor in it, as a UTF-8 offset. The offset is None with no cursor."""
+
+    text: str
+    offset: int | None
+
+    @property
+    def before(self) -> str:
+        """The text before the cursor."""
+        return self.text[: self._index()]
+
+    @property
+    def after(self) -> str:
+        """The text after the cursor."""
+        return self.text[self._index() :]
+
+    @property
+    def row(self) -> int:
+        """The cursor's line, from 0."""
+        return self.before.count("\n")
+
+    @property
+    def column(self) -> int:
+        """The cursor's place in its line, from 0, in bytes."""
+        return utf8_length(self.before.rpartition("\n")[2])
+
+    def _index(self) -> int:
+        if self.offset is None:
+            raise CursorError("this text has no cursor")
+        return char_index(self.text, self.offset)
+
+
+def utf8_length(text: str) -> int:
+    # Lone surrogates are the writers' to refuse, since they can name the field.
+    return len(text) if text.isascii() else len(text.encode("utf-8", "surrogatepass"))
+
+
+def byte_offset(text: str, index: int) -> int:
+    """Turn an index into `text` into a UTF-8 offset."""
+    return utf8_length(text[: _within("index", index, len(text), "characters")])
+
+
+def char_index(text: str, offset: int) -> int:
+    """Turn a UTF-8 offset into an index into `text`."""
+    data = text.encode("utf-8", "surrogatepass")
+    try:
+        return len(
+            data[: _within("offset", offset, len(data), "bytes")].decode("utf-8", "surrogatepass")
+        )
+    except UnicodeDecodeError:
+        raise CursorError(f"offset {offset} is inside a character: offsets count bytes") from None
+
+
+def _within(what: str, position: int, size: int, unit: str) -> int:
+    try:
+        position = operator.index(position)
+    except TypeError:
+        raise CursorError(f"the {what} must be an integer, not {type(position).__name__}") from None
+    if not 0 <= position <= size:
+        raise CursorError(f"{what} {position} is outside the text, which has {size} {unit}")
+    return position
+
+
+def to_lf(text: str) -> str:
+    return text.replace("\r\n", "\n") if "\r" in text else text
+
+
+def shield_cr(text: str) -> str:
+    """Undo `to_lf` in advance, so that a CR that is content at a line's end survives it."""
+    return text.replace("\r\n", "\r\r\n")
+
+
+def split_lines(text: str) -> list[str]:
+    """The lines without their LF. A final LF starts no new line."""
+    lines = text.split("\n")
+    if not lines[-1]:
+        lines.pop()
+    return lines

@@ -1,0 +1,108 @@
+"""The code in the README and the docs runs, and prints what they say."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import edit_spec
+
+from ..support.data import REVISION, ROOT, SAMPLES, SCRIPTS, read, write
+from ..support.repository import make_clone
+from . import rules_page
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.fixture(autouse=True)
+def samples(own_folder_and_git_settings):
+    shutil.copytree(SAMPLES, "docs/examples")
+
+
+def blocks(page, language):
+    found = re.findall(r"(?ms)^(`{3,})(\w+)\n(.*?)^\1$", read(page))
+    return [text for _, info, text in found if info == language]
+
+
+def pages_with(language):
+    pages = [page for page in PAGES if blocks(page, language)]
+    assert pages
+    return pytest.mark.parametrize("page", pages, ids=[page.name for page in pages])
+
+
+@pages_with("pycon")
+def test_interactive_examples(page):
+    test = doctest.DocTestParser().get_doctest("\n".join(blocks(page, "pycon")), {}, "", "", 0)
+    assert doctest.DocTestRunner().run(test).failed == 0
+
+
+@pages_with("console")
+def test_commands(page):
+    path = SCRIPTS + os.pathsep + os.environ["PATH"]
+    for block in blocks(page, "console"):
+        for step in re.split(r"(?m)^\$ ", block)[1:]:
+            command, _, output = step.partition("\n")
+            done = subprocess.run(
+                f"{command} 2>&1", shell=True, capture_output=True, env=os.environ | {"PATH": path}
+            )
+            assert done.stdout.decode() == output
+
+
+def run_script(name):
+    """The page's own assertions are the test."""
+    script = "\n".join(blocks(ROOT / "docs" / name, "python"))
+    assert "assert " in script
+    env = os.environ | {"HF_HOME": "cache", "HF_HUB_OFFLINE": "1"}
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, env=env)
+    assert done.returncode == 0, done.stderr.decode()
+
+
+def test_from_an_eval_file_to_a_score():
+    pytest.importorskip("zeta_bindings")
+    cart = (
+        "def total(items):\n    prices = [item.price for item in items]\n    return sum(prices)\n"
+    )
+    revision = make_clone("shop", {"cart.py": cart})
+    write("example.md", read(SAMPLES / "finish-a-print-call.md").replace(REVISION, revision))
+    run_script("scoring.md")
+    (scored,) = edit_spec.read_examples("scored.jsonl")
+    assert scored.extra["score"][0]["delta_chr_f"] == 100
+
+
+def test_datasets_and_dask():
+    for module in ("dask.bag", "datasets", "pandas"):
+        pytest.importorskip(module)
+    run_script("datasets.md")
+
+
+def test_no_other_page_has_a_script():
+    assert {page.name for page in PAGES if blocks(page, "python")} == {"datasets.md", "scoring.md"}
+
+
+def test_the_formats_example_is_clean():
+    (example,) = blocks(ROOT / "docs" / "format.md", "markdown")
+    assert edit_spec.check_markdown(example) == []
+
+
+def test_the_rules_page_is_the_table_of_rules():
+    assert read(rules_page.PATH) == rules_page.page()
+
+
+def test_the_api_page_has_every_public_name():
+    page = read(ROOT / "docs" / "api.md")
+    assert [name for name in edit_spec.__all__ if name not in page] == []
+
+
+def test_no_page_is_taken_for_an_example(cli):
+    assert cli("check", ROOT / "docs").out == "Checked 4 examples: no findings.\n"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=[page.name for page in PAGES])
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", read(page)):
+        headings = re.findall(r"(?m)^#+ (.*)", read(page.parent / target if target else page))
+        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
