@@ -4,6 +4,8 @@
   entry: edit-spec check --only-examples
   language: python
   # By extension, because pre-commit has no type for .jsonl.
-  files: (?i)\.(md|json|jsonl)$
+  files: (?i)\.(md|json|jsonl)(\.gz)?$
   # One process sees all the staged files, so that their names can be compared.
   require_serial: true
+  # Warnings do not fail the hook, and pre-commit hides the output of one that passes.
+  verbose: true

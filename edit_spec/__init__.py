@@ -3,16 +3,19 @@
 Everything public is named here. Every other module is private.
 """
 
+from ._checks.fix import fix_markdown, fix_spec
 from ._checks.model import Finding
-from ._checks.run import check_markdown, check_spec, fix_markdown
+from ._checks.run import check_markdown, check_spec
 from ._errors import CursorError, EditSpecError, ParseError, PatchError
 from ._files.read import read_examples
 from ._files.write import write_examples
+from ._git.clones import Clones
 from ._patch.apply import apply_patch
 from ._patch.cursor import encode_cursor_in_patch, extract_cursor_from_patch
 from ._patch.events import EditEvent
+from ._patch.write import make_patch
 from ._replay.replay import load_example
-from ._spec import ExampleSpec, HumanFeedback, RecentFile
+from ._spec import ExampleSpec, HumanFeedback, RecentFile, update_markdown
 from ._text.offsets import (
     CURSOR_POSITION_MARKER,
     INLINE_CURSOR_MARKER,
@@ -24,6 +27,7 @@ from ._text.offsets import (
 __all__ = [
     "CURSOR_POSITION_MARKER",
     "INLINE_CURSOR_MARKER",
+    "Clones",
     "CursorError",
     "CursorText",
     "EditEvent",
@@ -42,12 +46,10 @@ __all__ = [
     "encode_cursor_in_patch",
     "extract_cursor_from_patch",
     "fix_markdown",
+    "fix_spec",
     "load_example",
+    "make_patch",
     "read_examples",
+    "update_markdown",
     "write_examples",
 ]
-
-# Pickles and tracebacks then name the public module, and private ones are free to move.
-for _name in __all__:
-    if isinstance(globals()[_name], type):
-        globals()[_name].__module__ = __name__

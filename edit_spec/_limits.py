@@ -6,7 +6,8 @@ later release but never fall. docs/performance.md lists them.
 
 MAX_RECORD_SIZE = 16 * 2**20
 MAX_LINES = 1_000_000
-MAX_JSON_DEPTH = 200
+# Python's own stack ends a little before this, for reading and writing alike.
+MAX_JSON_DEPTH = 1000
 
 MAX_FRONT_MATTER_SIZE = 64 * 2**10
 # tomllib takes quadratic time and memory in the parts of a dotted key.
@@ -19,6 +20,7 @@ MAX_PROSE_LINES = 50_000
 MAX_NESTING = 16
 
 TOO_LARGE = f"the example is larger than the limit of {MAX_RECORD_SIZE // 2**20} MiB"
+TOO_DEEP = "is nested too deeply"
 TOO_MANY_LINES = f"the example is longer than the limit of {MAX_LINES:,} lines"
 
 

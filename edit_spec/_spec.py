@@ -1,7 +1,4 @@
-"""`ExampleSpec` and the small records inside it. Each method hands its work to a codec.
-
-The Markdown codec is imported on first use, so that JSON work does not wait for mistune.
-"""
+"""`ExampleSpec` and the small records inside it. Each method hands its work to a codec."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
@@ -9,8 +6,10 @@ from typing import Any, Self
 import attrs
 
 from ._errors import EditSpecError, ParseError
-from ._formats import json_text as _json
-from ._formats import names as _paths
+from ._formats import json_text, names
+from ._formats.markdown.document import Document
+from ._formats.markdown.update import update
+from ._formats.markdown.writer import write_markdown
 from ._formats.record import (
     FIELDS,
     IF_NOT_EMPTY,
@@ -71,14 +70,12 @@ class ExampleSpec:
     @classmethod
     def from_markdown(cls, text: str) -> Self:
         """Read an example's Markdown, or raise its first problem as a `ParseError`."""
-        from ._formats.markdown.document import Document
-
         return cls._from_record(Document(text).record())
 
     @classmethod
     def from_json(cls, text: str) -> Self:
         """Read one JSON record."""
-        return cls._from_record(normalize(_json.load(text)))
+        return cls._from_record(normalize(json_text.load(text)))
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> Self:
@@ -87,13 +84,11 @@ class ExampleSpec:
 
     def to_markdown(self) -> str:
         """Markdown that reads back equal to this example, in Zed's layout."""
-        from ._formats.markdown.writer import write_markdown
-
         return write_markdown(self._writable_record())
 
     def to_json(self) -> str:
         """One line of compact JSON, without a line end."""
-        return _json.dump(self._writable_record()).decode()
+        return json_text.dump(self._writable_record()).decode()
 
     def to_dict(self) -> dict[str, Any]:
         """The record as plain values. Those of `telemetry` and `extra` are not copied."""
@@ -116,13 +111,13 @@ class ExampleSpec:
 
     def filename(self) -> str:
         """The name, with `-` for each character that Zed keeps out of file names."""
-        return _paths.filename(self.name)
+        return names.filename(self.name)
 
     def repo_name(self) -> tuple[str, str]:
         """The repository's owner and name."""
-        return _paths.repo_name(self.repository_url)
+        return names.repo_name(self.repository_url)
 
-    def cursor_excerpt(self) -> CursorText:
+    def cursor_excerpt(self) -> CursorText[int]:
         """The excerpt without its marker, and the cursor's offset in it."""
         return decode_excerpt(self.cursor_position)
 
@@ -164,6 +159,11 @@ class ExampleSpec:
             return normalize(record)
         except ParseError as error:
             raise EditSpecError(error.message) from None
+
+
+def update_markdown(text: str, spec: ExampleSpec) -> str:
+    """`text` with only the fields that differ from `spec` rewritten. Prose and comments stay."""
+    return update(text, spec._writable_record())
 
 
 def _plain_item(item: object) -> object:

@@ -1,43 +1,44 @@
 """A Markdown document's fields, located in its lines."""
 
 import functools
+import re
 
 from .._formats.markdown import sections
 from .._formats.markdown.document import Document
+from .._formats.markdown.escapes import escape_info
 from .._formats.markdown.nodes import Fence
-from .._text.offsets import WHITESPACE, split_lines
-from .model import Edits, Example, Field, Place
+from .._text.offsets import split_lines
+from .model import Edits, Fault, Field, Place, Subject
 
 
-class File:
-    """A document, with its lines as they were typed."""
-
-    def __init__(self, document: Document) -> None:
-        self.document = document
-
-    @functools.cached_property
-    def lines(self) -> list[str]:
-        return self.document.text.split("\n")
-
-    def place(self, at: int) -> Place:
-        return Place(*self.document.locate(at))
+def place(document: Document, at: int) -> Place:
+    return Place(*document.locate(at))
 
 
 class _Value(Field):
     """A field that stands on one line."""
 
-    def __init__(self, name: str, text: str, place: Place) -> None:
+    def __init__(self, name: str, text: str, document: Document, at: int) -> None:
         super().__init__(name, text)
-        self._place = place
+        self._document = document
+        self._at = at
 
     def start(self) -> Place:
-        return self._place
+        return place(self._document, self._at)
+
+
+class _CursorPath(_Value):
+    def rewrite(self, rows: dict[int, str | None]) -> Edits | None:
+        number, column = self._document.locate(self._at)
+        line = self._document.lines[number - 1]
+        ending = line[len(line.rstrip("\r")) :]
+        return {("", number): line[: column - 1] + escape_info(rows[0] or "") + ending}
 
 
 class _Blocks(Field):
-    def __init__(self, name: str, text: str, file: File, blocks: list[Fence]) -> None:
+    def __init__(self, name: str, text: str, document: Document, blocks: list[Fence]) -> None:
         super().__init__(name, text)
-        self._file = file
+        self._document = document
         self._blocks = blocks
         if len(blocks) > 1:
             rows = enumerate(self._rows)
@@ -51,19 +52,19 @@ class _Blocks(Field):
         rows = []
         for block in self._blocks:
             if block.marker:
-                rows.append((self._file.document.locate(block.marker.at)[0], 0))
-            first = self._file.document.locate(block.at)[0] + 1
+                rows.append((self._document.locate(block.marker.at)[0], 0))
+            first = self._document.locate(block.at)[0] + 1
             count = len(split_lines(block.text))
             rows += [(line, block.indent) for line in range(first, first + count)]
         return rows
 
     def start(self) -> Place:
-        return self._file.place(self._blocks[0].at + self._blocks[0].indent)
+        return place(self._document, self._blocks[0].at + self._blocks[0].indent)
 
     def at(self, row: int, index: int = 0) -> Place:
         line, indent = self._rows[row]
         if indent:
-            typed = self._file.lines[line - 1]
+            typed = self._document.lines[line - 1]
             indent = min(indent, len(typed) - len(typed.lstrip(" ")))
         return Place(line, indent + index + 1)
 
@@ -75,71 +76,74 @@ class _Blocks(Field):
         for row, text in rows.items():
             line, indent = self._rows[row]
             if text is not None:
-                typed = self._file.lines[line - 1]
+                typed = self._document.lines[line - 1]
                 text = " " * indent + text.rstrip("\r") + typed[len(typed.rstrip("\r")) :]
-            edits[line] = text
+            edits["", line] = text
         return edits
 
 
-def locate_fields(file: File) -> Example:
-    document = file.document
-    record = document.fields
-    outline = document.outline
+def markdown_subject(document: Document) -> Subject:
+    title = document.outline.title
+    subject = Subject(
+        name_place=place(document, title.at if title else 0),
+        has_lines=True,
+        ignored=_ignored_rules(document),
+        unreadable=[Fault(place(document, at), text, hint) for at, text, hint in document.problems],
+    )
+    if document.complete:  # Otherwise what seems to be missing may only be unread.
+        _locate_fields(document, subject)
+    return subject
 
-    def blocks(section: str, key: str) -> Field | None:
-        found = outline.blocks.get(section, [])
-        if section != sections.HISTORY:
-            found = found[:1]
-        if not found:
-            return Field(key, "") if section != sections.REJECTED else None
-        return (
-            None if any(block.broken for block in found) else _Blocks(key, record[key], file, found)
-        )
 
-    cursor = blocks(sections.CURSOR, "cursor_position")
-    expected = outline.blocks.get(sections.EXPECTED, [])
-    heading = outline.headings.get(sections.EXPECTED)
-    keys = document.front.key_positions()
-    path = record["cursor_path"]
-    return Example(
-        repository_url=_front_value(file, keys, "repository_url"),
-        revision=_front_value(file, keys, "revision"),
-        cursor_path=_Value("cursor_path", path, _info_place(file)) if path else None,
-        cursor_position=cursor if cursor and cursor.text else None,
-        recent_paths=_recent_paths(file),
-        uncommitted=blocks(sections.UNCOMMITTED, "uncommitted_diff"),
-        history=blocks(sections.HISTORY, "edit_history"),
-        history_is_uncommitted="uncommitted_diff_contains_edit_history" in record,
-        expected=[
-            _Blocks("expected_patches", text, file, [block])
-            for block, text in zip(expected, record["expected_patches"], strict=True)
-            if not block.broken
-        ],
-        no_patches_at=None if expected else file.place(heading.at if heading else 0),
-        rejected=blocks(sections.REJECTED, "rejected_patch"),
+def _ignored_rules(document: Document) -> frozenset[str]:
+    """The rules named in `<!-- edit-spec: ignore RULE, RULE -->` outside code blocks."""
+    return frozenset(
+        rule
+        for node in (document.nodes if "edit-spec:" in document.source else ())
+        if not isinstance(node, Fence)
+        for rules in re.findall(r"<!--\s*edit-spec:\s*ignore\s([\w\s,-]*)-->", node.text)
+        for rule in rules.replace(",", " ").split()
     )
 
 
-def _front_value(file: File, keys: dict[str, int], key: str) -> Field | None:
-    document = file.document
-    is_unreadable = document.front.problems or document.has_misplaced_url
-    if is_unreadable and key not in document.front.values:
-        return None
-    return _Value(key, document.fields[key], file.place(keys.get(key, 0)))
+def _locate_fields(document: Document, subject: Subject) -> None:
+    record, outline, front = document.fields, document.outline, document.front
+    keys = front.key_positions()
 
+    def front_value(key: str) -> Field | None:
+        if (front.problems or document.has_misplaced_url) and key not in front.values:
+            return None
+        return _Value(key, record[key], document, keys.get(key, 0))
 
-def _info_place(file: File) -> Place:
-    at = file.document.outline.blocks[sections.CURSOR][0].at
-    line = file.document.source[at : at + 100]
-    return file.place(at + len(line) - len(line.lstrip(" `~")))
+    def blocks(section: str, key: str) -> Field | None:
+        found = outline.blocks.get(section, [])[: None if section == sections.HISTORY else 1]
+        if not found:
+            return Field(key, "") if section != sections.REJECTED else None
+        is_broken = any(block.broken for block in found)
+        return None if is_broken else _Blocks(key, record[key], document, found)
 
-
-def _recent_paths(file: File) -> list[Field]:
-    paths: list[Field] = []
-    for section, key in sections.RECENT_FILES.items():
-        block = file.document.block(section)
-        if block and not block.broken:
-            first = file.document.locate(block.at)[0] + 1
-            for number, line in enumerate(block.text.split("\n"), first):
-                paths.append(_Value(key, line.strip(WHITESPACE).partition("\t")[0], Place(number)))
-    return paths
+    subject.is_read, subject.document, subject.name = True, document, record["name"]
+    subject.repository_url, subject.revision = (
+        front_value("repository_url"),
+        front_value("revision"),
+    )
+    if record["cursor_path"]:
+        at = outline.blocks[sections.CURSOR][0].at
+        line = document.source[at : at + 100]
+        at += len(line) - len(line.lstrip(" `~"))
+        subject.cursor_path = _CursorPath("cursor_path", record["cursor_path"], document, at)
+    if record["cursor_position"]:
+        subject.cursor_position = blocks(sections.CURSOR, "cursor_position")
+    subject.recent_paths = [_Value("", path, document, at) for path, at in document.recent_paths]
+    subject.uncommitted = blocks(sections.UNCOMMITTED, "uncommitted_diff")
+    subject.history = blocks(sections.HISTORY, "edit_history")
+    subject.history_is_uncommitted = "uncommitted_diff_contains_edit_history" in record
+    subject.expected = [
+        _Blocks(f"expected_patches[{index}]", record["expected_patches"][index], document, [block])
+        for index, block in enumerate(outline.blocks.get(sections.EXPECTED, []))
+        if not block.broken
+    ]
+    if not record["expected_patches"]:
+        heading = outline.headings.get(sections.EXPECTED)
+        subject.no_patches_at = place(document, heading.at if heading else 0)
+    subject.rejected = blocks(sections.REJECTED, "rejected_patch")

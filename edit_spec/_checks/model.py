@@ -1,15 +1,19 @@
 """What rules look at, and what they give back."""
 
 import functools
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import attrs
 
 from .._errors import CursorError
+from .._formats.markdown.document import Document
 from .._patch.diff import Diff
+from .._replay.paths import Paths
 from .._text.excerpt import decode_excerpt
 from .._text.offsets import CursorText
+from .alignment import Alignment
+from .trial import Trial
 
 
 @attrs.frozen(kw_only=True)
@@ -24,22 +28,30 @@ class Finding:
     message: str
     hint: str | None
     fixable: bool
+    example: str | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return attrs.asdict(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Finding.__init__(self, **state)  # An older pickle has fewer fields.
 
 
 class Place(NamedTuple):
-    """A line of a Markdown file, or for a record, a field and perhaps a line of its text."""
+    """A line of a file, or for a record, a field and perhaps a line of its text."""
 
-    line: int | None
+    line: int | None = None
     column: int = 1
     field: str = ""
 
 
-# The new text of each line of the file, from 1. None removes the line.
-Edits = dict[int, str | None]
+# The new text of lines, by their field ("" for a Markdown file) and number. None removes one.
+Edits = dict[tuple[str, int], str | None]
 
 
 class Fault(NamedTuple):
-    rule: str
+    """What a rule found."""
+
     place: Place
     message: str
     hint: str | None = None
@@ -60,6 +72,18 @@ class Field:
     def diff(self) -> Diff:
         return Diff(self.text)
 
+    def mistaken_strays(self) -> Iterator[int]:
+        """The rows of the diff that have no prefix and are no commit message."""
+        for file in self.diff.files if self.diff.strays else ():
+            rows = [hunk.row for hunk in file.hunks if hunk.has_header or not hunk.is_blank]
+            first, last = (rows[0], rows[-1]) if rows else (len(self.diff.rows), 0)
+            for row in file.strays:
+                # A later block of the history may start with a commit message, as the first may.
+                if row in self.block_starts and row > last:
+                    break
+                if self.diff.has_header or row > first:
+                    yield row
+
     def start(self) -> Place:
         return Place(None, 1, self.name)
 
@@ -72,24 +96,35 @@ class Field:
 
     def rewrite(self, rows: dict[int, str | None]) -> Edits | None:
         """The edits that change these rows, or None where nothing can be edited."""
-        return None
+        return {(self.name, row + 1): text for row, text in rows.items()}
 
 
 @attrs.define(eq=False, repr=False, kw_only=True, slots=False)
-class Example:
-    """The fields that could be read. One that is None had a problem, which is reported once."""
+class Subject:
+    """An example under check. A field that is None had a problem, which is reported once."""
 
-    repository_url: Field | None
-    revision: Field | None
-    cursor_path: Field | None
-    cursor_position: Field | None
-    recent_paths: Sequence[Field]
-    uncommitted: Field | None
-    history: Field | None
-    history_is_uncommitted: bool
-    expected: Sequence[Field]
-    no_patches_at: Place | None  # Set if there is surely no expected patch.
-    rejected: Field | None
+    name: str = ""
+    name_place: Place = Place()
+    repository_url: Field | None = None
+    revision: Field | None = None
+    cursor_path: Field | None = None
+    cursor_position: Field | None = None
+    recent_paths: Sequence[Field] = ()
+    uncommitted: Field | None = None
+    history: Field | None = None
+    history_is_uncommitted: bool = False
+    expected: Sequence[Field] = ()
+    no_patches_at: Place | None = None  # Set if there is surely no expected patch.
+    rejected: Field | None = None
+
+    is_read: bool = False  # Whether the reader got far enough to find the fields.
+    has_lines: bool = False  # Whether places are lines of the file, as in Markdown.
+    ignored: frozenset[str] = frozenset()
+    unreadable: Sequence[Fault] = ()
+    refused_by_zed: Sequence[Fault] = ()
+    document: Document | None = None
+    namesake: str | None = None  # Where an earlier example of the run has the same file name.
+    trial: Trial | None = None
 
     def patches(self) -> list[Field]:
         return [*self.expected, self.rejected] if self.rejected else list(self.expected)
@@ -100,9 +135,30 @@ class Example:
     def diffs(self) -> list[Field]:
         return self.past_edits() + self.patches()
 
+    @property
+    def url(self) -> str:
+        return self.repository_url.text if self.repository_url else ""
+
+    @property
+    def is_proven(self) -> bool:
+        """Whether everything applied to the real files, which settles what a rule would guess."""
+        return self.trial is not None and self.trial.is_clean
+
     @functools.cached_property
-    def excerpt(self) -> CursorText | None:
+    def paths(self) -> Paths:
+        named = [path for field in self.diffs() for path in field.diff.paths()]
+        return Paths(self.url, self.cursor_path.text if self.cursor_path else "", named)
+
+    @functools.cached_property
+    def excerpt(self) -> CursorText[int] | None:
         try:
             return decode_excerpt(self.cursor_position.text) if self.cursor_position else None
         except CursorError:
             return None
+
+    @functools.cached_property
+    def alignment(self) -> Alignment | None:
+        if self.excerpt is None or self.cursor_path is None or self.is_proven:
+            return None
+        history = self.history.diff if self.history else Diff("")
+        return Alignment(self.excerpt, self.paths, history)

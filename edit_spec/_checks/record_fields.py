@@ -1,13 +1,26 @@
-"""A JSON record's fields, and the rules that only a record can break."""
+"""A JSON record's fields, and what Zed's stricter reader would refuse in it."""
 
-from collections.abc import Iterator
+import collections
+import json
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from .._errors import EditSpecError, ParseError
-from .._formats.record import OFFSET_LIMIT, RECENT_FILE_KEYS, Record, normalize, refuse_non_json
+from .._formats.record import (
+    KEYS,
+    OFFSET_LIMIT,
+    RECENT_FILE_KEYS,
+    Record,
+    normalize,
+    refuse_non_json,
+)
 from .._limits import MAX_LINES, TOO_MANY_LINES
-from .model import Example, Fault, Field, Place
+from .._text.display import quote
+from .._text.offsets import BOM
+from .model import Fault, Field, Place, Subject
 
+_ZED_DEPTH = 128
+_PAIRS = json.JSONDecoder(object_pairs_hook=tuple)
 _FLAG = "uncommitted_diff_contains_edit_history"
 _NEVER_NULL = ("name", "tags", "uncommitted_diff", *RECENT_FILE_KEYS, _FLAG, "human_feedback")
 _TELEMETRY = {
@@ -20,8 +33,8 @@ _TELEMETRY = {
 _REWRITE = "`edit-spec convert --in-place` writes it as Zed expects"
 
 
-def read_record(value: Any) -> tuple[Record, Example | None, list[Fault]]:
-    """The fields that could be read, the same located, and the faults of the record itself."""
+def record_subject(value: Any, repeated: Iterable[str] = ()) -> Subject:
+    """`repeated` are the keys that its JSON gave twice."""
     errors: list[ParseError] = []
     record: Record = {}
     try:
@@ -35,19 +48,21 @@ def read_record(value: Any) -> tuple[Record, Example | None, list[Fault]]:
     if sum(text.count("\n") for text in texts if isinstance(text, str)) > MAX_LINES:
         messages.append(TOO_MANY_LINES)
         record = {}
-    faults = [Fault("syntax", Place(None), message) for message in messages]
+    unreadable = [Fault(Place(), message) for message in messages]
     if not record:
-        return record, None, faults
-    faults += [Fault("zed-refuses-json", Place(None), *cause) for cause in _refusals(value, record)]
-    return record, _locate_fields(record), faults
+        return Subject(unreadable=unreadable)
+    hint = "keep one; we read the last"
+    refusals = [(f"the key {quote(key)} is given twice", hint) for key in repeated]
 
-
-def _locate_fields(record: Record) -> Example:
     def field(key: str) -> Field | None:
         return Field(key, record[key]) if key in record else None
 
     patches = record.get("expected_patches")
-    return Example(
+    return Subject(
+        name=record.get("name", ""),
+        is_read=True,
+        unreadable=unreadable,
+        refused_by_zed=[Fault(Place(), *cause) for cause in (*_refusals(value, record), *refusals)],
         repository_url=field("repository_url"),
         revision=field("revision"),
         cursor_path=field("cursor_path") if record.get("cursor_path") else None,
@@ -70,6 +85,9 @@ def _refusals(typed: Record, record: Record) -> Iterator[tuple[str, str | None]]
     for key in _NEVER_NULL:
         if key in typed and typed[key] is None:
             yield f"{key} is null, which Zed refuses", _REWRITE
+    for key in ("predictions", "score"):
+        if key in typed and typed[key] is None:
+            yield f"{key} is null, which Zed refuses", "remove the key, or write []"
     if typed.get(_FLAG) in (0, 1) and isinstance(typed[_FLAG], float):
         yield f"{_FLAG} is a number, and Zed needs true or false", _REWRITE
     if "expected_patches" in record and not isinstance(typed.get("expected_patches"), list):
@@ -91,6 +109,20 @@ def _refusals(typed: Record, record: Record) -> Iterator[tuple[str, str | None]]
             hint = "was_shown is a boolean, and the other four keys are strings"
             yield f"telemetry lacks {', '.join(wrong)} of the type that Zed needs", hint
     try:
-        refuse_non_json(typed)
+        refuse_non_json(typed, _ZED_DEPTH)
     except EditSpecError as error:
         yield error.message, None
+
+
+def repeated_keys(text: str) -> list[str]:
+    """Those of the record, and of the objects directly in its own keys."""
+    try:
+        pairs = _PAIRS.decode(text.removeprefix(BOM))
+    except (ValueError, RecursionError):  # The reader says why.
+        return []
+    if not isinstance(pairs, tuple):
+        return []
+    inner = [value if isinstance(value, list) else [value] for key, value in pairs if key in KEYS]
+    objects = [pairs, *(item for items in inner for item in items if isinstance(item, tuple))]
+    counts = (collections.Counter(key for key, _ in each) for each in objects)
+    return [key for count in counts for key in count if count[key] > 1]

@@ -2,31 +2,36 @@
 
 import argparse
 import collections
+import contextlib
 import functools
+import io
 import os
+import re
 import sys
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable
+from typing import IO
 
+from .._checks.fix import fix_file
+from .._checks.model import Finding
 from .._checks.registry import ERROR, RULES, WARNING
-from .._checks.rules.naming import Names
-from .._checks.run import Verdict, judge_document, judge_record, judge_unreadable, repair
-from .._errors import EditSpecError, ParseError
-from .._files.entries import BrokenEntry, Entry, MarkdownEntry
+from .._checks.run import FindRevision, check, entry_subject, finder, layout_subject
+from .._errors import EditSpecError
+from .._files.atomic import Transaction
+from .._files.entries import BrokenEntry, Entry
 from .._files.find import STDIO, find_files, format_of, split_name
-from .._files.read import entries_of
-from .._files.write import write_file
-from .._formats.names import split_repository_url
+from .._files.read import Opener, entries_of, open_input
+from .._files.split import READ_SIZE, Oddities
+from .._files.write import open_output
+from .._formats.names import repo_name
 from .._limits import MAX_LINES
-from .._patch.headers import spell
+from .._patch.headers import file_header
+from .._patch.write import unified_hunks
 from .._text.display import plural, printable
 from .._text.offsets import BOM, to_lf
+from .checkouts import add_checkouts, open_clones
 from .report import FORMATS, Reporter
 from .rules import require_rule
-from .terminal import UsageError, describe, note
-
-if TYPE_CHECKING:
-    from .._git.clones import Checkouts
+from .terminal import UsageError, defuse, describe, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="a .md, .json or .jsonl file, a folder, or - (default: .)",
     )
-    add("--fix", action="store_true", help="repair Markdown files in place")
+    add("--fix", action="store_true", help="repair the files in place")
     add("--diff", action="store_true", help="print the repairs as a diff, and change nothing")
     add("--select", action="append", metavar="RULES", help="only these rules, comma-separated")
     add("--ignore", action="append", metavar="RULES", help="not these rules, comma-separated")
@@ -46,30 +51,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--format", choices=FORMATS, default="full", help="how findings are printed (default: full)"
     )
     add("--only-examples", action="store_true", help="skip named files that are not examples")
-    add(
-        "--checkout",
-        action="append",
-        metavar="DIR",
-        help="replay against a clone, or a folder of clones",
-    )
+    add_checkouts(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    rules = (_rule_names(options.select) if options.select else set(RULES)) - _rule_names(
-        options.ignore or []
-    )
-    checkouts = None
-    if options.checkout:
-        from .._git.clones import Checkouts
-
-        checkouts = Checkouts(options.checkout)
-    checker = _Checker(options, rules, checkouts)
-    try:
+    selected = _rule_names(options.select) if options.select else set(RULES)
+    rules = selected - _rule_names(options.ignore or [])
+    with open_clones(options) or contextlib.nullcontext() as clones:
+        checker = _Checker(options, rules, finder(clones, required=options.require_clone))
         for path in options.paths or ["."]:
             checker.check_path(path)
-    finally:
-        if checkouts:
-            checkouts.close()
     return checker.finish()
 
 
@@ -79,14 +70,14 @@ def _rule_names(arguments: list[str]) -> set[str]:
 
 class _Checker:
     def __init__(
-        self, options: argparse.Namespace, rules: set[str], checkouts: "Checkouts | None"
+        self, options: argparse.Namespace, rules: set[str], find: FindRevision | None
     ) -> None:
         self.options = options
         self.rules = rules
-        self.checkouts = checkouts
+        self.find = find
         # With --diff, standard output is the diff alone.
         self.reporter = Reporter(options.format, sys.stderr if options.diff else sys.stdout)
-        self.names = Names()
+        self.seen_names: dict[str, str] = {}
         self.seen_files: set[str] = set()
         self.counts: collections.Counter[str] = collections.Counter()
 
@@ -118,61 +109,64 @@ class _Checker:
             self.seen_files.add(real_path)
             os.stat(path)  # A missing file is the better complaint than its suffix.
             format_of(path)
-        for entry in entries_of(path, only_examples=only_examples):
-            self._check_entry(entry)
+        if self.options.fix or self.options.diff:
+            self._repair_and_check(path, only_examples)
+        else:
+            self._check_entries(path, open_input, only_examples)
 
-    def _check_entry(self, entry: Entry) -> None:
-        self.counts["examples"] += 1
-        text = None
+    def _repair_and_check(self, path: str, only_examples: bool) -> None:
+        import tempfile  # It would add a tenth to the start of every check.
+
+        options, opener = self.options, _reopener(path)
+        transaction = Transaction(replace=True)
+        if not options.diff:
+            if opener is not open_input:
+                raise UsageError("--fix can't write to standard input or a pipe: use --diff")
+            transaction.watch(path)
+        with tempfile.SpooledTemporaryFile(READ_SIZE) as copy:
+            repaired = fix_file(path, opener, self.rules, copy, only_examples=only_examples)
+            copy.seek(0)
+            if repaired and options.diff:
+                with opener(path) as original:
+                    _print_diff(path, original.read(), copy.read(), options.format)
+            elif repaired and not self._save(path, copy, transaction):
+                repaired = 0
+            self.counts["repaired"] += repaired
+            copy.seek(0)
+            self._check_entries(path, (lambda _: copy) if repaired else opener, only_examples)
+
+    def _save(self, path: str, source: IO[bytes], transaction: Transaction) -> bool:
         try:
-            if isinstance(entry, MarkdownEntry):
-                text, verdict = self._judge_markdown(entry)
-            else:
-                verdict = judge_record(entry.value())
-        except ParseError as error:
-            verdict = judge_unreadable(entry.place(error))
-        if verdict.example:
-            verdict.faults += self.names.add(verdict, entry)
-            if self.checkouts:
-                self._replay(self.checkouts, verdict, entry)
+            with transaction, open_output(path, transaction) as stream:
+                stream.writelines(source)
+        except (OSError, EditSpecError) as error:
+            self._note_trouble(describe(error) if isinstance(error, OSError) else str(error))
+            return False
+        return True
 
-        source_line = _source_lines(entry, text, verdict)
-        for finding in verdict.findings(entry.path, entry.line, self.rules):
+    def _check_entries(self, path: str, opener: Opener, only_examples: bool) -> None:
+        oddities: Oddities = {}
+        entry = None
+        for entry in entries_of(
+            path, only_examples=only_examples, oddities=oddities, opener=opener
+        ):
+            self.counts["examples"] += 1
+            report = check(entry_subject(entry, self.seen_names), self.rules, self.find)
+            if report.lacks_clone:
+                self.counts["no clone"] += 1
+                name = "/".join(repo_name(report.subject.url))
+                note(f"{path}:{entry.line}: no clone of {name}, so not replayed")
+            is_shown = report.subject.has_lines and not isinstance(entry, BrokenEntry)
+            self._report(report.findings(path, entry.line), entry if is_shown else None)
+        if entry and oddities and path != STDIO:
+            self._report(check(layout_subject(oddities), self.rules).findings(path), None)
+
+    def _report(self, findings: Iterable[Finding], entry: Entry | None) -> None:
+        source_line = _source_lines(entry)
+        for finding in findings:
             self.counts[finding.severity] += 1
             self.counts["fixable"] += finding.fixable
             self.reporter.add(finding, source_line)
-
-    def _judge_markdown(self, entry: MarkdownEntry) -> tuple[str, Verdict]:
-        original = entry.document.text
-        if not (self.options.fix or self.options.diff):
-            return original, judge_document(entry.document)
-        if entry.path == STDIO and not self.options.diff:
-            raise UsageError("--fix can't write to standard input: use --diff")
-        text, verdict, repaired = repair(entry.document, self.rules)
-        if text != original:
-            if self.options.diff:
-                _print_diff(entry.path, original, text)
-            else:
-                try:
-                    write_file([(verdict.name, text.encode())], entry.path, "md")
-                except OSError as error:
-                    self._note_trouble(describe(error))
-                    return original, judge_document(entry.document)
-            self.counts["repaired"] += repaired
-        return text, verdict
-
-    def _replay(self, checkouts: "Checkouts", verdict: Verdict, entry: Entry) -> None:
-        from .._checks.verify import replay
-
-        example = verdict.example
-        if not (example and example.repository_url and example.revision and example.revision.text):
-            return
-        if names := split_repository_url(example.repository_url.text):
-            if clones := checkouts.matching(*names):
-                verdict.faults += replay(verdict, example, example.revision, clones)
-            else:
-                self.counts["no clone"] += 1
-                note(f"{entry.path}:{entry.line}: no clone of {'/'.join(names)}, so not replayed")
 
     def finish(self) -> int:
         self.reporter.finish()
@@ -206,31 +200,39 @@ class _Checker:
         return "; ".join(parts) + "."
 
 
-def _source_lines(entry: Entry, text: str | None, verdict: Verdict) -> Callable[[int], str | None]:
-    """The file's lines by number. A sound line of JSON is not worth showing."""
+def _reopener(path: str) -> Opener:
+    """A repair reads its file more than once, which a pipe does not allow."""
+    if path != STDIO and os.path.isfile(path):
+        return open_input
+    with open_input(path) as stream:
+        data = stream.read(READ_SIZE)
+    if len(data) == READ_SIZE:
+        raise EditSpecError("this is too large to repair from a pipe: save it first", path=path)
+    return lambda _: io.BytesIO(data)
 
+
+def _source_lines(entry: Entry | None) -> Callable[[int], str | None]:
     @functools.cache
-    def lines() -> list[str]:
+    def lines(data: bytes) -> list[str]:
         # The start is enough, and a file over the limits may be nothing but line ends.
-        whole = entry.data.decode(errors="replace") if text is None else text
-        return to_lf(whole.removeprefix(BOM)).split("\n", MAX_LINES)
+        return to_lf(data.decode(errors="replace").removeprefix(BOM)).split("\n", MAX_LINES)
 
     def line(number: int) -> str | None:
-        row = number - entry.line
-        is_placed = verdict.has_lines and not isinstance(entry, BrokenEntry)
-        return lines()[row] if is_placed and 0 <= row < len(lines()) else None
+        if entry and 0 <= number - entry.line < len(lines(entry.data)):
+            return lines(entry.data)[number - entry.line]
+        return None
 
     return line
 
 
-def _print_diff(path: str, old: str, new: str) -> None:
-    from .._patch.write import unified_hunks
-
-    path = path.lstrip("/")
-    diff = f"--- {spell('a/' + path)}\n+++ {spell('b/' + path)}\n{unified_hunks(old, new)}"
+def _print_diff(path: str, old: bytes, new: bytes, format: str) -> None:
+    if path != STDIO:  # git takes neither `./` nor a link.
+        path = os.path.relpath(os.path.realpath(path)).replace(os.sep, "/")
+    texts = (data.decode(errors="surrogateescape") for data in (old, new))
+    diff = file_header(path, path) + unified_hunks(*texts)
     if sys.stdout.isatty():
-        sys.stdout.write(printable(diff, "\t\n"))
-    else:
-        # What ordinary files have stays, so that `git apply` takes the diff.
-        parts = (printable(part, f"\t\n\f{BOM}") for part in diff.split("\r\n"))
-        sys.stdout.write("\r\n".join(parts))
+        diff = printable(diff, "\t\n")
+    elif format == "github":  # Its log obeys `::` too, after any space.
+        diff = re.sub(r"(?m)^(\s*):(?=:)", r"\1:\\", defuse(printable(diff, "\t\n")))
+    sys.stdout.flush()
+    sys.stdout.buffer.write(diff.encode(errors="surrogateescape"))

@@ -2,7 +2,6 @@
 
 import argparse
 import functools
-import gc
 import importlib
 import io
 import os
@@ -12,7 +11,7 @@ from typing import Any, NoReturn
 
 from .._errors import EditSpecError
 from .._text.display import printable
-from .terminal import UsageError, describe, note
+from .terminal import UsageError, describe, discard, note
 
 _COMMANDS = {
     "convert": "convert examples between Markdown, JSON and JSON Lines",
@@ -34,13 +33,19 @@ class _Parser(argparse.ArgumentParser):
 
 
 def script() -> int:
-    """`main` as a process of its own, where imports make most objects and none of them dies."""
-    gc.freeze()
-    gc.set_threshold(50_000)
-    try:
-        return main(sys.argv[1:])
-    finally:
-        gc.freeze()  # Spares Python's last collection.
+    """`main` as a process of its own, which unwinds on a signal to remove its temporary files."""
+    received: list[int] = []
+
+    def stop(number: int, _: object) -> None:
+        received.append(number)
+        if len(received) == 1:  # A second one must not cut the cleaning short.
+            raise KeyboardInterrupt(number)
+
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
+            signal.signal(number, stop)
+    return main(sys.argv[1:])
 
 
 def main(arguments: list[str]) -> int:
@@ -50,15 +55,14 @@ def main(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-    # Unwinding removes temporary files, which dying of the signal would not.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         status = _run(arguments)
         sys.stdout.flush()
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+    except KeyboardInterrupt as interrupt:
+        note("interrupted")
+        return 128 + int(interrupt.args[0] if interrupt.args else signal.SIGINT)
     except BrokenPipeError:
-        _discard_output()
+        discard(sys.stdout)
         return 1 if arguments[:1] == ["check"] else 0  # An unfinished check has not passed.
     except EditSpecError as error:
         note(f"error: {error}")
@@ -68,14 +72,9 @@ def main(arguments: list[str]) -> int:
         try:
             sys.stdout.flush()
         except OSError:
-            _discard_output()
+            discard(sys.stdout)
         return 2
     return status
-
-
-def _discard_output() -> None:
-    """Keep Python's own last flush from failing aloud."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _run(arguments: list[str]) -> int:
@@ -87,12 +86,21 @@ def _run(arguments: list[str]) -> int:
     parser = _Parser(prog=f"edit-spec {name}", description=_COMMANDS[name])
     command.add_arguments(parser)
     # Intermixed parsing loses a `--` before Python 3.12.
-    options = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
+    if "--" in rest:
+        options = parser.parse_args(rest)
+    else:
+        options = parser.parse_intermixed_args([_undashed(argument) for argument in rest])
     try:
         status: int = command.run(options)
     except UsageError as error:
         parser.error(str(error))
     return status
+
+
+def _undashed(argument: str) -> str:
+    """pre-commit passes a file named `-notes.md` as it is."""
+    is_file = argument.startswith("-") and ("." in argument or "/" in argument)
+    return os.path.join(".", argument) if is_file and os.path.isfile(argument) else argument
 
 
 def _overview(arguments: list[str]) -> int:

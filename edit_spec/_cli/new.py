@@ -4,15 +4,16 @@ import argparse
 import os
 import re
 
+from .._checks.record_fields import record_subject
 from .._checks.registry import ERROR
-from .._checks.run import judge_record
-from .._checks.verify import replay
+from .._checks.run import check
 from .._errors import EditSpecError
-from .._files.atomic import refuse_existing
+from .._files.atomic import Transaction, refuse_existing
 from .._files.find import STDIO, split_name
-from .._files.write import write_examples
-from .._formats.names import is_unsafe
+from .._files.write import ENCODERS, write_file
+from .._formats.names import branch_name, is_unsafe
 from .._git.capture import capture
+from .._git.remote import public_url
 from .._git.worktree import WorkTree
 from .._spec import ExampleSpec
 from .._text.display import quote
@@ -37,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="in the format of its suffix (default: Markdown on standard output)",
     )
     add("--name", help="the example's name (default: from FILE, or else from the position)")
+    add("--url", help="the repository's URL (default: that of the remote)")
     add("--force", action="store_true", help="replace FILE if it exists")
 
 
@@ -52,10 +54,10 @@ def run(options: argparse.Namespace) -> int:
     tree = WorkTree(".")
     try:
         path = _path_in(tree, typed_path)
-        spec, left_out = capture(tree, path, line, column)
-        spec.name = options.name or stem or f"{os.path.basename(path)}-{line}"
+        spec, left_out = capture(tree, public_url(tree.clone, options.url), path, line, column)
+        spec.name = options.name or branch_name(stem or f"{os.path.basename(path)}-{line}")
         for other in left_out:
-            note(f"left out {other}, which is not UTF-8 text")
+            note(f"left out {other}")
         _verify(spec, tree)
     finally:
         tree.clone.close()
@@ -63,7 +65,11 @@ def run(options: argparse.Namespace) -> int:
         note("nothing is staged, so the history is empty")
     if spec.expected_patches == [""]:
         note("nothing is unstaged, so the example expects no edit")
-    write_examples([spec], output, format=format)
+    if not tree.is_published():
+        note("HEAD is on no remote branch: push it, or nobody else can replay the example")
+    with Transaction(replace=options.force) as transaction:
+        data = ENCODERS[format](spec._writable_record())
+        write_file([(spec.name, data)], output, format, transaction)
     if output != STDIO:
         note(f"wrote {output}")
     return 0
@@ -78,10 +84,8 @@ def _path_in(tree: WorkTree, typed_path: str) -> str:
 
 def _verify(spec: ExampleSpec, tree: WorkTree) -> None:
     """The format can't say everything: a changed line may hold a cursor marker, for one."""
-    verdict = judge_record(spec.to_dict())
-    if verdict.example and verdict.example.revision:
-        verdict.faults += replay(verdict, verdict.example, verdict.example.revision, [tree.clone])
-    for finding in verdict.findings(None):
+    report = check(record_subject(spec.to_dict()), find=lambda _, name: tree.clone.find(name))
+    for finding in report.findings():
         if finding.severity == ERROR:
             raise EditSpecError(f"these changes make no valid example: {finding.message}")
         note(f"warning[{finding.rule}] {finding.message}")

@@ -29,7 +29,10 @@ class Reporter:
         elif self.format == "concise":
             text = f"{_place(finding)}: {self._label(finding)} {printable(finding.message)}\n"
         elif self.format == "json":
-            text = (",\n  " if self.count else "[\n  ") + json.dumps(attrs.asdict(finding))
+            fields = attrs.asdict(finding)
+            if finding.example is None:
+                del fields["example"]
+            text = (",\n  " if self.count else "[\n  ") + json.dumps(fields)
         else:
             text = _github(finding)
         self.stream.write(text)

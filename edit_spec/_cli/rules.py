@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import textwrap
 
 from .._checks.registry import RULES, Rule
 from .terminal import Painter, UsageError
@@ -17,8 +18,6 @@ def run(options: argparse.Namespace) -> int:
         for rule in RULES.values():
             print(f"{paint(f'{rule.name:22}', 'bold')} {traits(rule):16} {rule.summary}")
         return 0
-    import textwrap
-
     rule = require_rule(options.name)
     print(f"{paint(rule.name, 'bold')} ({traits(rule)})\n")
     print(textwrap.fill(f"{rule.summary}. {rule.explanation}", 88, break_on_hyphens=False))
@@ -36,7 +35,7 @@ def traits(rule: Rule) -> str:
 def require_rule(name: str) -> Rule:
     if name in RULES:
         return RULES[name]
-    import difflib
+    import difflib  # Only a misspelt name needs it.
 
     nearest = difflib.get_close_matches(name, RULES, 1)
     advice = f"did you mean {nearest[0]}?" if nearest else "`edit-spec rules` lists them"

@@ -8,7 +8,7 @@ from .._errors import CursorError, EditSpecError
 from .._files.find import find_files
 from .._files.read import read_entries
 from .._patch.cursor import PatchCursor, find_cursor
-from .._patch.diff import Diff, Hunk, Line, Section
+from .._patch.diff import Diff, FileDiff, Hunk, Line
 from .._spec import ExampleSpec
 from .._text.display import printable
 from .._text.offsets import char_index, split_lines, to_lf, utf8_length
@@ -67,7 +67,7 @@ class _View:
     def _title(self, text: str) -> str:
         return "\n" + self.paint(printable(text), "bold")
 
-    def _problem(self, message: str) -> str:
+    def _warning(self, message: str) -> str:
         return self.paint(f"  ! {printable(message)}", "yellow")
 
     def _row(self, sign: str, text: str, index: int | None = None) -> str:
@@ -84,7 +84,7 @@ class _View:
         except CursorError as error:
             self.failed = True
             yield self._title(f"Cursor in {spec.cursor_path}")
-            yield self._problem(error.message)
+            yield self._warning(error.message)
             yield from (self._row(" ", line) for line in split_lines(to_lf(spec.cursor_position)))
             return
         place = f"row {excerpt.row}, column {excerpt.column} of the excerpt (from 0, in bytes)"
@@ -95,24 +95,24 @@ class _View:
         yield self._row(" ", start + end, len(start))
         yield from (self._row(" ", line) for line in below)
 
-    def _file(self, diff: Diff, section: Section) -> Iterator[str]:
-        old, new = section.old_path, section.new_path
+    def _file(self, diff: Diff, file: FileDiff) -> Iterator[str]:
+        old, new = file.old_path, file.new_path
         if old == new:
             label = new or "(no file header)"
         elif old and new:
             label = f"{old} -> {new}"
         else:
-            label = f"{section.path} ({'created' if new else 'deleted'})"
+            label = f"{file.path} ({'created' if new else 'deleted'})"
         yield "  " + self.paint(
-            printable(label + " (accepted prediction)" * section.predicted), "blue"
+            printable(label + " (accepted prediction)" * file.predicted), "blue"
         )
-        for row in section.strays:
-            yield self._problem(f"not part of the diff: {diff.rows[row]}")
+        for row in file.strays:
+            yield self._warning(f"not part of the diff: {diff.rows[row]}")
 
     def _edits(self, diff: Diff) -> Iterator[str]:
-        for section in diff.sections:
-            yield from self._file(diff, section)
-            for number, hunk in enumerate(section.hunks):
+        for file in diff.files:
+            yield from self._file(diff, file)
+            for number, hunk in enumerate(file.hunks):
                 if number:
                     yield self.paint("      ...", "dim")
                 yield from (self._row(line.sign, line.text) for line in hunk.lines)
@@ -127,10 +127,10 @@ class _View:
         except CursorError as error:
             self.failed = True
             places = {}
-            yield self._problem(error.message)
-        for section in diff.sections:
-            yield from self._file(diff, section)
-            for hunk in section.hunks:
+            yield self._warning(error.message)
+        for file in diff.files:
+            yield from self._file(diff, file)
+            for hunk in file.hunks:
                 yield from self._before_and_after(hunk, places)
 
     def _before_and_after(self, hunk: Hunk, places: dict[Line, int]) -> Iterator[str]:

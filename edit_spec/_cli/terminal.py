@@ -2,9 +2,11 @@
 
 import os
 import sys
-from typing import TextIO
+import time
+from collections.abc import Iterable, Iterator
+from typing import TextIO, TypeVar
 
-from .._text.display import printable
+from .._text.display import plural, printable
 
 _STYLES = {
     "bold": 1,
@@ -17,6 +19,8 @@ _STYLES = {
     "cyan": 36,
 }
 CLEAR_LINE = "\r\x1b[K"
+_SECONDS_BETWEEN_UPDATES = 0.2
+_Item = TypeVar("_Item")
 
 
 class UsageError(Exception):
@@ -46,7 +50,42 @@ def defuse(text: str) -> str:
 
 
 def note(text: str) -> None:
-    print(f"edit-spec: {defuse(printable(text))}", file=sys.stderr)
+    tell(f"{CLEAR_LINE * Progress.is_shown}edit-spec: {defuse(printable(text))}\n")
+    Progress.is_shown = False
+
+
+def tell(text: str) -> None:
+    """Write to standard error. If nobody reads it any more, the work still goes on."""
+    try:
+        sys.stderr.write(text)
+        sys.stderr.flush()
+    except OSError:
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Keep later writes, and Python's own last flush, from failing."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+class Progress:
+    """A count on the terminal's last line."""
+
+    is_shown = False
+
+    @classmethod
+    def of(cls, items: Iterable[_Item], noun: str) -> Iterable[_Item]:
+        return cls._counted(items, noun) if sys.stderr.isatty() else items
+
+    @classmethod
+    def _counted(cls, items: Iterable[_Item], noun: str) -> Iterator[_Item]:
+        due = time.monotonic() + _SECONDS_BETWEEN_UPDATES
+        for count, item in enumerate(items):
+            if time.monotonic() >= due:
+                due = time.monotonic() + _SECONDS_BETWEEN_UPDATES
+                cls.is_shown = True
+                tell(f"{CLEAR_LINE}read {plural(count, noun)}")
+            yield item
 
 
 def describe(error: OSError) -> str:

@@ -2,16 +2,15 @@
 
 import functools
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .._errors import EditSpecError, ParseError
-from .._formats import json_text as _json
-from .._formats.record import Record, normalize
+from .._formats import json_text
+from .._formats.markdown.document import Document
+from .._formats.markdown.survey import is_example
+from .._formats.record import KEYS, Record, normalize
 from .._limits import MAX_RECORD_SIZE, TOO_LARGE
 from .find import STDIO, split_name
-
-if TYPE_CHECKING:
-    from .._formats.markdown.document import Document
 
 
 class Entry:
@@ -60,35 +59,47 @@ class Entry:
             ) from None
 
     def value(self) -> Any:
-        return _json.load(self.text())
+        return json_text.load(self.text())
 
     def is_example(self) -> bool | None:
         """None if it is too broken to tell."""
         try:
             value = self.value()
         except ParseError:
-            return True if re.search(r'"cursor_position"\s*:', self._legible()) else None
+            return _starts_an_example(self._legible().strip()) or None
         return isinstance(value, dict) and "cursor_position" in value
 
     def _read(self) -> Record:
-        return normalize(_json.load(self.text()))
+        return normalize(json_text.load(self.text()))
 
     def _legible(self) -> str:
         """The ASCII of the start, so that an example in a wrong encoding is not passed over."""
         return self.data[: 2**18].decode("ascii", "ignore").replace("\0", "")
 
 
+def _starts_an_example(broken: str) -> bool:
+    keys = set(re.findall(r'[{,]\s*"(\w+)"\s*:', broken))
+    is_cut_short = bool(keys) and keys <= KEYS and not broken.endswith(("}", "]"))
+    return is_cut_short or "cursor_position" in keys or {"repository_url", "revision"} <= keys
+
+
+class LineEntry(Entry):
+    """A line of JSON Lines."""
+
+    __slots__ = ()
+
+    @property
+    def is_whole(self) -> bool:
+        """Of a line that is over the limit, only the start was read."""
+        return len(self.data) <= MAX_RECORD_SIZE
+
+
 class MarkdownEntry(Entry):
     @functools.cached_property
-    def document(self) -> "Document":
-        from .._formats.markdown.document import Document
-
+    def document(self) -> Document:
         return Document(self.text())
 
     def is_example(self) -> bool:
-        from .._formats.markdown.document import Document
-        from .._formats.markdown.survey import is_example
-
         try:
             return is_example(self.document)
         except ParseError:

@@ -1,30 +1,44 @@
 """Stream the examples of files, folders and standard input."""
 
+import codecs
 import contextlib
+import gzip
+import io
 import itertools
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO, cast
 
-from .._errors import ParseError
+from .._errors import EditSpecError, ParseError
 from .._spec import ExampleSpec
-from .entries import BrokenEntry, Entry, MarkdownEntry
+from .entries import BrokenEntry, Entry, LineEntry, MarkdownEntry
 from .find import STDIO, StrPath, find_files, format_of, is_gzip
-from .split import READ_SIZE, read_head, split_json, split_lines, starts_json_lines
+from .select import Filters, select
+from .split import READ_SIZE, Oddities, read_head, split_json, split_json_lines
 
 # How many broken records may come before the one that shows what a file holds.
 _MOST_UNTELLING = 10
+GZIP_ERRORS = (gzip.BadGzipFile, EOFError, zlib.error)
+Opener = Callable[[str], contextlib.AbstractContextManager[IO[bytes]]]
 
 
-def read_examples(*paths: StrPath) -> Iterator[ExampleSpec]:
+def read_examples(
+    *paths: StrPath, on_error: Callable[[EditSpecError], object] | None = None
+) -> Iterator[ExampleSpec]:
     """Lazily read `.md`, `.json` and `.jsonl` files (gzipped too), folders, and `-`.
 
-    In a folder, files that are not examples are skipped. Bad content raises `ParseError`, and a
-    file that can't be opened raises `OSError`.
+    In a folder, files that are not examples are skipped. A bad record raises `ParseError`, or is
+    given to `on_error` and skipped. A file that can't be opened raises `OSError`.
     """
-    for entry in read_entries(find_files(paths)):
-        yield ExampleSpec._from_record(entry.record())
+
+    def fail(_: Entry, error: EditSpecError) -> None:
+        if on_error is None:
+            raise error
+        on_error(error)
+
+    entries = read_entries(find_files(paths))
+    yield from select(entries, Filters(), lambda _, record: ExampleSpec._from_record(record), fail)
 
 
 def read_entries(files: Iterable[tuple[str, bool]]) -> Iterator[Entry]:
@@ -33,64 +47,63 @@ def read_entries(files: Iterable[tuple[str, bool]]) -> Iterator[Entry]:
     )
 
 
-def entries_of(path: str, *, only_examples: bool) -> Iterator[Entry]:
-    entries = _split_file(path)
+@contextlib.contextmanager
+def open_input(path: str) -> Iterator[IO[bytes]]:
+    if path == STDIO:
+        yield sys.stdin.buffer
+        return
+    with open(path, "rb", buffering=2**18) as stream:
+        if is_gzip(path) and not cast(io.BufferedReader, stream).peek(1):
+            raise EOFError("the file is empty")  # The gzip module takes that for no data.
+        yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if is_gzip(path) else stream
+
+
+def entries_of(
+    path: str,
+    *,
+    only_examples: bool = False,
+    oddities: Oddities | None = None,
+    opener: Opener = open_input,
+) -> Iterator[Entry]:
+    entries = _split_file(path, opener, {} if oddities is None else oddities)
     if not only_examples:
         return entries
     seen = []
     for entry in itertools.islice(entries, _MOST_UNTELLING):
         seen.append(entry)
-        verdict = entry.is_example()
+        is_example = entry.is_example()
         # A damaged archive hides what it holds, and passing over it could lose examples.
-        if verdict or (isinstance(entry, BrokenEntry) and is_gzip(path)):
+        if is_example or (isinstance(entry, BrokenEntry) and is_gzip(path)):
             return itertools.chain(seen, entries)
-        if verdict is False:
+        if is_example is False:
             break
     return iter(())
 
 
 def holds_json_lines(path: str) -> bool:
     """Whether a `.json` file is laid out as JSON Lines, as `datasets` writes it."""
-    with _open(path) as stream, contextlib.suppress(*_gzip_errors(path)):
-        return starts_json_lines(read_head(stream), read_head(stream))
-    return False
+    return isinstance(next(entries_of(path), None), LineEntry)
 
 
-def _split_file(path: str) -> Iterator[Entry]:
+def _split_file(path: str, opener: Opener, oddities: Oddities) -> Iterator[Entry]:
     line = 0
-    with _open(path) as stream:
-        try:
-            for entry in _split_stream(path, stream):
+    try:
+        with opener(path) as stream:
+            for entry in _split_stream(path, stream, oddities):
                 line = entry.line
                 yield entry
-        except _gzip_errors(path) as error:
-            yield BrokenEntry(path, line + 1, ParseError(f"the gzip data is damaged: {error}"))
+    except GZIP_ERRORS as error:
+        yield BrokenEntry(path, line + 1, ParseError(f"the gzip data is damaged: {error}"))
 
 
-def _split_stream(path: str, stream: IO[bytes]) -> Iterator[Entry]:
-    if path != STDIO and format_of(path) == "md":
+def _split_stream(path: str, stream: IO[bytes], oddities: Oddities) -> Iterator[Entry]:
+    format = None if path == STDIO else format_of(path)
+    if format == "md":
         return iter([MarkdownEntry(path, 1, None, stream.read(READ_SIZE))])
-    head = read_head(stream)
-    if path == STDIO and head.lstrip().startswith((b"+++", b"# ", b"## ")):
+    start = read_head(stream)
+    head = start.removeprefix(codecs.BOM_UTF8)
+    if format is None and head.lstrip().startswith((b"+++", b"# ", b"## ")):
         return iter([MarkdownEntry(path, 1, None, head + stream.read(READ_SIZE))])
-    if path != STDIO and format_of(path) == "json":
-        return split_json(path, head, stream)
-    return split_lines(path, head, stream)
-
-
-def _open(path: str) -> contextlib.AbstractContextManager[IO[bytes]]:
-    if path == STDIO:
-        return contextlib.nullcontext(sys.stdin.buffer)
-    if is_gzip(path):
-        import gzip
-
-        return cast(IO[bytes], gzip.open(path))
-    return open(path, "rb", buffering=2**18)
-
-
-def _gzip_errors(path: str) -> tuple[type[Exception], ...]:
-    if not is_gzip(path):
-        return ()
-    from gzip import BadGzipFile
-
-    return BadGzipFile, EOFError, zlib.error
+    if head != start:
+        oddities["a byte order mark before JSON"] = 1
+    return (split_json if format == "json" else split_json_lines)(path, head, stream, oddities)

@@ -1,5 +1,6 @@
 """Split a stream of JSON into one entry for each record, in bounded memory."""
 
+import codecs
 import functools
 import itertools
 import json
@@ -8,15 +9,18 @@ from collections.abc import Iterator
 from typing import IO
 
 from .._errors import ParseError
-from .._formats import json_text as _json
+from .._formats import json_text
 from .._limits import MAX_LINES, MAX_RECORD_SIZE, TOO_LARGE
-from .entries import BrokenEntry, Entry
+from .entries import BrokenEntry, Entry, LineEntry
 
 # One byte more than a record may have shows that it has too many.
 READ_SIZE = MAX_RECORD_SIZE + 1
 # A line that is too long is skipped for this many reads. It may never end.
 _MOST_SKIPPED_READS = 8
 _REST_UNREAD = ", and the rest of the file was not read"
+
+# What we read and Zed does not, each with the line where it first stands.
+Oddities = dict[str, int]
 
 
 def read_head(stream: IO[bytes]) -> bytes:
@@ -25,18 +29,20 @@ def read_head(stream: IO[bytes]) -> bytes:
     for _ in range(MAX_LINES):
         line = stream.readline(READ_SIZE)
         head += line
-        if not line.removeprefix(b"\xef\xbb\xbf").isspace() or len(head) > MAX_RECORD_SIZE:
+        if not line.removeprefix(codecs.BOM_UTF8).isspace() or len(head) > MAX_RECORD_SIZE:
             break
-    return bytes(head).removeprefix(b"\xef\xbb\xbf")
+    return bytes(head)
 
 
-def split_json(path: str, head: bytes, stream: IO[bytes]) -> Iterator[Entry]:
+def split_json(path: str, head: bytes, stream: IO[bytes], oddities: Oddities) -> Iterator[Entry]:
     """A `.json` file: an array, JSON Lines or one record."""
     if head.lstrip().startswith(b"["):
+        oddities["an array in a .json file"] = head.count(b"\n", 0, head.index(b"[")) + 1
         return _split_array(path, head, stream)
     more = read_head(stream)
     if starts_json_lines(head, more):
-        return split_lines(path, head + more, stream)
+        oddities["JSON Lines in a .json file"] = 1
+        return split_json_lines(path, head + more, stream, {})
     blank = len(head) - len(head.lstrip())
     data = head[blank:] + more + stream.read(READ_SIZE)
     return iter([Entry(path, head.count(b"\n", 0, blank) + 1, None, data)] if data else [])
@@ -50,12 +56,15 @@ def starts_json_lines(first: bytes, second: bytes) -> bool:
     return first.endswith(b"}") or second.lstrip().startswith(b"{")
 
 
-def split_lines(path: str, head: bytes, stream: IO[bytes]) -> Iterator[Entry]:
+def split_json_lines(
+    path: str, head: bytes, stream: IO[bytes], oddities: Oddities
+) -> Iterator[Entry]:
     first_lines = re.findall(rb".*\n|.+", head)
     lines = itertools.chain(first_lines, iter(functools.partial(stream.readline, READ_SIZE), b""))
     blank_lines = blank_size = 0
     for index, line in enumerate(lines):
         if line.isspace() and len(line) <= MAX_RECORD_SIZE:
+            oddities.setdefault("a blank line in JSON Lines", index + 1)
             blank_lines += 1
             blank_size += len(line)
             if blank_lines > MAX_LINES or blank_size > MAX_RECORD_SIZE:
@@ -64,7 +73,7 @@ def split_lines(path: str, head: bytes, stream: IO[bytes]) -> Iterator[Entry]:
                 return
             continue
         blank_lines = blank_size = 0
-        yield Entry(path, index + 1, index, line)
+        yield LineEntry(path, index + 1, index, line)
         if len(line) >= MAX_RECORD_SIZE - 2 and not _skip_to_line_end(line, stream):
             yield BrokenEntry(path, index + 1, ParseError(f"the line has no end{_REST_UNREAD}"))
             return
@@ -111,7 +120,7 @@ class _Window:
                 return ParseError(TOO_LARGE + _REST_UNREAD)
             start = self.text.rfind("\n", 0, self.at) + 1
             cause = json.JSONDecodeError(cause.msg, self.text[start:], cause.pos - start)
-        return _json.explain(cause)
+        return json_text.explain(cause)
 
 
 def _split_array(path: str, head: bytes, stream: IO[bytes]) -> Iterator[Entry]:
@@ -119,7 +128,7 @@ def _split_array(path: str, head: bytes, stream: IO[bytes]) -> Iterator[Entry]:
     try:
         if window.advance(head.index(b"[") + 1) != "]":
             for index in itertools.count():
-                _, end = _json.DECODER.raw_decode(window.text, window.at)
+                _, end = json_text.DECODER.raw_decode(window.text, window.at)
                 yield Entry(
                     path, window.line, index, window.text[window.at : end].encode("latin-1")
                 )
@@ -129,7 +138,7 @@ def _split_array(path: str, head: bytes, stream: IO[bytes]) -> Iterator[Entry]:
                 if separator != ",":
                     raise json.JSONDecodeError("Expecting ',' or ']'", window.text, window.at)
                 if window.advance(window.at + 1) == "]":
-                    raise json.JSONDecodeError(_json.TRAILING_COMMA, window.text, window.at)
+                    raise json.JSONDecodeError(json_text.TRAILING_COMMA, window.text, window.at)
         if window.advance(window.at + 1):
             raise json.JSONDecodeError("Extra data", window.text, window.at)
     except (ValueError, RecursionError) as cause:

@@ -1,5 +1,7 @@
 """Write examples as Markdown, JSON or JSON Lines."""
 
+import contextlib
+import gzip
 import itertools
 import os
 import sys
@@ -7,10 +9,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import IO, cast
 
 from .._errors import EditSpecError
-from .._formats import json_text as _json
+from .._formats import json_text
+from .._formats.markdown.writer import write_markdown
 from .._formats.record import Record
 from .._spec import ExampleSpec
-from .atomic import replacing
+from .atomic import Transaction
 from .find import STDIO, StrPath, format_of, is_gzip, split_name
 from .folder import write_folder
 
@@ -30,10 +33,12 @@ def write_examples(
         raise EditSpecError(f'format must be "md", "json" or "jsonl", not {format!r}')
     items = _encode_specs(specs, ENCODERS[format], path)
     is_file = path == STDIO or (split_name(path)[1] == "md" and not os.path.isdir(path))
-    if format == "md" and not is_file:
-        write_folder(items, path, "rename")
-    else:
-        write_file(items, path, format)
+    is_folder = format == "md" and not is_file
+    with Transaction(replace=not is_folder) as transaction:
+        if is_folder:
+            write_folder(items, path, transaction, rename=True)
+        else:
+            write_file(items, path, format, transaction)
 
 
 def _encode_specs(
@@ -46,36 +51,35 @@ def _encode_specs(
             raise EditSpecError(f"example {index}: {error.message}", path=path) from None
 
 
-def _encode_markdown(record: Record) -> bytes:
-    from .._formats.markdown.writer import write_markdown
-
-    return write_markdown(record).encode()
-
-
 ENCODERS: dict[str, Callable[[Record], bytes]] = {
-    "md": _encode_markdown,
-    "json": lambda record: _json.dump(record, indented=True),
-    "jsonl": _json.dump,
+    "md": lambda record: write_markdown(record).encode(),
+    "json": lambda record: json_text.dump(record, indented=True),
+    "jsonl": json_text.dump,
 }
 
 
-def write_file(items: Iterable[tuple[str, bytes]], path: str, format: str) -> None:
+def write_file(
+    items: Iterable[tuple[str, bytes]], path: str, format: str, transaction: Transaction
+) -> None:
     """Write examples that `ENCODERS[format]` has encoded, each given with its name."""
-    pieces = _frame((data for _, data in items), path, format)
+    with open_output(path, transaction) as stream:
+        stream.writelines(_frame((data for _, data in items), path, format))
+
+
+@contextlib.contextmanager
+def open_output(path: str, transaction: Transaction) -> Iterator[IO[bytes]]:
     if path == STDIO:
         sys.stdout.flush()
-        sys.stdout.buffer.writelines(pieces)
+        yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    with replacing(path) as stream:
+    with transaction.open(path) as stream:
         if is_gzip(path):
-            import gzip
-
             # No name and no time, so that equal records give equal files.
             with gzip.GzipFile("", "wb", 6, stream, mtime=0) as archive:
-                cast(IO[bytes], archive).writelines(pieces)
+                yield cast(IO[bytes], archive)
         else:
-            stream.writelines(pieces)
+            yield stream
 
 
 def _frame(encoded: Iterator[bytes], path: str, format: str) -> Iterator[bytes]:

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from .._errors import EditSpecError, ParseError
-from .._limits import MAX_RECORD_SIZE, TOO_LARGE
+from .._limits import MAX_RECORD_SIZE, TOO_DEEP, TOO_LARGE
 from .._text.offsets import BOM
 from .record import Record, refuse_non_json
 
@@ -33,7 +33,7 @@ def explain(error: ValueError | RecursionError) -> ParseError:
         cause = _likely_cause(error) or error.msg.removesuffix(" at").removesuffix(" starting")
         return ParseError(f"invalid JSON: {cause}", line=at.lineno, column=at.colno)
     if isinstance(error, RecursionError):
-        return ParseError("the JSON is nested too deeply", line=1)
+        return ParseError(f"the JSON {TOO_DEEP}", line=1)
     return ParseError("a number in the JSON has too many digits", line=1)
 
 
@@ -62,7 +62,8 @@ def dump(record: Record, *, indented: bool = False) -> bytes:
         data = (_INDENTED if indented else _COMPACT).encode(record).encode()
     except (ValueError, TypeError, RecursionError) as error:
         refuse_non_json(record)  # Slow, but it names the field.
-        raise EditSpecError(f"the record is not JSON: {error}") from None
+        cause = TOO_DEEP if isinstance(error, RecursionError) else f"is not JSON: {error}"
+        raise EditSpecError(f"the record {cause}") from None
     # Leave room for the line's end, and for the indentation inside an array.
     if len(data) + (2 * data.count(b"\n") if indented else 0) >= MAX_RECORD_SIZE:
         raise EditSpecError(TOO_LARGE)

@@ -8,6 +8,11 @@ from .._text.display import quote
 _REPOSITORY_URL = re.compile(
     r"(?:[A-Za-z][A-Za-z0-9+.-]*://[^/\s]+/|[^/\s@:]+@[^/\s:]+:/?)([^\s?#]+)"
 )
+# The three hosts have no subgroups, so whatever follows the name there is a page.
+_WEB_PAGE = (
+    r"(?i)https?://(?:(?:www\.)?(?:github\.com|bitbucket\.org|codeberg\.org)/[^/]+/[^/]+/[^/]"
+    r"|[^/]+/[^/]+/[^/]+/(?:(?:.*/)?-/|(?:tree|blob|commits?|pulls?|issues)/[^/]))"
+)
 _FILENAME_TABLE = str.maketrans(dict.fromkeys(' :~^?*[\\@{/<>|"', "-"))
 _UNSAFE_PATH = re.compile(r"^[/\\]|^[A-Za-z]:[/\\]|(?:^|[/\\])\.\.(?:[/\\]|\Z)")
 
@@ -37,8 +42,29 @@ def is_unsafe(path: str) -> bool:
     return _UNSAFE_PATH.search(path) is not None
 
 
-def spellings(path: str, repository_url: str) -> list[str]:
-    """What `path` may mean, likeliest first: older examples start it with the repository's name."""
-    names = split_repository_url(repository_url)
-    first, _, rest = path.partition("/")
-    return [rest, path] if names and rest and first == names[1] else [path]
+def is_web_page(url: str) -> bool:
+    """Whether it is the address of a page about a repository, as a browser shows it."""
+    return re.match(_WEB_PAGE, url) is not None
+
+
+def zed_spelling(url: str) -> str | None:
+    """The same repository in one of the two forms that Zed can fetch, if there is one."""
+    names = split_repository_url(url)
+    if names is None or "/" in names[0]:
+        return None
+    path = "/".join(names) + ".git" * url.rstrip("/").endswith(".git")
+    scheme, slashes, rest = url.partition("://")
+    if not slashes:
+        return f"git@{url.partition('@')[2].partition(':')[0]}:{path}"
+    address = rest.partition("/")[0].rpartition("@")[2]
+    host, _, port = address.partition(":")
+    if "ssh" in scheme.lower() and port in ("", "22"):
+        return f"git@{host}:{path}"
+    return f"https://{address if scheme.lower().startswith('http') else host}/{path}"
+
+
+def branch_name(name: str) -> str:
+    """The nearest name whose `filename()` git takes for a branch, as Zed needs it to."""
+    name = re.sub(r"[\x00-\x1f\x7f]|\.\.+(?!$)|\.(?=lock\.*$)", "-", name).rstrip(".")
+    name = name[len(name) - len(filename(name).lstrip("-.")) :]
+    return name if name not in ("", "HEAD") else f"{name}-example".lstrip("-")

@@ -5,11 +5,12 @@ one and both writers take one.
 """
 
 import math
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn
 
 from .._errors import EditSpecError, ParseError
-from .._limits import MAX_BLOCKS, MAX_JSON_DEPTH
+from .._limits import MAX_BLOCKS, MAX_JSON_DEPTH, TOO_DEEP
 from .._text.display import printable, quote
 
 Record = dict[str, Any]
@@ -171,48 +172,70 @@ def _read_missing(key: str, rest: Record) -> list[str]:
     raise ParseError(f"{key} is missing or null")
 
 
-def to_plain(value: Any, depth: int = 0) -> Any:
+def to_plain(value: Any) -> Any:
     """A deep copy, with dicts for any mappings and lists for any sequences and arrays."""
+    try:
+        return _plain(value)
+    except RecursionError:
+        raise ParseError(f"the record {TOO_DEEP}") from None
+
+
+def _plain(value: Any) -> Any:
+    # With `map` a level costs one frame, so this goes as deep as the JSON reader does.
     if value is None or type(value) in (str, int, float, bool):
         return value
-    if depth > MAX_JSON_DEPTH:
-        raise ParseError(f"the record is nested deeper than the limit of {MAX_JSON_DEPTH}")
     if hasattr(value, "items"):  # A row of pandas is no Mapping.
-        return {key: to_plain(item, depth + 1) for key, item in value.items()}
+        items = dict(value.items())
+        return dict(zip(items, map(_plain, items.values()), strict=True))
     if isinstance(value, Sequence) and not isinstance(value, str | bytes | bytearray):
-        return [to_plain(item, depth + 1) for item in value]
+        return list(map(_plain, value))
     for method in ("tolist", "to_pylist"):  # NumPy's arrays and scalars; Arrow's arrays.
         if hasattr(value, method):
-            return to_plain(getattr(value, method)(), depth + 1)
+            return _plain(getattr(value, method)())
     return value
 
 
-def refuse_non_json(value: object, path: str = "", depth: int = 0) -> None:
+def refuse_non_json(record: Record, deepest: int = MAX_JSON_DEPTH) -> None:
     """Raise for the first value that would not come back from UTF-8 JSON as it is."""
-    if depth > MAX_JSON_DEPTH:
-        raise EditSpecError(f"{path[:60]}... is nested deeper than the limit of {MAX_JSON_DEPTH}")
+    open_values: list[Iterator[tuple[object, object]]] = [iter(record.items())]
+    keys: list[object] = [""]  # The way to the value in hand.
+    in_list = [False]
+
+    def path() -> str:
+        steps = (
+            f"[{key}]" if listed else f".{key}" for key, listed in zip(keys, in_list, strict=True)
+        )
+        return printable("".join(steps)[1:])
+
+    while open_values:
+        for key, value in open_values[-1]:
+            keys[-1] = key
+            if not in_list[-1] and not isinstance(key, str):
+                raise EditSpecError(f"the key of {path()} is not a string, so it is not JSON")
+            if len(keys) > deepest:
+                raise EditSpecError(
+                    f"{path()[:60]}... is nested deeper than the limit of {deepest}"
+                )
+            is_container = isinstance(value, dict | list)
+            if flaw := _flaw(key) or (None if is_container else _flaw(value)):
+                raise EditSpecError(f"{path()} {flaw}")
+            if isinstance(value, dict | list) and value:
+                open_values.append(
+                    enumerate(value) if isinstance(value, list) else iter(value.items())
+                )
+                keys.append("")
+                in_list.append(isinstance(value, list))
+                break
+        else:
+            del open_values[-1], keys[-1], in_list[-1]
+
+
+def _flaw(value: object) -> str | None:
     if isinstance(value, str):
-        if not value.isascii():
-            try:
-                value.encode()
-            except UnicodeEncodeError:
-                raise EditSpecError(f"{path} has a lone surrogate, which is not text") from None
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            inner = printable(f"{path}.{key}" if path else str(key))
-            if not isinstance(key, str):
-                raise EditSpecError(f"the key of {inner} is not a string, so it is not JSON")
-            refuse_non_json(key, inner)
-            refuse_non_json(item, inner, depth + 1)
-    elif isinstance(value, list):
-        for index, item in enumerate(value):
-            refuse_non_json(item, f"{path}[{index}]", depth + 1)
-    elif isinstance(value, float):
-        if not math.isfinite(value):
-            raise EditSpecError(f"{path} is {value}, which is not JSON")
-    elif isinstance(value, int):
-        # Python neither prints nor parses more than 4,300 digits.
-        if value.bit_length() > 14_000:
-            raise EditSpecError(f"{path} has too many digits")
-    elif value is not None:
-        raise EditSpecError(f"{path} is a {type(value).__name__}, which is not JSON")
+        is_text = value.isascii() or not re.search("[\ud800-\udfff]", value)
+        return None if is_text else "has a lone surrogate, which is not text"
+    if isinstance(value, float):
+        return None if math.isfinite(value) else f"is {value}, which is not JSON"
+    if isinstance(value, int):  # Python neither prints nor parses more than 4,300 digits.
+        return "has too many digits" if value.bit_length() > 14_285 else None
+    return None if value is None else f"is a {type(value).__name__}, which is not JSON"

@@ -1,1 +1,1 @@
-"""Read clones through git. Nothing here changes a clone or uses the network."""
+"""Read clones through git. Only `fetch` uses the network, and nothing changes a user's clone."""

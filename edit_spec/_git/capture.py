@@ -1,83 +1,109 @@
-"""Make an example from a clone's staged and unstaged changes."""
+"""Make an example from changed files."""
+
+from collections.abc import Callable
 
 from .._errors import EditSpecError
 from .._formats.names import repo_name
-from .._patch.headers import DEV_NULL, spell
+from .._limits import MAX_LINES, MAX_RECORD_SIZE
+from .._patch.headers import file_header, spell
 from .._patch.write import unified_hunks
 from .._spec import ExampleSpec
 from .._text.display import plural, quote
-from .._text.offsets import BOM, byte_offset, shield_cr, to_lf
-from .worktree import Change, WorkTree
+from .._text.offsets import byte_offset, shield_cr
+from .changes import Change, as_text
+from .worktree import WorkTree
 
 _EXCERPT_CONTEXT = 5
 
 
-def capture(tree: WorkTree, path: str, line: int, column: int) -> tuple[ExampleSpec, list[str]]:
-    """The example, without a name, and the paths that were left out for not being text."""
+def capture(
+    tree: WorkTree, url: str, path: str, line: int, column: int
+) -> tuple[ExampleSpec, list[str]]:
+    """The staged changes as the history and the others as the patch, and what was left out."""
     if path not in tree.index:
         raise EditSpecError(f"{quote(path)} is not a file in git's index: run `git add` on it")
-    text = _as_text(tree.clone.read(tree.index[path]))
+    text = as_text(tree.clone.read(tree.index[path]), path)
     if text is None:
-        raise EditSpecError(f"{quote(path)} is not UTF-8 text")
+        raise EditSpecError(f"{quote(path)} is not UTF-8 text, or its name is not")
     staged, unstaged = tree.staged(), tree.unstaged()
-    url = tree.remote_url()
-    known = {*tree.index, *(change.old_path for change in staged if change.old_path)}
-    writer = _DiffWriter(repo_name(url)[1], known)
+    known = {*tree.index, *(change.old_path for change in staged)}
+    writer = DiffWriter(url, known.__contains__)
 
     # The history ends at the cursor's file, and the expected patch starts there.
     staged.sort(key=lambda change: change.new_path == path)
     unstaged.sort(key=lambda change: change.old_path != path)
+    uncommitted, history = writer.past(staged, {path, *(change.path for change in unstaged)})
     spec = ExampleSpec(
         repository_url=url,
         revision=tree.head,
+        uncommitted_diff=uncommitted,
         cursor_path=writer.path(path),
-        edit_history="".join(map(writer.section, staged)),
-        expected_patches=["".join(map(writer.section, unstaged))],
+        edit_history=history,
+        expected_patches=["".join(map(writer.file, unstaged))],
     )
-    excerpt, index = _unique_excerpt(text, _index_of(text, line, column))
-    # Zed adds a newline to a block that lacks one, and only a marker line takes it off again.
-    prefix = None if excerpt.endswith("\n") else "//"
-    spec.set_cursor_excerpt(excerpt, byte_offset(excerpt, index), prefix)
+    index = _index_of(text, line, column)
+    set_excerpt(spec, text, index, index, index)
     return spec, writer.left_out
 
 
-def _as_text(data: bytes | None) -> str | None:
-    if data is None or b"\0" in data:
-        return None
-    try:
-        return to_lf(data.decode().removeprefix(BOM))
-    except UnicodeDecodeError:
-        return None
-
-
-class _DiffWriter:
-    def __init__(self, repository: str, known_paths: set[str]) -> None:
-        self.repository = repository
-        self.known_paths = known_paths
+class DiffWriter:
+    def __init__(self, url: str, exists: Callable[[str], bool]) -> None:
+        self.repository = repo_name(url)[1]
+        self.exists = exists
         self.left_out: list[str] = []
 
     def path(self, path: str) -> str:
         """A reader first tries a path without the repository's name, which may be another file."""
         first, _, rest = path.partition("/")
-        return f"{first}/{path}" if first == self.repository and rest in self.known_paths else path
+        return f"{first}/{path}" if first == self.repository and self.exists(rest) else path
 
-    def section(self, change: Change) -> str:
-        old, new = _as_text(change.old), _as_text(change.new)
+    def past(self, changes: list[Change], needed: set[str]) -> tuple[str, str]:
+        """The uncommitted diff and the history. Zed loads no deletion or empty new file from the
+        history, so such a file is made beforehand if it is `needed`, and is otherwise left out."""
+        uncommitted, history = "", ""
+        for change in changes:
+            if change.new_path is None:
+                self.left_out.append(f"{change.path}, since Zed can't load a deletion")
+            elif change.new != "" or change.old != "" or change.old_path == change.new_path:
+                history += self.file(change)
+            elif change.path in needed:
+                old, new = spell(f"a/{change.path}"), spell(f"b/{change.path}")
+                uncommitted += f"diff --git {old} {new}\nnew file mode 100644\n"
+            else:
+                self.left_out.append(f"{change.path}, since Zed can't load an empty new file")
+        return uncommitted, history
+
+    def file(self, change: Change) -> str:
+        old_path, new_path, old, new = change
         if old is None or new is None:
-            self.left_out.append(change.new_path or change.old_path or "")
+            self.left_out.append(f"{change.path}, which is not UTF-8 text")
             return ""
+        # The diff is at least as large as the difference, which is quick to tell.
+        _refuse_large(change, abs(len(old) - len(new)), abs(old.count("\n") - new.count("\n")))
         hunks = unified_hunks(old, new)
-        if not hunks and change.old_path == change.new_path:
+        _refuse_large(change, len(hunks), hunks.count("\n"))
+        if not hunks and old_path == new_path:
             return ""
-        if not hunks and (newline := old.find("\n")) >= 0:
-            hunks = f"@@ -1 +1 @@\n {old[:newline]}\n"  # Zed skips a rename with no hunk.
-        old_name = spell(f"a/{self.path(change.old_path)}") if change.old_path else DEV_NULL
-        new_name = spell(f"b/{self.path(change.new_path)}") if change.new_path else DEV_NULL
-        return f"--- {old_name}\n+++ {new_name}\n{shield_cr(hunks)}"
+        if not hunks and old:  # Zed skips a rename with no hunk.
+            first, newline, _ = old.partition("\n")
+            hunks = f"@@ -1 +1 @@\n {first}\n" + "\\ No newline at end of file\n" * (not newline)
+        if old_path and new_path:
+            old_path, new_path = self.path(old_path), self.path(new_path)
+        elif old_path:
+            old_path = self.path(old_path)
+        elif new_path and new_path.startswith(f"{self.repository}/"):
+            new_path = f"{self.repository}/{new_path}"  # A new file can't be told by trying.
+        return file_header(old_path, new_path) + shield_cr(hunks)
+
+
+def _refuse_large(change: Change, size: int, lines: int) -> None:
+    if size > MAX_RECORD_SIZE or lines > MAX_LINES:
+        limit = f"{MAX_LINES:,} lines" if lines > MAX_LINES else f"{MAX_RECORD_SIZE // 2**20} MiB"
+        raise EditSpecError(f"the change to {quote(change.path)} is over the limit of {limit}")
 
 
 def _index_of(text: str, line: int, column: int) -> int:
-    lines = text.split("\n")
+    lines = text.split("\n", line)
     if line > len(lines):
         raise EditSpecError(f"there is no line {line}: the staged file ends at line {len(lines)}")
     if column > len(lines[line - 1]) + 1:
@@ -89,9 +115,9 @@ def _index_of(text: str, line: int, column: int) -> int:
     return sum(len(above) + 1 for above in lines[: line - 1]) + column - 1
 
 
-def _unique_excerpt(text: str, index: int) -> tuple[str, int]:
-    """Whole lines around the cursor that the text has only once, and the cursor's index in them."""
-    start, stop = text.rfind("\n", 0, index) + 1, text.find("\n", index) + 1 or len(text)
+def set_excerpt(spec: ExampleSpec, text: str, index: int, start: int, stop: int) -> None:
+    """Put the cursor at `index`, in whole lines around `start:stop` that the text has only once."""
+    start, stop = text.rfind("\n", 0, start) + 1, text.find("\n", stop) + 1 or len(text)
     growth = _EXCERPT_CONTEXT
     while True:
         for _ in range(growth):
@@ -99,5 +125,8 @@ def _unique_excerpt(text: str, index: int) -> tuple[str, int]:
             stop = text.find("\n", stop) + 1 or len(text)
         excerpt = text[start:stop]
         if text.find(excerpt) == text.rfind(excerpt):
-            return excerpt, index - start
+            break
         growth += growth // 2
+    # Zed adds a newline to a block that lacks one, and only a marker line takes it off again.
+    prefix = None if excerpt.endswith("\n") else "//"
+    spec.set_cursor_excerpt(excerpt, byte_offset(excerpt, index - start), prefix)

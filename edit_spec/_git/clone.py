@@ -9,21 +9,28 @@ import functools
 import os
 import posixpath
 import re
+import shlex
+import stat
 import subprocess
+from typing import NamedTuple
 
 from .._errors import EditSpecError
 from .._formats.names import is_unsafe
-from .._text.display import quote
+from .._text.display import printable, quote
 from . import process
 
-_REVISION = re.compile(r"\w[\w./+@~^-]{0,255}")
-_FOLDER, _LINK = b"40000", b"120000"
+REVISION = re.compile(r"\w[\w./+@~^-]{0,255}")
 _MOST_LINKS = 8
 _MOST_CACHED_TREES = 256
 
 
-class MissingObjectError(EditSpecError):
-    """A partial clone has the commit, but not all that is in it."""
+class MissingRevisionError(EditSpecError):
+    """There is no clone, or it lacks the commit or some of what is in it."""
+
+    def __init__(self, cause: str, hint: str | None = None) -> None:
+        super().__init__(f"{cause}: {hint}" if hint else cause)
+        self.cause = cause
+        self.hint = hint
 
 
 def is_clone(folder: str) -> bool:
@@ -35,52 +42,51 @@ def _is_bare(folder: str) -> bool:
 
 
 class Clone:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, env: dict[str, str] | None = None) -> None:
         self.folder = folder
         # A bare clone is named outright, since safe.bareRepository can forbid finding one.
-        self._options = ["--git-dir=."] if _is_bare(folder) else []
+        self.options = ["--git-dir=."] if _is_bare(folder) else []
+        self.entries = functools.lru_cache(_MOST_CACHED_TREES)(self._read_entries)
+        self._env = env
         self._process: subprocess.Popen[bytes] | None = None
-        self._entries = functools.lru_cache(_MOST_CACHED_TREES)(self._read_entries)
+
+    def git(self, *args: str, env: dict[str, str] | None = None) -> str:
+        return process.run(self.folder, *self.options, *args, env=env)
 
     @functools.cached_property
-    def remotes(self) -> dict[str, str]:
-        """Each remote's URL as it is configured."""
+    def remotes(self) -> dict[str, list[str]]:
+        """Each remote's URLs as they are configured. git fetches from the first."""
         try:
-            listing = process.run(self.folder, *self._options, "config", "--local", "--list", "-z")
+            listing = self.git("config", "--local", "--includes", "--list", "-z")
         except process.GitError as error:
             raise OSError(f"git can't read {self.folder}: {error.message}") from None
-        return dict(re.findall(r"(?:^|\0)remote\.([^\n]+)\.url\n([^\0]*)", listing))
+        remotes: dict[str, list[str]] = {}
+        for name, url in re.findall(r"(?:^|\0)remote\.([^\n]+)\.url\n([^\0]*)", listing):
+            remotes.setdefault(name, []).append(url)
+        return remotes
 
-    def find_tree(self, revision: str) -> str | None:
-        """The id of the revision's root tree, or None if the clone lacks the revision."""
-        if _REVISION.fullmatch(revision):
+    def find(self, revision: str) -> "Revision | None":
+        if REVISION.fullmatch(revision):
             for name in (revision, f"origin/{revision}"):
                 if commit := self._read_object(f"{name}^{{commit}}"):
-                    return commit.partition(b"\n")[0].removeprefix(b"tree ").decode()
+                    tree = commit.partition(b"\n")[0].removeprefix(b"tree ").decode()
+                    return Revision(self, revision, tree)
         return None
 
-    def read_path(self, tree: str, path: str) -> bytes | None:
-        """A file's bytes, or None if the tree has no such file."""
-        for _ in range(_MOST_LINKS):
-            mode, object_id = _FOLDER, tree
-            for name in path.encode(errors="backslashreplace").split(b"/"):
-                if mode != _FOLDER or name not in self._entries(object_id):
-                    return None
-                mode, object_id = self._entries(object_id)[name]
-            if mode != _LINK:
-                return self.read(object_id) if mode.startswith(b"100") else None
-            target = self.read(object_id).decode(errors="replace")
-            path = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
-            if is_unsafe(path):
-                break
-        return None
+    def fetch_hint(self, revision: str, *options: str) -> str:
+        remote = "origin" if "origin" in self.remotes else next(iter(self.remotes), "URL")
+        # People paste this, so the revision must stay one argument that is no option or refspec.
+        base = re.split("[~^]", revision)[0]
+        is_plain = base and not base.startswith(("-", "+")) and ":" not in base and len(base) < 256
+        command = ["git", "-C", self.folder, "fetch", *options, remote, *[base] * bool(is_plain)]
+        return f"run `{printable(shlex.join(command))}`"
 
-    def read(self, object_id: str) -> bytes:
+    def read(self, object_id: str, revision: str = "") -> bytes:
+        """`revision` is the one that needs the object, for the hint if it is not there."""
         data = self._read_object(object_id)
         if data is None:
-            raise MissingObjectError(
-                f"the clone {quote(self.folder)} is partial and lacks its files"
-            )
+            cause = f"the clone {quote(self.folder)} is partial and lacks its files"
+            raise MissingRevisionError(cause, self.fetch_hint(revision, "--refetch", "--no-filter"))
         return data
 
     def close(self) -> None:
@@ -89,14 +95,18 @@ class Clone:
                 self._process.communicate()
             self._process = None
 
-    def _read_entries(self, tree: str) -> dict[bytes, tuple[bytes, str]]:
+    def _read_entries(self, tree: str, revision: str) -> dict[bytes, tuple[bytes, bytes]]:
         entry = rb"(?s)([0-7]+) ([^\0]+)\0(.{%d})" % (len(tree) // 2)
-        return {name: (mode, raw.hex()) for mode, name, raw in re.findall(entry, self.read(tree))}
+        return {
+            name: (mode, raw) for mode, name, raw in re.findall(entry, self.read(tree, revision))
+        }
 
     def _read_object(self, name: str) -> bytes | None:
         if self._process is None:
-            arguments = (*self._options, "cat-file", "--batch")
-            self._process = process.start(self.folder, *arguments, stderr=subprocess.DEVNULL)
+            arguments = (*self.options, "cat-file", "--batch")
+            self._process = process.start(
+                self.folder, *arguments, env=self._env, stderr=subprocess.DEVNULL
+            )
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         with contextlib.suppress(BrokenPipeError):
@@ -108,3 +118,35 @@ class Clone:
         if len(reply) != 3:
             return None
         return replies.read(int(reply[2]) + 1)[:-1]
+
+
+class Revision(NamedTuple):
+    clone: Clone
+    name: str
+    tree: str
+
+    def entry(self, path: str) -> tuple[int, bytes] | None:
+        """A path's mode, and its content if it is a file or a link."""
+        mode, object_id = stat.S_IFDIR, self.tree
+        for name in path.encode(errors="backslashreplace").split(b"/"):
+            found = (
+                self.clone.entries(object_id, self.name).get(name) if stat.S_ISDIR(mode) else None
+            )
+            if found is None:
+                return None
+            mode, object_id = int(found[0], 8), found[1].hex()
+        has_content = stat.S_ISREG(mode) or stat.S_ISLNK(mode)
+        return mode, self.clone.read(object_id, self.name) if has_content else b""
+
+    def read_file(self, path: str) -> str | None:
+        """A file's text, or None if there is no such file. Links are followed inside the tree."""
+        for _ in range(_MOST_LINKS):
+            mode, data = self.entry(path) or (0, b"")
+            # Bytes that are not UTF-8 match no example's text, and the mismatch then shows them.
+            text = data.decode(errors="surrogateescape")
+            if not stat.S_ISLNK(mode):
+                return text if stat.S_ISREG(mode) else None
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(path), text))
+            if is_unsafe(path):
+                break
+        return None

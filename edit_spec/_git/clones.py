@@ -1,18 +1,33 @@
-"""Find the clones under `--checkout`, and the one that an example is about."""
+"""Find the clones under some folders, and the one that an example is about."""
 
 import errno
+import functools
 import os
+from collections.abc import Callable
+from typing import Any, Self
 
 from .._formats.names import split_repository_url
-from .clone import Clone, is_clone
+from .._spec import ExampleSpec
+from .._text.display import quote
+from .clone import Clone, MissingRevisionError, Revision, is_clone
+from .fetch import Fetcher
 
 
-class Checkouts:
-    def __init__(self, folders: list[str]) -> None:
+class Clones:
+    """Local clones, as `--checkout` finds them. Each folder is a clone or holds clones.
+
+    Given `fetch`, a revision that none has is fetched into a bare clone under that folder.
+    """
+
+    def __init__(
+        self, *dirs: str | os.PathLike[str], fetch: str | os.PathLike[str] | None = None
+    ) -> None:
+        self._folders = [os.path.expanduser(folder) for folder in dirs]
+        self._fetcher = None if fetch is None else Fetcher(os.path.expanduser(fetch))
         self._clones: list[Clone] = []
         self._by_remote: dict[tuple[str, ...], list[Clone]] = {}
         self._by_folder: dict[tuple[str, ...], list[Clone]] = {}
-        for folder in folders:
+        for folder in self._folders:
             if not os.path.isdir(folder):
                 raise NotADirectoryError(errno.ENOTDIR, "No such folder", folder)
             if is_clone(folder):
@@ -26,15 +41,39 @@ class Checkouts:
                     if is_clone(name.path):
                         self._add(name.path, owner.name, name.name)
 
+    def reader(self, spec: ExampleSpec) -> Callable[[str], str | None] | None:
+        """A `read_file` for the example's revision, or None if its repository has no clone.
+
+        If there is a clone and it lacks the revision, that raises `EditSpecError`.
+        """
+        revision = find_revision(self, spec.repository_url, spec.revision)
+        return None if revision is None else revision.read_file
+
+    def close(self) -> None:
+        """Stop the git processes. Later use starts them again."""
+        for clone in self._clones + (list(self._fetcher.clones.values()) if self._fetcher else []):
+            clone.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A worker gets the folders, and starts processes of its own.
+        fetch = self._fetcher.folder if self._fetcher else None
+        return functools.partial(Clones, fetch=fetch), tuple(self._folders)
+
     def _add(self, folder: str, *names: str) -> None:
         clone = Clone(folder)
         self._clones.append(clone)
         self._by_folder.setdefault(_key(*names), []).append(clone)
-        for url in clone.remotes.values():
-            if remote := split_repository_url(url):
+        for urls in clone.remotes.values():
+            for remote in filter(None, map(split_repository_url, urls)):
                 self._by_remote.setdefault(_key(*remote), []).append(clone)
 
-    def matching(self, owner: str, name: str) -> list[Clone]:
+    def _matching(self, owner: str, name: str) -> list[Clone]:
         """The clones that may be of this repository, likeliest first."""
         return [
             *self._by_remote.get(_key(owner, name), ()),
@@ -42,9 +81,25 @@ class Checkouts:
             *self._by_folder.get(_key(name), ()),
         ]
 
-    def close(self) -> None:
-        for clone in self._clones:
-            clone.close()
+
+def find_revision(
+    clones: Clones, url: str, revision: str, *, required: bool = False
+) -> Revision | None:
+    """None if there is no clone, unless one is `required`."""
+    names = split_repository_url(url)
+    matching = clones._matching(*names) if names else []
+    for clone in matching:
+        if found := clone.find(revision):
+            return found
+    if names and clones._fetcher:
+        return clones._fetcher.find(url, revision)
+    if matching:
+        cause = f"the clone {quote(matching[0].folder)} has no revision {quote(revision)}"
+        raise MissingRevisionError(cause, matching[0].fetch_hint(revision))
+    if required:
+        cause = f"there is no clone of {quote('/'.join(names) if names else url)}"
+        raise MissingRevisionError(cause, "clone it under a --checkout folder, or add --fetch DIR")
+    return None
 
 
 def _key(*names: str) -> tuple[str, ...]:

@@ -49,6 +49,7 @@ def start(
             env=inherited | _SETTINGS | (env or {}),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            start_new_session=True,  # With no terminal, ssh can't ask for a password either.
             **pipes,
         )
     except FileNotFoundError:
@@ -57,7 +58,10 @@ def start(
 
 def run(folder: str, *args: str, data: bytes = b"", env: dict[str, str] | None = None) -> str:
     with start(folder, *args, env=env, stderr=subprocess.PIPE) as process:
-        output, errors = process.communicate(data)
+        try:
+            output, errors = process.communicate(data)
+        finally:
+            process.terminate()  # Ctrl-C does not reach its session.
     if process.returncode:
         lines = errors.decode(errors="replace").splitlines()
         causes = [

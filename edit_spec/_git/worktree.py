@@ -4,28 +4,18 @@ git only says which files changed. Their texts are compared elsewhere, so that n
 diff settings, drivers or attributes can change the result.
 """
 
-import os
+import contextlib
 import re
-from typing import NamedTuple
+import tempfile
 
 from .._errors import EditSpecError
-from .._formats.names import split_repository_url
+from .._patch.headers import spell
 from .._text.display import quote
 from . import process
+from .changes import RAW, Change, parse_raw, read_changes
 from .clone import Clone
 
-_RAW = ("--raw", "-z", "--no-abbrev", "--ignore-submodules", "--ita-invisible-in-index")
-_RAW_ENTRY = r":(\d+) (\d+) (\w+) (\w+) (?:R\d+\0([^\0]+)|([A-Z]))\0([^\0]+)\0"
-_ABSENT = "000000"
-
-
-class Change(NamedTuple):
-    """A path is None where the file does not exist, and a content where it is a link."""
-
-    old_path: str | None
-    new_path: str | None
-    old: bytes | None
-    new: bytes | None
+_OPTIONS = (*RAW, "--ita-invisible-in-index")
 
 
 class WorkTree:
@@ -47,53 +37,27 @@ class WorkTree:
             if mode.startswith("100"):
                 self.index[path] = object_id
 
-    def _git(self, *args: str) -> str:
-        return process.run(self.root, *args)
-
-    def remote_url(self) -> str:
-        remotes = self.clone.remotes
-        for name in sorted(remotes, key=lambda name: name != "origin"):
-            url = without_credentials(remotes[name])
-            if not split_repository_url(url):  # Perhaps an `insteadOf` shorthand.
-                url = without_credentials(self._git("remote", "get-url", "--", name).strip())
-            if split_repository_url(url):
-                return url
-        raise EditSpecError(
-            "the clone has no remote with an owner and a name in its URL: "
-            "add one with `git remote add origin https://HOST/OWNER/NAME`"
-        )
+    def is_published(self) -> bool:
+        """Whether HEAD is on a remote's branch, as far as the clone knows."""
+        return bool(self._git("for-each-ref", "--count=1", "--contains=HEAD", "refs/remotes"))
 
     def staged(self) -> list[Change]:
-        listing = self._git("diff-index", "--cached", "-M", "-l0", *_RAW, self.head, "--")
-        return self._changes(listing, on_disk=False)
+        listing = self._git("diff-index", "--cached", "-M", "-l0", *_OPTIONS, self.head, "--")
+        return read_changes(self.clone, parse_raw(listing))
 
     def unstaged(self) -> list[Change]:
-        return self._changes(self._git("diff-files", "--no-renames", *_RAW), on_disk=True)
+        entries = parse_raw(self._git("diff-files", "--no-renames", *_OPTIONS))
+        on_disk = [entry.path for entry in entries if entry.new_mode.startswith("100")]
+        # The files as `git add` would store them, through any clean filter, but stored aside.
+        with tempfile.TemporaryDirectory() as objects:
+            env = {"GIT_OBJECT_DIRECTORY": objects}
+            paths = "".join(f"{spell(path)}\n" for path in on_disk).encode(errors="surrogateescape")
+            command = ("-c", "core.safecrlf=false", "hash-object", "-w", "--stdin-paths")
+            stored = process.run(self.root, *command, data=paths, env=env).split()
+            ids = dict(zip(on_disk, stored, strict=True))
+            entries = [entry._replace(new_id=ids.get(entry.path, "")) for entry in entries]
+            with contextlib.closing(Clone(self.root, env)) as aside:
+                return read_changes(self.clone, entries, aside)
 
-    def _changes(self, listing: str, *, on_disk: bool) -> list[Change]:
-        changes = []
-        for old_mode, new_mode, old_id, new_id, source, _, path in re.findall(_RAW_ENTRY, listing):
-            old = self._content(old_mode, old_id, None)
-            new = self._content(new_mode, new_id, path if on_disk else None)
-            old_path = None if old_mode == _ABSENT else source or path
-            new_path = None if new_mode == _ABSENT else path
-            if old_path != new_path or old != new or old is None:
-                changes.append(Change(old_path, new_path, old, new))
-        return changes
-
-    def _content(self, mode: str, object_id: str, disk_path: str | None) -> bytes | None:
-        if not mode.startswith("100"):
-            return b"" if mode == _ABSENT else None
-        if disk_path is None:
-            return self.clone.read(object_id)
-        with open(os.path.join(self.root, disk_path), "rb") as stream:
-            return stream.read()
-
-
-def without_credentials(url: str) -> str:
-    match = re.fullmatch(r"(?s)([A-Za-z][A-Za-z0-9+.-]*://)(?:(.*)@)?([^?#]*).*", url)
-    if not match:
-        return re.sub(r"^([^/@:]+):[^/@]*@", r"\1@", url)
-    scheme, user, rest = match.groups()
-    # Over SSH the user is part of the address, and over HTTP it is often a token.
-    return f"{scheme}{user.partition(':')[0]}@{rest}" if user and "ssh" in scheme else scheme + rest
+    def _git(self, *args: str) -> str:
+        return process.run(self.root, *args)

@@ -1,153 +1,189 @@
-"""Apply hunks to a text, by their lines rather than by their numbers."""
+"""The one applier. It places hunks by their lines rather than by their numbers."""
 
-import itertools
+from typing import NamedTuple
 
 from .._errors import PatchError
 from .._text.display import plural, quote
 from .._text.nearest import describe_nearest
-from .._text.offsets import CursorText, char_index, split_lines, to_lf, utf8_length
+from .._text.offsets import BOM, CursorText, char_index, split_lines, to_lf, utf8_length
 from .cursor import PatchCursor, find_cursor
-from .diff import Diff, Hunk, Section
+from .diff import Diff, FileDiff, Hunk
 from .lines import Lines
 
-_MOST_LISTED = 10
+MOST_LISTED = 10
 
 
-def apply_patch(patch: str, text: str, *, path: str | None = None) -> CursorText:
+def apply_patch(patch: str, text: str, *, path: str | None = None) -> CursorText[int | None]:
     """Apply one file's hunks, and give the new text with the patch's cursor in it.
 
     A patch for several files needs `path`. CRLF reads as LF, in the patch and in the text.
     """
     diff = Diff(patch)
-    diff.refuse_cut_off_hunks()
+    if error := diff.refusal():
+        raise error
     cursor = find_cursor(diff)
-    buffer = Buffer(text)
-    for section in _sections_for(diff, path):
-        buffer.apply(section.hunks, cursor)
-    return buffer.result()
+    buffer = Buffer.of(to_lf(text))
+    for file in _choose_file(diff, path):
+        buffer = buffer.apply(file, cursor)
+    offset = buffer.offset()
+    if offset is not None:
+        offset += utf8_length(buffer.bom)
+    return CursorText(buffer.bom + buffer.text(), offset)
 
 
-def _sections_for(diff: Diff, path: str | None) -> list[Section]:
+def _choose_file(diff: Diff, path: str | None) -> list[FileDiff]:
+    """One file's parts of the diff, through its renames."""
     if not diff.has_header:
-        return diff.sections
-    files: list[list[Section]] = []
-    by_latest_path: dict[str | None, list[Section]] = {}
-    for section in diff.sections:
-        file = (
-            None if section.copied else by_latest_path.pop(section.old_path or section.path, None)
-        )
-        if file is None:
-            files.append(file := [])
-        file.append(section)
-        by_latest_path[section.path] = file
+        return diff.files
+    chains: list[list[FileDiff]] = []
+    by_latest_path: dict[str | None, list[FileDiff]] = {}
+    for file in diff.files:
+        chain = None if file.copied else by_latest_path.pop(file.old_path or file.path, None)
+        if chain is None:
+            chains.append(chain := [])
+        chain.append(file)
+        by_latest_path[file.path] = chain
 
-    if path is None and len(files) == 1:
-        return files[0]
+    if path is None and len(chains) == 1:
+        return chains[0]
     if path is not None:
-        for file in files:
-            if any(path in (section.old_path, section.new_path) for section in file):
-                return file
-    names = ", ".join(quote(file[0].path or "") for file in files[:_MOST_LISTED])
+        for chain in chains:
+            if any(path in (file.old_path, file.new_path) for file in chain):
+                return chain
+    names = ", ".join(quote(chain[0].path or "") for chain in chains[:MOST_LISTED])
     if path is None:
-        raise PatchError(f"the patch is for {len(files)} files ({names}): choose one with `path`")
+        raise PatchError(f"the patch is for {len(chains)} files ({names}): choose one with `path`")
     raise PatchError(f"the patch does not name {quote(path)}, only {names}")
 
 
-class Buffer:
-    """A text that hunks are applied to, one after another."""
+class Buffer(NamedTuple):
+    """A file as an editor holds it, with its BOM aside. Applying gives a new buffer."""
 
-    def __init__(self, text: str, *, count_like_zed: bool = False) -> None:
-        self.lines = Lines(split_lines(to_lf(text)))
-        self.ends_in_newline = text.endswith("\n") or not text
-        self.count_like_zed = count_like_zed
-        self.cursor_row: int | None = None
-        self.cursor_column = 0
+    lines: Lines
+    ends_in_newline: bool
+    bom: str = ""
+    cursor: tuple[int, int] | None = None  # A row, and a column in bytes.
+    # For an excerpt, its first row in the file. A header's line may count from either's top.
+    first_row: int = 0
+
+    @staticmethod
+    def of(text: str, first_row: int = 0) -> "Buffer":
+        lines = split_lines(text)
+        bom = BOM if text.startswith(BOM) else ""
+        if bom:
+            lines[0] = lines[0][1:]
+        return Buffer(Lines.of(lines), text.endswith("\n") or not text, bom, None, first_row)
 
     def text(self) -> str:
-        lines = self.lines.items
-        return "\n".join(lines) + ("\n" if lines and self.ends_in_newline else "")
+        return self.lines.text + ("\n" if self.lines and self.ends_in_newline else "")
 
-    def result(self) -> CursorText:
+    def offset(self) -> int | None:
+        if self.cursor is None:
+            return None
+        row, column = self.cursor
+        above = utf8_length("".join(self.lines.slice(0, row))) + row
         text = self.text()
-        if self.cursor_row is None:
-            return CursorText(text, None)
-        above = sum(utf8_length(line) + 1 for line in self.lines.items[: self.cursor_row])
-        offset = min(above + self.cursor_column, utf8_length(text))
-        char_index(text, offset)
-        return CursorText(text, offset)
+        offset = min(above + column, utf8_length(text))
+        char_index(text, max(offset, 0))
+        return offset
 
-    def apply(self, hunks: list[Hunk], cursor: PatchCursor | None = None) -> None:
-        """Apply one section's hunks."""
-        shift = 0
-        for hunk in hunks:
-            if hunk.is_blank:
-                continue
-            old, new = hunk.old_lines(), hunk.new_lines()
-            row = self._find(hunk, old, shift) if old else self._find_insertion(hunk, shift)
-            is_at_end = row + len(old) == len(self.lines.items)
-            if is_at_end and (hunk.new_lacks_newline or hunk.old_lacks_newline):
-                self.ends_in_newline = not hunk.new_lacks_newline
-            self.lines.replace(row, row + len(old), new)
-            self._move_cursor(hunk, row, cursor)
-            shift += len(new) - len(old)
+    def apply(self, file: FileDiff, cursor: PatchCursor | None = None) -> "Buffer":
+        if file.is_created and self.text():
+            message = f"the diff makes {quote(file.path or '')}, which exists already"
+            raise PatchError(message, line=file.row + 1)
+        buffer = self
+        for hunk in file.hunks:
+            if not hunk.is_blank:
+                buffer = buffer._apply_hunk(hunk, len(buffer.lines) - len(self.lines), cursor)
+        return buffer
 
-    def _find(self, hunk: Hunk, old: list[str], shift: int) -> int:
-        lines = self.lines
-        last = len(lines.items) - len(old)
-        if hunk.old_lacks_newline and not self.ends_in_newline and lines.has_at(old, last):
-            return last
-        stated = hunk.numbers.old_start - 1 + shift if hunk.numbers else None
-        # A match there wins whether it is the only one or not, so no search is needed.
-        if stated is not None and lines.has_at(old, stated):
-            return stated
+    def _apply_hunk(self, hunk: Hunk, shift: int, cursor: PatchCursor | None) -> "Buffer":
+        old, new = hunk.old_lines(), hunk.new_lines()
+        rows = self._places(hunk, old, shift)
+        if len(rows) != 1 and hunk.loose_end and (len(old) > hunk.loose_end or not self.lines):
+            old, new = old[: -hunk.loose_end], new[: -hunk.loose_end]
+            rows = self._places(hunk, old, shift)
+        if len(rows) != 1:
+            raise PatchError(self._explain(hunk, old, new, rows, shift), line=hunk.row + 1)
 
-        rows = lines.find(old, _MOST_LISTED + 1)
-        if not rows:
-            message = (
-                f"the hunk does not match the text: {describe_nearest(old, lines.items, stated)}"
-            )
-            raise PatchError(message, line=hunk.row + 1)
-        inside = ""
-        if len(rows) == 1 and self.count_like_zed:
-            rows = list(itertools.islice(lines.scan(old, whole_lines=False), _MOST_LISTED + 1))
-            inside = " (Zed also matches the end of a line)"
-        if len(rows) == 1:
-            return rows[0]
-        listed = ", ".join(str(row + 1) for row in rows[:_MOST_LISTED])
-        more = " and more" if len(rows) > _MOST_LISTED else ""
-        raise PatchError(
-            f"the hunk matches at lines {listed}{more}{inside}, and its header names none of them",
-            line=hunk.row + 1,
-        )
+        (row,) = rows
+        ends_in_newline, bom = self.ends_in_newline, self.bom
+        if row + len(old) == len(self.lines) and (hunk.new_lacks_newline or hunk.old_lacks_newline):
+            ends_in_newline = not hunk.new_lacks_newline
+        place = self._moved_cursor(hunk, row, cursor)
+        if row == 0 and new and new[0].startswith(BOM):
+            bom, new[0] = BOM, new[0][1:]
+            if place and cursor and place == (0, cursor.column):
+                place = 0, cursor.column - utf8_length(BOM)
+        elif row == 0 and old and old[0].startswith(BOM):
+            bom = ""
+        lines = self.lines.replace(row, row + len(old), new)
+        return Buffer(lines, ends_in_newline, bom, place, self.first_row)
 
-    def _find_insertion(self, hunk: Hunk, shift: int) -> int:
-        size = len(self.lines.items)
-        if not size and (not hunk.numbers or hunk.numbers.old_start <= 1):
-            return 0
+    def _stated_rows(self, hunk: Hunk, old: list[str], shift: int) -> list[int]:
         if not hunk.numbers:
-            message = "the hunk only adds lines and has no line number, so it has no place"
-        elif 0 <= (row := hunk.numbers.old_start + shift) <= size:
-            return row
-        else:
-            message = (
-                f"the hunk adds lines after line {row}, but the text has {plural(size, 'line')}"
-            )
-        raise PatchError(message, line=hunk.row + 1)
+            return []
+        row = hunk.numbers.old_start - bool(old) + shift
+        return [row - self.first_row, row]
 
-    def _move_cursor(self, hunk: Hunk, row: int, cursor: PatchCursor | None) -> None:
+    def _places(self, hunk: Hunk, old: list[str], shift: int) -> list[int]:
+        """The one row where the hunk goes, or else all where it might."""
+        lines, stated = self.lines, self._stated_rows(hunk, old, shift)
+        if not old:
+            if not lines and (not hunk.numbers or hunk.numbers.old_start <= 1):
+                return [0]
+            return [row for row in stated if 0 <= row <= len(lines)][:1]
+        if hunk.old_lacks_newline and not self.ends_in_newline:
+            stated.insert(0, len(lines) - len(old))
+        # A match there wins whether it is the only one or not, so no search is needed.
+        for row in [*stated, 0] if old[0].startswith(BOM) else stated:
+            if lines.has_at(old, row) or (row == 0 and lines.has_at(without_bom(old), 0)):
+                return [row]
+        return lines.find(old, MOST_LISTED + 1)
+
+    def _explain(
+        self, hunk: Hunk, old: list[str], new: list[str], rows: list[int], shift: int
+    ) -> str:
+        stated = next(iter(self._stated_rows(hunk, old, shift)), None)
+        if rows:
+            return describe_matches(rows)
+        if not old and stated is None:
+            return "the hunk only adds lines and has no line number, so it has no place"
+        if not old:
+            size = plural(len(self.lines), "line")
+            return f"the hunk adds lines after line {stated}, but the text has {size}"
+        nearest = describe_nearest(old, self.lines.slice(0, len(self.lines)), stated)
+        if any(new) and self.lines.find(new, 1):
+            cause = "seems reversed or already applied"
+            return f"the hunk does not match the text, and {cause}: {nearest}"
+        return f"the hunk does not match the text: {nearest}"
+
+    def _moved_cursor(
+        self, hunk: Hunk, row: int, cursor: PatchCursor | None
+    ) -> tuple[int, int] | None:
         """Put the cursor down if this is its hunk, and otherwise keep it with its line."""
-        was_at = self.cursor_row
+        if cursor is None and self.cursor is None:
+            return None
+        place = self.cursor
         old_row = new_row = row
         for line in hunk.lines:
             if cursor and line is cursor.line:
-                self.cursor_row, self.cursor_column = new_row, cursor.column
-                return
+                return new_row, cursor.column
             if line.sign != "+":
-                if old_row == was_at:
-                    self.cursor_row = new_row
-                    if line.sign == "-":
-                        self.cursor_column = 0
+                if self.cursor and old_row == self.cursor[0]:
+                    place = new_row, 0 if line.sign == "-" else self.cursor[1]
                 old_row += 1
             new_row += line.sign != "-"
-        if was_at is not None and was_at >= old_row:
-            self.cursor_row = was_at + new_row - old_row
+        if self.cursor and self.cursor[0] >= old_row:
+            return self.cursor[0] + new_row - old_row, self.cursor[1]
+        return place
+
+
+def without_bom(lines: list[str]) -> list[str]:
+    return [lines[0].removeprefix(BOM), *lines[1:]]
+
+
+def describe_matches(rows: list[int], remark: str = "") -> str:
+    listed = ", ".join(str(row + 1) for row in rows[:MOST_LISTED])
+    more = " and more" if len(rows) > MOST_LISTED else ""
+    return f"the hunk matches at lines {listed}{more}{remark}, and its header names none of them"

@@ -14,7 +14,7 @@ from .._text.offsets import (
 )
 from .diff import Diff, LegacyMarker, Line
 
-_ADDED, _REMOVED, _HUNK = b"+-@"
+_ADDED, _REMOVED, _HUNK, _EMPTY = b"+-@\n"
 _NEW_SIGNS = frozenset(b" +")
 
 
@@ -49,16 +49,19 @@ def _plain_offset(before: str) -> int:
     offset = sign = 0
     for row in rows[2:]:
         if row:
-            sign = row[0]
-            if sign in _NEW_SIGNS:
+            previous, sign = sign, row[0]
+            if sign in _NEW_SIGNS and (sign != _ADDED or row[:4] != b"+++ "):
                 offset += len(row)  # Its sign stands in for its newline.
-            elif sign != _HUNK and (sign != _REMOVED or row[:4] == b"--- "):
+            elif sign == _HUNK:
+                if previous == _EMPTY:
+                    return -1  # The empty line may be spacing.
+            elif sign != _REMOVED or row[1:2] == b"-":
                 return -1
         elif sign == _HUNK:
             return -1  # After a malformed hunk header, an empty line is no context line.
         else:
-            offset += 1
-    return offset - 1 if row and sign == _ADDED else -1
+            offset, sign = offset + 1, _EMPTY
+    return offset - 1 if sign == _ADDED else -1
 
 
 def encode_cursor_in_patch(patch: str, offset: int | None, *, strict: bool = True) -> str:

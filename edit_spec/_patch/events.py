@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .diff import Diff, Section, is_legacy_marker
+from .diff import Diff, FileDiff, is_legacy_marker
 
 
 class EditEvent(NamedTuple):
@@ -16,18 +16,19 @@ class EditEvent(NamedTuple):
 
 def split_history(history: str, cursor_path: str) -> list[EditEvent]:
     diff = Diff(history)
-    diff.refuse_cut_off_hunks()
     events = []
-    for section in diff.sections:
-        hunks = _hunk_text(diff.rows, section)
+    for file in diff.files:
+        if not file.is_blank and (error := file.refusal()):
+            raise error
+        hunks = _hunk_text(diff.rows, file)
         if diff.has_header or hunks.strip("\n"):
-            path = section.path or cursor_path
-            events.append(EditEvent(path, section.old_path or path, hunks, section.predicted))
+            path = file.path or cursor_path
+            events.append(EditEvent(path, file.old_path or path, hunks, file.predicted))
     return events
 
 
-def _hunk_text(rows: list[str], section: Section) -> str:
-    hunks = [hunk for hunk in section.hunks if hunk.lines]
+def _hunk_text(rows: list[str], file: FileDiff) -> str:
+    hunks = [hunk for hunk in file.hunks if hunk.lines]
     if not hunks:
         return ""
     end = hunks[-1].lines[-1].row + 1

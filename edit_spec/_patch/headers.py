@@ -53,3 +53,14 @@ def git_line_paths(line: str) -> tuple[str, str]:
     paths = line.removeprefix("diff --git ")
     middle = len(paths) // 2
     return unquote(paths[:middle]), unquote(paths[middle + 1 :])
+
+
+def file_header(old_path: str | None, new_path: str | None) -> str:
+    """The `---` and `+++` lines, under git's own if the file is renamed."""
+    old = spell(f"a/{old_path}") if old_path is not None else DEV_NULL
+    new = spell(f"b/{new_path}") if new_path is not None else DEV_NULL
+    pair = f"--- {old}\n+++ {new}\n"
+    if old_path is None or new_path is None or old_path == new_path:
+        return pair
+    rename = f"rename from {spell(old_path)}\nrename to {spell(new_path)}\n"
+    return f"diff --git {old} {new}\n{rename}{pair}"

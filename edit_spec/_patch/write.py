@@ -1,47 +1,99 @@
-"""Write the hunks of a unified diff between two texts."""
+"""The one writer of unified diffs."""
 
-import difflib
-import itertools
 import re
+from collections.abc import Iterator, Sequence
 
-_CONTEXT = 3
+from .._errors import CursorError
+from .._text.align import Change, changes
+from .._text.offsets import INLINE_CURSOR_MARKER, char_index, shield_cr, to_lf
+from .headers import file_header, has_git_prefixes, unquote
 
-
-class _Matcher(difflib.SequenceMatcher[str]):
-    """difflib is slow on long texts, and most of two versions is the same at both ends."""
-
-    def __init__(self, old: list[str], new: list[str]) -> None:
-        head = _common(old, new)
-        tail = _common(old[head:][::-1], new[head:][::-1])
-        super().__init__(None, old[head : len(old) - tail], new[head : len(new) - tail])
-        middle = super().get_matching_blocks()[:-1]
-        self._blocks = [
-            difflib.Match(0, 0, head),
-            *(difflib.Match(head + at_old, head + at_new, size) for at_old, at_new, size in middle),
-            difflib.Match(len(old) - tail, len(new) - tail, tail),
-        ]
-
-    def get_matching_blocks(self) -> list[difflib.Match]:
-        return self._blocks
+CONTEXT = 3
 
 
-def unified_hunks(old: str, new: str) -> str:
-    old_lines, new_lines = (re.findall(r".*\n|.+", text) for text in (old, new))
-    parts = []
-    for group in _Matcher(old_lines, new_lines).get_grouped_opcodes(_CONTEXT):
-        old_range = _range(group[0][1], group[-1][2])
-        new_range = _range(group[0][3], group[-1][4])
+def make_patch(old: str, new: str, *, path: str | None = None, cursor: int | None = None) -> str:
+    """A patch from `old` to `new`, or "" if they are equal. CRLF reads as LF.
+
+    `cursor` is a UTF-8 offset in `new`. With no `path` the patch has no file header.
+    """
+    index = None if cursor is None else char_index(new, cursor)
+    if index is not None:
+        index -= new.count("\r\n", 0, index + 1)
+    old, new = to_lf(old), to_lf(new)
+    if old == new:
+        return ""
+    old_lines, new_lines = lines_with_ends(old), lines_with_ends(new)
+    runs = changes(old_lines, new_lines)
+    if any(INLINE_CURSOR_MARKER in "".join(new_lines[slice(*run[2:])]) for run in runs):
+        raise CursorError(f"a changed line has {INLINE_CURSOR_MARKER}, which a patch can't add")
+    if index is not None:
+        runs = _with_cursor(new_lines, runs, new.count("\n", 0, index), new[:index])
+    header = "" if path is None else file_header(path, path)
+    return header + shield_cr(write_hunks(old_lines, new_lines, runs))
+
+
+def _with_cursor(lines: list[str], runs: list[Change], row: int, before: str) -> list[Change]:
+    """Put the marker into `lines`. Only an added line can hold it, so its line counts as one."""
+    is_line = row < len(lines)  # After a final newline there is none yet.
+    line, column = "".join(lines[row : row + 1]), len(before.rpartition("\n")[2])
+    if INLINE_CURSOR_MARKER in line:
+        raise CursorError(f"the cursor's line already has {INLINE_CURSOR_MARKER}")
+    lines[row : row + 1] = [line[:column] + INLINE_CURSOR_MARKER + line[column:]]
+    if any(run.new_start <= row < run.new_stop for run in runs):
+        return runs
+    above = [run for run in runs if run.new_stop <= row]
+    old_row = row + (above[-1].old_stop - above[-1].new_stop if above else 0)
+    return [*above, Change(old_row, old_row + is_line, row, row + 1), *runs[len(above) :]]
+
+
+def lines_with_ends(text: str) -> list[str]:
+    return re.findall(r".*\n|.+", text)
+
+
+def unified_hunks(old: str, new: str, *, first_row: int = 0) -> str:
+    """The exact hunks between two texts, which start at `first_row` of their files."""
+    old_lines, new_lines = lines_with_ends(old), lines_with_ends(new)
+    return write_hunks(old_lines, new_lines, changes(old_lines, new_lines), first_row=first_row)
+
+
+def write_hunks(
+    old: Sequence[str], new: Sequence[str], runs: list[Change], *, first_row: int = 0
+) -> str:
+    parts: list[str] = []
+    for group in _groups(runs):
+        first, last = group[0], group[-1]
+        above, below = min(first.old_start, CONTEXT), min(len(old) - last.old_stop, CONTEXT)
+        at = first.old_start - above
+        old_range = _range(first_row + at, first_row + last.old_stop + below)
+        new_range = _range(first_row + first.new_start - above, first_row + last.new_stop + below)
         parts.append(f"@@ -{old_range} +{new_range} @@\n")
-        for tag, old_start, old_stop, new_start, new_stop in group:
-            sign = " " if tag == "equal" else "-"
-            parts += [_line(sign, line) for line in old_lines[old_start:old_stop]]
-            if tag != "equal":
-                parts += [_line("+", line) for line in new_lines[new_start:new_stop]]
+        body: list[str] = []
+        for run in group:
+            body += _signed(" ", old[at : run.old_start])
+            body += _signed("-", old[run.old_start : run.old_stop])
+            added = _signed("+", new[run.new_start : run.new_stop])
+            if added and body and _is_file_header(body[-1], added[0]):
+                body[-1:] = [*added, body[-1]]
+            else:
+                body += added
+            at = run.old_stop
+        parts += body + _signed(" ", old[at : at + below])
     return "".join(parts)
 
 
-def _common(first: list[str], second: list[str]) -> int:
-    return sum(itertools.takewhile(bool, map(str.__eq__, first, second)))
+def _groups(runs: list[Change]) -> Iterator[list[Change]]:
+    start = 0
+    for index, run in enumerate(runs, 1):
+        if index == len(runs) or runs[index].old_start - run.old_stop > 2 * CONTEXT:
+            yield runs[start:index]
+            start = index
+
+
+def _is_file_header(removed: str, added: str) -> bool:
+    is_pair = removed.startswith("--- ") and added.startswith("+++ ")
+    return is_pair and has_git_prefixes(
+        *(unquote(row[4:].split("\n")[0]) for row in (removed, added))
+    )
 
 
 def _range(start: int, stop: int) -> str:
@@ -49,5 +101,8 @@ def _range(start: int, stop: int) -> str:
     return f"{start + 1 if stop > start else start},{stop - start}"
 
 
-def _line(sign: str, line: str) -> str:
-    return sign + line if line.endswith("\n") else f"{sign}{line}\n\\ No newline at end of file\n"
+def _signed(sign: str, lines: Sequence[str]) -> list[str]:
+    return [
+        sign + line if line.endswith("\n") else f"{sign}{line}\n\\ No newline at end of file\n"
+        for line in lines
+    ]

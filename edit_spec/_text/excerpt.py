@@ -14,6 +14,12 @@ from .offsets import (
 
 NO_ARROW = f"cursor position marker line must contain '^' or '<' before {CURSOR_POSITION_MARKER}"
 
+_USE_INLINE = f"to mark a place inside a line, write {INLINE_CURSOR_MARKER}"
+_SUCCESSORS = {
+    "[SELECTION]": CURSOR_POSITION_MARKER,
+    "<|user_cursor_is_here|>": INLINE_CURSOR_MARKER,
+}
+
 
 class MarkerLine(NamedTuple):
     lines: list[str]
@@ -28,20 +34,36 @@ class MarkerLine(NamedTuple):
 def find_marker_line(excerpt: str) -> MarkerLine:
     at = excerpt.find(CURSOR_POSITION_MARKER)
     if at < 0:
-        raise CursorError(f"missing {CURSOR_POSITION_MARKER} marker")
+        hints = [
+            f"; {new} took the place of {old}" for old, new in _SUCCESSORS.items() if old in excerpt
+        ]
+        raise CursorError(f"missing {CURSOR_POSITION_MARKER} marker{''.join(hints)}")
     lines = excerpt.split("\n")
     row = excerpt.count("\n", 0, at)
-    arrow = lines[row].find("^")
+    line = lines[row]
+    arrow = (
+        line.find("^") if "^" in line else line.rfind("<", 0, line.index(CURSOR_POSITION_MARKER))
+    )
     if arrow < 0:
-        if "<" not in lines[row]:
-            raise CursorError(NO_ARROW, line=row + 1)
-        arrow = len(_indentation(lines[row]))
+        is_code = any(map(str.isalnum, line.replace(CURSOR_POSITION_MARKER, "")))
+        raise CursorError(f"{NO_ARROW}; {_USE_INLINE}" if is_code else NO_ARROW, line=row + 1)
+    if not is_marker_line(line[:arrow], line[arrow + 1 :]):
+        message = f"{CURSOR_POSITION_MARKER} is typed into a line of code; {_USE_INLINE}"
+        raise CursorError(message, line=row + 1)
     if row == 0:
         raise CursorError("the cursor marker line has no line above it to point into", line=1)
-    return MarkerLine(lines, row, arrow)
+    return MarkerLine(lines, row, arrow if "^" in line else len(_indentation(line)))
 
 
-def decode_excerpt(excerpt: str) -> CursorText:
+def is_marker_line(before_arrow: str, after_arrow: str) -> bool:
+    return (
+        len(before_arrow.split()) <= 1
+        and not before_arrow[-1:].isalnum()
+        and after_arrow.startswith((" ", "\t", "-", "^", CURSOR_POSITION_MARKER))
+    )
+
+
+def decode_excerpt(excerpt: str) -> CursorText[int]:
     before, marker, after = excerpt.partition(INLINE_CURSOR_MARKER)
     if marker:
         return CursorText(before + after, utf8_length(before))

@@ -1,6 +1,7 @@
 """Say where some lines come closest to a text that does not have them."""
 
 import collections
+import difflib
 from typing import NamedTuple
 
 from .display import quote, quote_pair
@@ -51,8 +52,6 @@ def _vote(wanted: list[str], lines: list[str], stated: int) -> int | None:
 
 
 def _most_alike(wanted: list[str], lines: list[str], stated: int | None) -> int | None:
-    import difflib
-
     index = max(range(len(wanted)), key=lambda row: len(wanted[row]))
     first = max((stated or 0) - 1000, 0)
     nearby = [line[:100] for line in lines[first : first + 2000]]

@@ -5,7 +5,7 @@ whitespace than Zed does, so neither is used on an example's text.
 """
 
 import operator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from .._errors import CursorError
 
@@ -20,11 +20,22 @@ WHITESPACE = (
 )
 
 
-class CursorText(NamedTuple):
+if TYPE_CHECKING:
+    import typing_extensions
+
+    # With the default, a bare `CursorText` in an annotation allows None.
+    _Offset = typing_extensions.TypeVar(
+        "_Offset", bound=int | None, default=int | None, covariant=True
+    )
+else:
+    _Offset = TypeVar("_Offset")
+
+
+class CursorText(NamedTuple, Generic[_Offset]):
     """A text and a cursor in it, as a UTF-8 offset. The offset is None with no cursor."""
 
     text: str
-    offset: int | None
+    offset: _Offset
 
     @property
     def before(self) -> str:

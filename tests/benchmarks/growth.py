@@ -2,12 +2,23 @@
 
 import contextlib
 import functools
+import random
 import subprocess
 import sys
 
-from edit_spec import ExampleSpec, PatchError, apply_patch, check_markdown, fix_markdown
+from edit_spec import (
+    Clones,
+    ExampleSpec,
+    PatchError,
+    apply_patch,
+    check_markdown,
+    check_spec,
+    fix_markdown,
+    make_patch,
+)
 
-from ..support.data import COMMAND, HEADER, example, section
+from ..support.data import COMMAND, HEADER, RECORD, example, section
+from ..support.repository import make_clone
 from .measure import compare, dataset
 
 # A child's peak starts at its parent's, so the command is started from a small process.
@@ -27,6 +38,23 @@ def with_patch(hunks, lines=""):
     return example(excerpt, section("Expected Patch", HEADER + hunks))
 
 
+def four_distinct_lines(count):
+    rng = random.Random(0)
+    runs = [[rng.choice("abcd") for _ in range(24)] for _ in range(count)]
+    hunks = ("@@ ... @@\n" + "".join(f" {line}\n" for line in run) + "+a\n" for run in runs)
+    return "".join(hunks), "".join(f"{line}\n" for run in runs for line in run)
+
+
+def checkout(folder, size):
+    """`size` patches, on 25 lines for each."""
+    clone = folder / f"clone-{size}"
+    revision = make_clone(clone, {"f": each(size * 25, "line %;\n")})
+    patches = [f"{HEADER}@@ ... @@\n-line {n * 25};\n+new\n" for n in range(size)]
+    fields = {"revision": revision, "cursor_position": "<|user_cursor|>line 0;\n"}
+    spec = ExampleSpec.from_dict(RECORD | fields | {"expected_patches": patches})
+    return functools.partial(check_spec, spec, clones=Clones(clone))
+
+
 DOCUMENTS = {
     "blocks": lambda n: example("## Edit History\n" + each(n, f"```\n{HEADER}-a%\n+b%\n```\n")),
     "patches": lambda n: example("## Expected Patch\n" + each(n, f"```\n{HEADER}-a%\n```\n")),
@@ -44,6 +72,19 @@ PATCHES = {
     "repeated lines": lambda n: (" same\n" * n + "-a\n", "same\n" * n * 2 + "a\n"),
     "no match": lambda n: (each(n, " a%\n") + "-b\n", each(n * 2, "a%\n")),
     "long lines": lambda n: (f"-{'é ' * n * 50}\n+<|user_cursor|>\n", f"{'é ' * n * 50}\n"),
+    "inserts": lambda n: (
+        "".join(f"@@ -{4 * k},0 +{5 * k + 1} @@\n+new\n" for k in range(n * 7)),
+        each(n * 28, "a%\n"),
+    ),
+    "at one line": lambda n: (each(n, "@@ ... @@\n+a%\n end\n"), each(n, "b%\n") + "end\n"),
+    "four lines": four_distinct_lines,
+}
+DIFFS = {
+    "every tenth": lambda n: (each(n * 17, "a%\n"), each(n * 17, "a%\n").replace("0\n", "x\n")),
+    "seven lines": lambda n: (
+        "0\n1\n2\n3\n4\n5\n6\n" * n,
+        "a\n" + "0\n1\n2\n3\n4\n5\n6\n" * n + "b\n",
+    ),
 }
 SIZES = (30, 300, 3000)
 
@@ -55,6 +96,9 @@ def report(folder):
             show(function, shape, [functools.partial(function, make(n)) for n in SIZES])
     for shape, make in PATCHES.items():
         show(apply_patch, shape, [functools.partial(try_to_apply, *make(n)) for n in SIZES])
+    for shape, make in DIFFS.items():
+        show(make_patch, shape, [functools.partial(make_patch, *make(n)) for n in SIZES])
+    show(check_spec, "checkout", [checkout(folder, size) for size in (20, 200, 2000)])
 
     print("Peak memory, for 5,000 and 50,000 records")
     for command in ("convert", "check"):

@@ -84,7 +84,8 @@ def test_what_we_write_from_a_sound_record_has_no_errors(noise, excerpt, patch):
     for sample in read_examples(SAMPLES):
         kept = ("name", "tags", "reasoning", "human_feedback", "extra", "zed_version")
         spec = attrs.evolve(sample, **{key: getattr(noise, key) for key in kept})
-        assert check_markdown(spec.to_markdown()) == []
+        rules = {found.rule for found in check_markdown(spec.to_markdown())}
+        assert rules <= {"zed-cannot-check-out"}
         # These may be unsound, but then no more so for being written.
         spec.set_cursor_excerpt(*excerpt, "#")
         spec.set_expected_patches_with_cursor_positions([patch])

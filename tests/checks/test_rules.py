@@ -48,6 +48,9 @@ AT_FAULT = {
     "git-refuses-diff": "@@ ...",
     "repeated-edit": "-tax = 0",
     "zed-refuses-json": '{"tags"',
+    "accidental-rename": "+++ b/carts",
+    "leftover-marker": "<|editable",
+    "zed-cannot-check-out": "# Finish",
     "no-expected-patch": "## Expected Patch",
     "patch-changes-nothing": "```diff",
     "duplicate-patch": "```diff",
@@ -194,7 +197,7 @@ def test_one_run_reports_every_section():
 def test_a_specs_findings_name_the_field_and_have_no_line():
     spec = ExampleSpec.from_markdown(STRAY)
     (found,) = check_spec(spec)
-    assert (found.rule, found.line, found.fixable) == ("stray-diff-line", None, False)
+    assert (found.rule, found.line, found.fixable) == ("stray-diff-line", None, True)
     assert found.message.startswith("expected_patches[0], line 4: ")
 
 

@@ -76,6 +76,7 @@ def test_the_formats(cli):
     assert findings(cli) == [
         {"path": "a.md", "line": 3, "column": 1, "rule": "unpinned-revision"}
         | {"severity": "warning", "message": message, "hint": hint, "fixable": False}
+        | {"example": "finish-print"}
     ]
 
 
@@ -163,7 +164,7 @@ def test_a_named_file_is_checked_unless_only_examples_is_given(cli):
 )
 def test_a_broken_example_in_a_folder_still_counts(cli, name, content):
     write(name, content)
-    assert [found["rule"] for found in findings(cli)] == ["syntax"]
+    assert [found["rule"] for found in findings(cli) if found["severity"] == "error"] == ["syntax"]
 
 
 def test_a_file_named_twice_is_not_its_own_duplicate(cli):

@@ -24,26 +24,29 @@ JOBS = pytest.mark.parametrize(
 # The command, with a signal that arrives when all is written but not yet renamed.
 SIGNALLED = """
 import os, runpy
-os.fsync = lambda descriptor: os.kill(os.getpid(), {})
+os.fsync = lambda descriptor: os.kill(os.getpid(), {0})
+unlink = os.unlink  # And a second one, during the cleaning.
+os.unlink = lambda path: (os.kill(os.getpid(), {0}), unlink(path))
 runpy.run_module("edit_spec", run_name="__main__")
 """
 
 
 @JOBS
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
 def test_a_signal_part_way_leaves_the_original(arguments, content, number):
     path = write(arguments[-1], content)
     command = [sys.executable, "-c", SIGNALLED.format(int(number)), *arguments]
     done = subprocess.run(
         command,
         capture_output=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: number == signal.SIGKILL or signal.signal(number, signal.SIG_DFL),
     )
-    assert (read(path), done.stderr) == (content, b"")
+    assert read(path) == content
     if number == signal.SIGKILL:
         assert done.returncode == -number
     else:
         assert (done.returncode, os.listdir()) == (128 + number, [path.name])
+        assert done.stderr == b"edit-spec: interrupted\n"
 
 
 @JOBS

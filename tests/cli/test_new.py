@@ -53,7 +53,6 @@ def test_a_history_of_many_files(cli, monkeypatch):
 
     assert (spec.name, spec.repository_url, spec.revision) == ("my name", URL, revision)
     assert [(event.old_path, event.path) for event in spec.edit_events()] == [
-        ("gone", "gone"),
         ("made", "made"),
         ("old name", "new name"),
         ("src/café.py", "src/café.py"),
@@ -93,7 +92,7 @@ def test_the_users_git_settings_change_nothing(cli):
     [
         ("https://me:secret@host/acme/shop.git", "https://host/acme/shop.git"),
         ("https://secret@host/acme/shop?token=secret", "https://host/acme/shop"),
-        ("ssh://git:secret@host/acme/shop", "ssh://git@host/acme/shop"),
+        ("ssh://git:secret@host/acme/shop", "git@host:acme/shop"),
         ("git@host:acme/shop.git", "git@host:acme/shop.git"),
     ],
 )
@@ -130,4 +129,38 @@ def test_a_bad_position_says_why(cli, position, status, message):
 def test_it_needs_a_clone_with_a_remote(cli):
     assert "inside a clone" in cli("new", "f:1:1").err
     make_clone(".", {"f": "a\n"}, url=None)
-    assert "git remote add" in cli("new", "f:1:1").err
+    assert "add --url" in cli("new", "f:1:1").err
+    assert new(cli, "f:1:1", "--url", URL).repository_url == URL
+
+
+def test_it_says_when_nobody_else_has_the_revision(cli):
+    make_clone(".", {"f": "a\n"})
+    assert "no remote branch" in cli("new", "f:1:1").err
+    git(".", "update-ref", "refs/remotes/origin/main", "HEAD")
+    assert "no remote branch" not in cli("new", "f:1:1").err
+
+
+def test_it_sees_the_files_as_git_does(cli):
+    make_clone(".", {".gitattributes": "f filter=secret ident\n", "f": "$Id$\na\n"})
+    git(".", "config", "filter.secret.clean", "grep -v SECRET")
+    git(".", "remote", "set-url", "--add", "origin", "https://host/mirror/shop")
+    stage(".", {os.fsdecode(b"caf\xe9"): "x\n"})
+    write("f", "$Id: 1234 $\nSECRET\nb\n")
+    spec = new(cli, "f:2:1")
+    assert apply_patch(spec.expected_patches[0], "$Id$\na\n").text == "$Id$\nb\n"
+    assert (spec.repository_url, spec.edit_history) == (URL, "")
+
+
+def test_what_it_writes_zed_can_load(cli):
+    make_clone(".", {".gitignore": "a\n", "gone": "g\n"}, url="ssh://git@host/acme/shop/")
+    stage(".", {"gone": None, "empty": "", "filled": "", ".gitignore": "b\n"})
+    write("filled", "x\n")
+    write("a.md", cli("new", ".gitignore:1:1").out)
+    assert cli("check", "a.md", "--strict", "--checkout", ".", "--require-clone").status == 0
+
+
+def test_a_change_that_is_too_large_is_named(cli):
+    make_clone(".", {"f": "a\n"})
+    stage(".", {"huge.txt": "x\n" * 3_000_000})
+    run = cli("new", "f:1:1")
+    assert (run.status, "`huge.txt` is over the limit" in run.err) == (1, True)

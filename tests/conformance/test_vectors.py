@@ -15,12 +15,13 @@ from edit_spec import (
 )
 
 from ..support.data import ZED_EVALS, needs_zed_evals, read_json_lines, vectors
+from .causes import CAUSES
 
 
 @vectors("read")
 def test_read(case):
     if case.get("error"):
-        with pytest.raises(ParseError) as caught:
+        with pytest.raises(ParseError, match=CAUSES[case["id"]]) as caught:
             ExampleSpec.from_markdown(case["markdown"])
         assert caught.value.line
         assert caught.value.line == case.get("line", caught.value.line)
@@ -39,7 +40,7 @@ def test_write(case):
 def test_excerpt_decode(case):
     spec = ExampleSpec(cursor_position=case["cursor_position"])
     if case.get("error"):
-        with pytest.raises(CursorError):
+        with pytest.raises(CursorError, match=CAUSES[case["id"]]):
             spec.cursor_excerpt()
     else:
         assert spec.cursor_excerpt() == (case["text"], case["offset"])
@@ -49,7 +50,7 @@ def test_excerpt_decode(case):
 def test_excerpt_encode(case):
     spec = ExampleSpec()
     if case.get("error"):
-        with pytest.raises(CursorError):
+        with pytest.raises(CursorError, match=CAUSES[case["id"]]):
             spec.set_cursor_excerpt(case["text"], case["offset"], case["prefix"])
     else:
         spec.set_cursor_excerpt(case["text"], case["offset"], case["prefix"])
@@ -59,7 +60,7 @@ def test_excerpt_encode(case):
 @vectors("patch-extract")
 def test_patch_extract(case):
     if case.get("error"):
-        with pytest.raises(CursorError):
+        with pytest.raises(CursorError, match=CAUSES[case["id"]]):
             extract_cursor_from_patch(case["patch"])
     else:
         assert extract_cursor_from_patch(case["patch"]) == (case["clean"], case["offset"])
@@ -68,7 +69,7 @@ def test_patch_extract(case):
 @vectors("patch-encode")
 def test_patch_encode(case):
     if case.get("error"):
-        with pytest.raises(CursorError):
+        with pytest.raises(CursorError, match=CAUSES[case["id"]]):
             encode_cursor_in_patch(case["patch"], case["offset"])
     else:
         assert encode_cursor_in_patch(case["patch"], case["offset"]) == case["encoded"]
@@ -77,7 +78,7 @@ def test_patch_encode(case):
 @vectors("apply")
 def test_apply(case):
     if case.get("error"):
-        with pytest.raises(PatchError):
+        with pytest.raises(PatchError, match=CAUSES[case["id"]]):
             apply_patch(case["patch"], case["text"])
     else:
         assert apply_patch(case["patch"], case["text"]) == (case["result"], case["offset"])
@@ -86,8 +87,7 @@ def test_apply(case):
 @vectors("check")
 def test_check(case):
     found = [[finding.rule, finding.line] for finding in check_markdown(case["markdown"])]
-    assert [pair for pair in case["findings"] if pair not in found] == []
-    assert bool(found) == bool(case["findings"])
+    assert sorted(found) == sorted(case["findings"])
     if "fixed" in case:
         assert fix_markdown(case["markdown"]) == case["fixed"]
 

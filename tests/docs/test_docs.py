@@ -106,3 +106,7 @@ def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", read(page)):
         headings = re.findall(r"(?m)^#+ (.*)", read(page.parent / target if target else page))
         assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_our_own_repository_is_clean(cli):
+    assert cli("check", "--strict", ROOT).status == 0

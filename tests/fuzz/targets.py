@@ -2,37 +2,45 @@
 
 import contextlib
 import json
+import re
 
 from edit_spec import (
+    INLINE_CURSOR_MARKER,
     EditSpecError,
     ExampleSpec,
     apply_patch,
     check_markdown,
     check_spec,
-    encode_cursor_in_patch,
     extract_cursor_from_patch,
     fix_markdown,
+    fix_spec,
     load_example,
+    make_patch,
 )
 
 from ..support.data import ROOT, read_json_lines
 
 # In the input of `patches`, this parts the patch from the text that it is applied to.
 SEPARATOR = "\x1e"
-
-
-def refusable():
-    return contextlib.suppress(EditSpecError)
+# All that a writer may refuse in what a reader gave.
+UNWRITABLE = r"surrogate|not JSON|limit|Markdown (needs|can't hold)|2\^64|nested too|extra can't"
 
 
 def _round_trips(read, text):
     try:
         spec = read(text)
-        as_json, as_markdown = spec.to_json(), spec.to_markdown()
     except EditSpecError:
         return
-    assert ExampleSpec.from_json(as_json) == spec
-    assert ExampleSpec.from_markdown(as_markdown) == spec
+    for write, read_back in (
+        (spec.to_json, ExampleSpec.from_json),
+        (spec.to_markdown, ExampleSpec.from_markdown),
+    ):
+        try:
+            written = write()
+        except EditSpecError as error:
+            assert re.search(UNWRITABLE, error.message)
+        else:
+            assert read_back(written) == spec
 
 
 def from_markdown(text):
@@ -41,8 +49,9 @@ def from_markdown(text):
 
 def from_json(text):
     _round_trips(ExampleSpec.from_json, text)
-    with refusable():
-        check_spec(ExampleSpec.from_json(text))
+    with contextlib.suppress(EditSpecError):
+        fixed = fix_spec(ExampleSpec.from_json(text))
+        assert not any(finding.fixable for finding in check_spec(fixed))
 
 
 def check(text):
@@ -57,20 +66,23 @@ def fix(text):
 
 
 def patches(text):
+    """Gives whether the patch applied."""
     patch, _, file = text.partition(SEPARATOR)
-    spec = ExampleSpec(edit_history=patch, cursor_path="f", cursor_position=file)
-    with refusable():
-        extract_cursor_from_patch(patch)
-    with refusable():
-        encode_cursor_in_patch(patch, len(file))
-    with refusable():
-        apply_patch(patch, file)
-    with refusable():
-        spec.edit_events()
-    with refusable():
-        spec.cursor_excerpt()
-    with refusable():
-        load_example(spec, {"f": file}.get)
+    try:
+        clean, offset = extract_cursor_from_patch(patch)
+        applied = apply_patch(patch, file)
+    except EditSpecError as error:
+        assert error.line is None or 1 <= error.line <= patch.count("\n") + 1
+        return False
+    assert apply_patch(clean, file).text == applied.text
+    assert (offset is None) == (applied.offset is None)
+    if not re.search(r"[\r\ufeff\ud800-\udfff]|<\||CURSOR_POSITION", file + applied.text):
+        history = make_patch(file, applied.text, path="f")
+        excerpt = INLINE_CURSOR_MARKER + applied.text
+        spec = ExampleSpec(edit_history=history, cursor_path="f", cursor_position=excerpt)
+        assert load_example(spec, {"f": file}.get) == (applied.text, 0)
+        assert [event.path for event in spec.edit_events()] == ["f"] * bool(history)
+    return True
 
 
 TARGETS = {
@@ -84,7 +96,7 @@ TARGETS = {
 
 def seeds(name):
     """The conformance vectors that are input for this target."""
-    for path in sorted((ROOT / "tests" / "conformance").glob("*.jsonl")):
+    for path in sorted((ROOT / "tests" / "conformance").glob("*.ndjson")):
         for case in read_json_lines(path):
             if name == "patches" and "patch" in case:
                 yield case["patch"] + SEPARATOR + case.get("text", "")

@@ -27,3 +27,7 @@ def test_a_find_reads_as_the_example_that_it_is(text):
     for target in TARGETS.values():
         target(text)
     assert ExampleSpec.from_markdown(text).cursor_path == "cart.py"
+
+
+def test_many_seeds_get_as_far_as_a_replay():
+    assert sum(map(TARGETS["patches"], seeds("patches"))) > 60

@@ -40,14 +40,23 @@ def json_lines(*records):
     return "".join(json.dumps(record) + "\n" for record in records)
 
 
+def vector_cases(name):
+    """The files have a suffix that is not ours, since many examples in them are wrong."""
+    folder = ROOT / "tests" / "conformance"
+    reported = [
+        case for case in read_json_lines(folder / "reported.ndjson") if case["kind"] == name
+    ]
+    return read_json_lines(folder / f"{name}.ndjson") + reported
+
+
 def vectors(name):
-    cases = read_json_lines(ROOT / "tests" / "conformance" / f"{name}.jsonl")
+    cases = vector_cases(name)
     assert cases
     return pytest.mark.parametrize("case", cases, ids=[case["id"] for case in cases])
 
 
 # A sound example. Its excerpt is on lines 23 to 27, and its expected patch on 33 to 40.
-SOUND = read_json_lines(ROOT / "tests" / "conformance" / "read.jsonl")[0]["markdown"]
+SOUND = vector_cases("read")[0]["markdown"]
 
 
 def changed(old, new, text=SOUND):

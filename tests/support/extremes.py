@@ -16,7 +16,7 @@ def run_capped(*arguments):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 
-    return subprocess.run([*COMMAND, *arguments], capture_output=True, preexec_fn=cap)
+    return subprocess.run([*COMMAND, *arguments], capture_output=True, preexec_fn=cap, timeout=60)
 
 
 def _prose(text):

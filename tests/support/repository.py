@@ -7,7 +7,16 @@ from .data import URL, write
 
 
 def git(folder, *arguments):
-    command = ["git", "-C", folder, *arguments]
+    command = [
+        "git",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.invalid",
+        "-C",
+        folder,
+        *arguments,
+    ]
     return subprocess.run(command, check=True, capture_output=True).stdout.decode()
 
 
@@ -39,3 +48,10 @@ def commit(folder, files):
 def snapshot(folder):
     files = (path for path in Path(folder).rglob("*") if path.is_file())
     return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
+
+
+def serve_as(folder, url, monkeypatch):
+    """Have git fetch `url` from a local repository."""
+    monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
+    monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{Path(folder).resolve().as_uri()}.insteadOf")
+    monkeypatch.setenv("GIT_CONFIG_VALUE_0", url)

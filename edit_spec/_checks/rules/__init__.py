@@ -1,1 +1,13 @@
-"""The rules, by subject."""
+"""The rules. Importing a module puts its rules in the registry."""
+
+from . import (  # noqa: F401
+    accepted,
+    checkout,
+    cursors,
+    diffs,
+    markdown,
+    patches,
+    places,
+    repeated_edit,
+    zed,
+)

@@ -1,98 +1,138 @@
-"""Rules that replay an example against the files of its revision."""
+"""Rules about what a replay against the clone showed."""
 
 from collections.abc import Iterator
 
-from ..._errors import CursorError, PatchError
-from ..._formats.names import is_unsafe, spellings
-from ..._patch.diff import Section
-from ..._replay.replay import (
-    MissingFileError,
-    ReadFile,
-    Workspace,
-    find_excerpt,
-    reverse,
-    without_padding,
+from ..._git.apply import git_apply_refusal
+from ..._patch.apply import MOST_LISTED, describe_matches
+from ..._replay.workspace import Cause, Step
+from ..._text.display import printable
+from ..model import Fault, Field, Subject
+from ..registry import ERROR, rule
+from ..samples import (
+    CURSOR,
+    EXPECTED,
+    FRONT,
+    URL,
+    cursor,
+    expected,
+    front,
 )
-from ..model import Example, Fault, Field
+from .diffs import git_refuses_diff, hunk_counts
 
-_PATH_HINT = "a path is from the repository's root, and a new file starts with `--- /dev/null`"
 _HUNK_HINT = "a hunk's context and removed lines must be the file's, and stand in one place"
 
 
-class Replay:
-    """Once an edit to a file fails, that file's text is unknown and nothing more is said of it."""
+def _fields(subject: Subject) -> dict[str, Field]:
+    fields = (subject.cursor_path, subject.cursor_position, *subject.diffs())
+    return {field.name: field for field in fields if field}
 
-    def __init__(self, example: Example, read_file: ReadFile) -> None:
-        self.example = example
-        self.url = example.repository_url.text if example.repository_url else ""
-        self.cursor_path = example.cursor_path.text if example.cursor_path else ""
-        self.workspace = Workspace(read_file, self.url, self.cursor_path, count_like_zed=True)
-        self.unknown: set[str] = set()
 
-    def uncommitted_faults(self) -> list[Fault]:
-        field = self.example.uncommitted
-        if field is None:
-            return []
-        sections = list(map(without_padding, field.diff.sections))
-        return list(self._apply(field, sections, self.workspace, self.unknown))
-
-    def later_faults(self) -> Iterator[Fault]:
-        example, history = self.example, self.example.history
-        if history is None or example.uncommitted is None:
-            return
-        if example.history_is_uncommitted:
-            undo = list(map(reverse, reversed(history.diff.sections)))
-            for fault in self._apply(history, undo, self.workspace.branch(), set(self.unknown)):
-                yield fault._replace(message=f"the edit can't be rolled back: {fault.message}")
-        else:
-            yield from self._apply(history, history.diff.sections, self.workspace, self.unknown)
-        yield from self._excerpt_faults()
-        for field in example.patches():
-            yield from self._apply(
-                field, field.diff.sections, self.workspace.branch(), set(self.unknown)
-            )
-
-    def _apply(
-        self, field: Field, sections: list[Section], workspace: Workspace, unknown: set[str]
-    ) -> Iterator[Fault]:
-        for section in sections:
-            paths = [path for path in (section.old_path, section.new_path) if path]
-            names = {
-                name for path in paths or [self.cursor_path] for name in spellings(path, self.url)
-            }
-            is_cut_off = any(hunk.cut_off_at is not None and hunk.lines for hunk in section.hunks)
-            # Other rules report a cut-off hunk, an unsafe path and a missing cursor path.
-            if is_cut_off or names & unknown or any(not name or is_unsafe(name) for name in names):
-                unknown |= names
+def _failures(subject: Subject, cause: Cause, hint: str) -> Iterator[Fault]:
+    if not subject.trial or not subject.trial.failures:
+        return
+    fields = _fields(subject)
+    for name, found, error in subject.trial.failures:
+        # Other rules report a cursor path that is missing, and a line that lost its prefix.
+        if found == cause and name in fields:
+            field = fields[name]
+            if (
+                cause == "mismatch"
+                and subject.alignment
+                and any(subject.alignment.lost_spaces(field.diff))
+            ):
                 continue
-            try:
-                workspace.apply(section)
-            except PatchError as error:
-                unknown |= names
-                place = field.at((error.line or 1) - 1)
-                if isinstance(error, MissingFileError):
-                    yield Fault("file-not-found", place, error.message, _PATH_HINT)
-                else:
-                    yield Fault("hunk-does-not-apply", place, error.message, _HUNK_HINT)
-
-    def _excerpt_faults(self) -> Iterator[Fault]:
-        example, path = self.example, self.cursor_path
-        if (
-            not example.cursor_path
-            or is_unsafe(path)
-            or self.unknown & set(spellings(path, self.url))
-        ):
-            return
-        try:
-            text = self.workspace.text(path)
-            if example.excerpt and example.cursor_position:
-                find_excerpt(example.excerpt, text, path)
-        except MissingFileError as error:
-            self.unknown.update(spellings(path, self.url))
-            yield Fault("file-not-found", example.cursor_path.start(), error.message, _PATH_HINT)
-        except CursorError as error:
-            hint = (
-                "copy it from the file as it is after the history, with enough lines to be unique"
+            yield Fault(
+                field.at(error.line - 1) if error.line else field.start(), error.message, hint
             )
-            place = (example.cursor_position or example.cursor_path).start()
-            yield Fault("excerpt-not-found", place, error.message, hint)
+
+
+@rule(
+    "revision-not-found",
+    ERROR,
+    "The clone lacks the revision",
+    "Nothing is fetched without `--fetch`, so the hint gives the `git fetch` command. With "
+    "`--require-clone`, it is also the rule for a repository that has no clone.",
+    front(URL, f'revision = "{"0" * 40}"'),
+    FRONT,
+    needs_checkout=True,
+)
+def revision_not_found(subject: Subject) -> Iterator[Fault]:
+    if subject.revision and subject.trial and (error := subject.trial.missing):
+        yield Fault(subject.revision.start(), error.cause, error.hint)
+
+
+@rule(
+    "file-not-found",
+    ERROR,
+    "A path that is not in the revision and that no earlier edit made",
+    "A path that starts with the repository's name is tried without it first.",
+    cursor("pri<|user_cursor|>", path="carts.py"),
+    CURSOR,
+    needs_checkout=True,
+)
+def file_not_found(subject: Subject) -> Iterator[Fault]:
+    hint = "a path is from the repository's root, and a new file starts with `--- /dev/null`"
+    return _failures(subject, "missing", hint)
+
+
+@rule(
+    "hunk-does-not-apply",
+    ERROR,
+    "A hunk with no match, or with several and none on its header's line",
+    "Several matches are counted as Zed counts them, inside lines too. The Uncommitted Diff "
+    "must also pass the real `git apply`. Here the file has `pri`.",
+    expected("-prin", "+print()"),
+    EXPECTED,
+    needs_checkout=True,
+)
+def hunk_does_not_apply(subject: Subject) -> Iterator[Fault]:
+    trial, uncommitted = subject.trial, subject.uncommitted
+    if trial is None or trial.revision is None or uncommitted is None:
+        return
+    yield from _failures(subject, "mismatch", _HUNK_HINT)
+    fields = _fields(subject)
+    for step in trial.steps:
+        if step.field != uncommitted.name:
+            yield from _ambiguous_to_zed(fields[step.field], step)
+    # With any of these, `git apply` would only say the same again.
+    known = [failure for failure in trial.failures if failure.field == uncommitted.name]
+    if uncommitted.diff.has_header and not [
+        *known,
+        *hunk_counts(subject),
+        *git_refuses_diff(subject),
+    ]:
+        refusal = git_apply_refusal(trial.revision, subject.paths, uncommitted.text)
+        if refusal:
+            message = f"`git apply` refuses this diff: {printable(refusal[:200])}"
+            hint = "git wants exact line ends and context on both sides; paste it from `git diff`"
+            yield Fault(uncommitted.start(), message, hint)
+
+
+def _ambiguous_to_zed(field: Field, step: Step) -> Iterator[Fault]:
+    lines = step.before.lines
+    for hunk in step.file.hunks:
+        old = hunk.old_lines()
+        if (
+            old
+            and not hunk.is_blank
+            and not (hunk.numbers and lines.has_at(old, hunk.numbers[0] - 1))
+        ):
+            rows = lines.find(old, MOST_LISTED + 1, loose=True)
+            if len(rows) > 1:
+                message = describe_matches(rows, " (Zed also counts matches inside lines)")
+                yield Fault(field.at(hunk.row), message, _HUNK_HINT)
+                return
+
+
+@rule(
+    "excerpt-not-found",
+    ERROR,
+    "The excerpt occurs in the edited file never, or more than once",
+    "Zed finds the cursor by searching for the excerpt. Here two lines of the file end in `= 0`.",
+    cursor("= <|user_cursor|>0"),
+    cursor("total = <|user_cursor|>0"),
+    needs_checkout=True,
+)
+def excerpt_not_found(subject: Subject) -> Iterator[Fault]:
+    hint = "copy it from the file as it is after the history, with enough lines to be unique"
+    return _failures(subject, "excerpt", hint)

@@ -1,50 +1,74 @@
-"""Rules about the Markdown itself, which a JSON record can't break."""
+"""Rules about the Markdown itself."""
 
-import itertools
+import difflib
 import re
 from collections.abc import Iterator
 
-from ..._formats.markdown import sections
+from ..._formats.markdown.document import Document
 from ..._formats.markdown.escapes import decode, escape_name, may_be_markup
 from ..._formats.markdown.front_matter import KEY_TYPES, ROLLBACK_KEY
-from ..._formats.markdown.nodes import Fence, Heading, Node, Prose
-from ..._formats.markdown.outline import is_accepted_marker
+from ..._formats.markdown.nodes import Fence, Heading
 from ..._text.display import quote
-from ..._text.offsets import ACCEPTED_MARKER, BOM, WHITESPACE
-from ..markdown_fields import File
-from ..model import Edits, Fault, Place
-from .diffs import resembles_accepted_marker
+from ..._text.offsets import BOM
+from ..markdown_fields import place
+from ..model import Edits, Fault, Place, Subject
+from ..registry import ERROR, WARNING, rule
+from ..samples import (
+    EXPECTED,
+    FRONT,
+    OTHER,
+    PRINT,
+    REVISION,
+    URL,
+    front,
+    section,
+)
 
 # Inline parsing of nested emphasis is slow, so a longer name is judged by its characters alone.
 _LONGEST_PARSED_NAME = 1000
 
 
-def ignored_rules(file: File) -> set[str]:
-    """The rules named in `<!-- edit-spec: ignore RULE, RULE -->` outside code blocks."""
-    if "edit-spec:" not in file.document.source:
-        return set()
-    return {
-        rule
-        for node in file.document.nodes
-        if not isinstance(node, Fence)
-        for rules in re.findall(r"<!--\s*edit-spec:\s*ignore\s([\w\s,-]*)-->", node.text)
-        for rule in rules.replace(",", " ").split()
-    }
+@rule(
+    "syntax",
+    ERROR,
+    "Whatever the reader refuses, bad JSON and bad UTF-8",
+    "Zed misreads most of these without a word: here it would drop the patch.",
+    section("Expected Patches", PRINT),
+    EXPECTED,
+)
+def syntax(subject: Subject) -> Iterator[Fault]:
+    yield from subject.unreadable
 
 
-def syntax(file: File) -> Iterator[Fault]:
-    for at, message, hint in file.document.problems:
-        yield Fault("syntax", file.place(at), message, hint)
+@rule(
+    "front-matter-layout",
+    ERROR,
+    "A BOM, CRLF, blank lines or spaces that hide the front matter from Zed",
+    "Zed needs `+++` and LF as the first four bytes, and otherwise empties the URL and the "
+    "revision. It also ends the front matter at any line that ends in `+++`, for which there "
+    "is no fix. This wrong example starts with a blank line.",
+    "\n" + FRONT,
+    FRONT,
+    fixable=True,
+)
+def front_matter_layout(subject: Subject) -> Iterator[Fault]:
+    if document := subject.document:
+        yield from _hidden_front_matter(document)
+        for match in re.finditer(r"(?m)\+\+\+\r?$", document.front.toml):
+            yield Fault(
+                place(document, document.front.start + match.start()),
+                "Zed ends the front matter at this `+++`",
+                "put something after it on the line, or remove it",
+            )
 
 
-def front_matter_layout(file: File) -> Iterator[Fault]:
-    document = file.document
+def _hidden_front_matter(document: Document) -> Iterator[Fault]:
     front = document.front
     if front.body == front.start or document.text.startswith(f"+++\n{front.toml}+++\n"):
         return
     first = document.source.count("\n", 0, front.start)
     last = first + front.toml.count("\n") + 1
-    opening, closing = file.lines[first - 1], file.lines[last - 1]
+    opening, closing = document.lines[first - 1], document.lines[last - 1]
     has_crlf = opening.endswith("\r") or closing.endswith("\r")
     causes = {
         "a byte order mark": document.text.startswith(BOM),
@@ -54,10 +78,10 @@ def front_matter_layout(file: File) -> Iterator[Fault]:
     }
     if not any(causes.values()):
         return
-    edits = _lf_edits(file) if has_crlf and not document.keeps_crlf else {}
-    edits |= dict.fromkeys(range(1, first)) | {first: "+++", last: "+++"}
+    edits = _lf_edits(document) if has_crlf and not document.keeps_crlf else {}
+    edits |= {("", number): None for number in range(1, first)}
+    edits |= {("", first): "+++", ("", last): "+++"}
     yield Fault(
-        "front-matter-layout",
         Place(last if first == 1 and opening == "+++" else 1),
         "Zed does not see the front matter, because of "
         + " and ".join(cause for cause, applies in causes.items() if applies),
@@ -66,62 +90,92 @@ def front_matter_layout(file: File) -> Iterator[Fault]:
     )
 
 
-def _lf_edits(file: File) -> Edits:
+def _lf_edits(document: Document) -> Edits:
     # A CR before the CRLF is content. Only keep_crlf would still read it as such before an LF.
-    kept = () if file.document.front.values.get("keep_crlf") else ("\r\r",)
+    kept = () if document.front.values.get("keep_crlf") else ("\r\r",)
     return {
-        number: line[:-1]
-        for number, line in enumerate(file.lines[:-1], 1)
+        ("", number): line[:-1]
+        for number, line in enumerate(document.lines[:-1], 1)
         if line.endswith("\r") and not line.endswith(kept)
     }
 
 
-def unknown_key(file: File) -> Iterator[Fault]:
-    front = file.document.front
-    unknown = [key for key in front.values if key not in KEY_TYPES]
-    if not unknown:
+@rule(
+    "unknown-key",
+    WARNING,
+    "A front-matter key that nothing reads",
+    "It is usually a misspelling, so the hint names the nearest known key.",
+    front(URL, REVISION, 'tag = ["python"]'),
+    front(URL, REVISION, 'tags = ["python"]'),
+)
+def unknown_key(subject: Subject) -> Iterator[Fault]:
+    if (document := subject.document) is None:
         return
-    import difflib
-
-    positions = front.key_positions()
+    front = document.front
+    unknown = [key for key in front.values if key not in KEY_TYPES]
+    positions = front.key_positions() if unknown else {}
     for key in unknown:
         nearest = difflib.get_close_matches(key.lower()[:100], KEY_TYPES, 1, cutoff=0.3)
         hint = f"the keys are repository_url, revision, tags and {ROLLBACK_KEY}"
         yield Fault(
-            "unknown-key",
-            file.place(positions.get(key, front.start)),
+            place(document, positions.get(key, front.start)),
             f"nothing reads the key {quote(key)}",
             f"the nearest known key is `{nearest[0]}`" if nearest else hint,
         )
 
 
-def unread_and_unclosed_blocks(file: File) -> Iterator[Fault]:
-    heading = None
-    for node in file.document.nodes:
+@rule(
+    "unknown-section",
+    WARNING,
+    "A code block under an unknown H2, or before the first",
+    "Nothing reads such a block. Code that only explains belongs under Reasoning.",
+    section("Other Answers", OTHER),
+    section("Expected Patch", OTHER),
+)
+def unknown_section(subject: Subject) -> Iterator[Fault]:
+    if (document := subject.document) is None:
+        return
+    under = "before the first section"
+    for node in document.nodes:
         if isinstance(node, Heading) and node.level == 2:
-            heading = node
-        if not isinstance(node, Fence) or node.broken:
-            continue
-        if node.section is None:
-            under = (
-                f"under {quote('## ' + heading.text)}" if heading else "before the first section"
-            )
+            under = f"under {quote('## ' + node.text)}"
+        elif isinstance(node, Fence) and not node.broken and node.section is None:
             hint = (
                 "move it under a heading such as `## Expected Patch`, or `## Reasoning` for a note"
             )
-            yield Fault(
-                "unknown-section", file.place(node.at), f"nothing reads a block {under}", hint
-            )
-        if not node.closed and not node.nested:
-            hint = "end it with a line that has the opening fence and nothing else"
-            yield Fault("unclosed-fence", file.place(node.at), "this block is never closed", hint)
+            yield Fault(place(document, node.at), f"nothing reads a block {under}", hint)
 
 
-def name_markup(file: File) -> Iterator[Fault]:
-    title = file.document.outline.title
-    if title is None:
+@rule(
+    "unclosed-fence",
+    ERROR,
+    "A block that is never closed",
+    "Whatever is added to the file later becomes part of the block.",
+    EXPECTED.removesuffix("```\n"),
+    EXPECTED,
+)
+def unclosed_fence(subject: Subject) -> Iterator[Fault]:
+    if (document := subject.document) is None:
         return
-    links = file.document.links
+    for node in document.nodes:
+        if isinstance(node, Fence) and not (node.broken or node.closed or node.nested):
+            hint = "end it with a line that has the opening fence and nothing else"
+            yield Fault(place(document, node.at), "this block is never closed", hint)
+
+
+@rule(
+    "name-markup",
+    WARNING,
+    "An H1 that Zed would read as another name",
+    "Zed loses text at emphasis, code, links and HTML: it reads this wrong name as `init now`.",
+    "# fix __init__ now\n",
+    "# fix \\_\\_init\\_\\_ now\n",
+    fixable=True,
+)
+def name_markup(subject: Subject) -> Iterator[Fault]:
+    if (document := subject.document) is None or (title := document.outline.title) is None:
+        return
+    links = document.links
     if "\n" not in title.text and not (
         may_be_markup(title.text, links_defined=bool(links)) and _has_markup(title.text, links)
     ):
@@ -129,18 +183,17 @@ def name_markup(file: File) -> Iterator[Fault]:
     name = decode(title.text)
     escaped = escape_name(name, links_defined=bool(links))
     yield Fault(
-        "name-markup",
-        file.place(title.at),
+        place(document, title.at),
         f"Zed reads the markup in {quote(name)} and gets another name",
         f"escape it: {quote('# ' + escaped)}",
-        _retitle(file, title, escaped),
+        _retitle(document, title, escaped),
     )
 
 
 def _has_markup(text: str, links: dict[str, object]) -> bool:
     if len(text) > _LONGEST_PARSED_NAME:
         return re.search(r"[*_`<\[]", re.sub(r"\\.", "", text)) is not None
-    from mistune.inline_parser import InlineParser
+    from mistune.inline_parser import InlineParser  # As late as the block parser is.
 
     try:
         tokens = InlineParser()(text, {"ref_links": links})
@@ -149,55 +202,10 @@ def _has_markup(text: str, links: dict[str, object]) -> bool:
     return any(token["type"] != "text" for token in tokens)
 
 
-def _retitle(file: File, title: Heading, escaped: str) -> Edits | None:
-    number, _ = file.document.locate(title.at)
-    line = file.lines[number - 1]
+def _retitle(document: Document, title: Heading, escaped: str) -> Edits | None:
+    number, _ = document.locate(title.at)
+    line = document.lines[number - 1]
     if title.nested or "\n" in title.text or "\r" in line.rstrip("\r"):
         return None
     start = line.index(title.text, len(line) - len(line.lstrip(BOM + " ")) + (not title.setext))
-    return {number: line[:start] + escaped + line[start + len(title.text) :]}
-
-
-def accepted_marker(file: File) -> Iterator[Fault]:
-    pairs: Iterator[tuple[Node, Node | None]] = itertools.zip_longest(
-        file.document.nodes, file.document.nodes[1:]
-    )
-    in_history = False
-    for node, following in pairs:
-        if isinstance(node, Fence):
-            continue
-        if isinstance(node, Heading) and node.level == 2:
-            in_history = node.section == sections.HISTORY
-        elif isinstance(node, Prose) and is_accepted_marker(node):
-            if not isinstance(following, Fence) and node.section != sections.REASONING:
-                hint = "put it directly above the block of the accepted edit, in Edit History"
-                yield Fault(
-                    "accepted-marker", file.place(node.at), "no block follows this marker", hint
-                )
-        elif in_history and not (isinstance(node, Prose) and node.html):
-            yield from _misspelt_markers(file, node)
-
-
-def _misspelt_markers(file: File, node: Heading | Prose) -> Iterator[Fault]:
-    at = node.at
-    for line in node.text.split("\n"):
-        if resembles_accepted_marker(line):
-            is_exact = line.strip(WHITESPACE) == ACCEPTED_MARKER
-            fault = "is not a paragraph of its own" if is_exact else "is misspelt"
-            yield Fault(
-                "accepted-marker",
-                file.place(at),
-                f"this marker {fault}, so the edit does not count as an accepted prediction",
-                f"write exactly `{ACCEPTED_MARKER}`, with a blank line above it",
-            )
-        at += len(line) + 1
-
-
-MARKDOWN_RULES = (
-    syntax,
-    front_matter_layout,
-    unknown_key,
-    unread_and_unclosed_blocks,
-    name_markup,
-    accepted_marker,
-)
+    return {("", number): line[:start] + escaped + line[start + len(title.text) :]}

@@ -1,11 +1,20 @@
-"""Rules about where an example happens: its repository, revision and paths."""
+"""Rules about where an example happens: its repository, revision, paths and name."""
 
 import re
 from collections.abc import Iterator
 
-from ..._formats.names import is_unsafe, split_repository_url
+from ..._formats.names import filename, is_unsafe, is_web_page, split_repository_url
 from ..._text.display import quote
-from ..model import Example, Fault
+from ..model import Fault, Subject
+from ..registry import ERROR, WARNING, rule
+from ..samples import (
+    CURSOR,
+    FRONT,
+    REVISION,
+    URL,
+    cursor,
+    front,
+)
 
 # No `makefile` or `dockerfile`: those are file names too.
 _LANGUAGES = frozenset(
@@ -16,53 +25,114 @@ _LANGUAGES = frozenset(
 )
 
 
-def repository(example: Example) -> Iterator[Fault]:
-    url, revision = example.repository_url, example.revision
-    url_hint = 'for example, repository_url = "https://github.com/owner/name"'
-    revision_hint = "set revision to the hash that `git rev-parse HEAD` prints"
-    if missing := [field for field in (url, revision) if field and not field.text]:
+_URL_HINT = 'for example, repository_url = "https://github.com/owner/name"'
+_REVISION_HINT = "set revision to the hash that `git rev-parse HEAD` prints"
+
+
+@rule(
+    "missing-repository",
+    ERROR,
+    "No `repository_url` or `revision`, or a URL that is not a repository's",
+    "Zed fetches the repository to load an example, and files it by owner and name. The "
+    "address of a page, such as `/owner/name/tree/main`, can't be fetched.",
+    front('repository_url = "shop"', REVISION),
+    FRONT,
+)
+def missing_repository(subject: Subject) -> Iterator[Fault]:
+    url = subject.repository_url
+    if missing := [field for field in (url, subject.revision) if field and not field.text]:
         message = f"the example has no {' and no '.join(field.name for field in missing)}"
-        hint = url_hint if missing[0] is url else revision_hint
-        yield Fault("missing-repository", missing[0].start(), message, hint)
-    if url and url.text and not split_repository_url(url.text):
+        yield Fault(missing[0].start(), message, _URL_HINT if missing[0] is url else _REVISION_HINT)
+    if url and is_web_page(url.text):
+        repository = "/".join(url.text.split("/")[:5])
+        hint = f"write {quote(url.text.partition('/-/')[0] if '/-/' in url.text else repository)}"
+        yield Fault(url.start(), f"{quote(url.text)} is a web page, not a repository", hint)
+    elif url and url.text and not split_repository_url(url.text):
         message = f"{quote(url.text)} is not a URL with an owner and a name"
-        yield Fault("missing-repository", url.start(), message, url_hint)
-    if (
-        revision
-        and revision.text
-        and not re.fullmatch("(?i)[0-9a-f]{40}|[0-9a-f]{64}", revision.text)
-    ):
+        yield Fault(url.start(), message, _URL_HINT)
+
+
+@rule(
+    "unpinned-revision",
+    WARNING,
+    "A revision that is not a full commit hash",
+    "A branch or a tag can move and a short hash can't be fetched, so the example may stop "
+    "loading. `~N` or `^` may follow the hash.",
+    front(URL, 'revision = "main"'),
+    FRONT,
+)
+def unpinned_revision(subject: Subject) -> Iterator[Fault]:
+    revision = subject.revision
+    pinned = r"(?i)(?:[0-9a-f]{40}|[0-9a-f]{64})(?:[~^][0-9]*)*"
+    if revision and revision.text and not re.fullmatch(pinned, revision.text):
         message = f"{quote(revision.text)} is not a full commit hash, so its meaning can change"
-        yield Fault("unpinned-revision", revision.start(), message, revision_hint)
+        yield Fault(revision.start(), message, _REVISION_HINT)
 
 
-def unsafe_path(example: Example) -> Iterator[Fault]:
+@rule(
+    "unsafe-path",
+    ERROR,
+    "A path that is absolute or has `..`",
+    "Paths start at the repository's root. Any other could reach files outside it.",
+    cursor("pri<|user_cursor|>", path="/home/me/shop/cart.py"),
+    CURSOR,
+)
+def unsafe_path(subject: Subject) -> Iterator[Fault]:
     places = [
         (field.text, field.start())
-        for field in (example.cursor_path, *example.recent_paths)
+        for field in (subject.cursor_path, *subject.recent_paths)
         if field and is_unsafe(field.text)
     ]
-    for field in example.diffs():
-        for section in field.diff.sections:
-            for row, path in enumerate((section.old_path, section.new_path), section.row):
+    for field in subject.diffs():
+        for file in field.diff.files:
+            for row, path in enumerate((file.old_path, file.new_path), file.row):
                 if path and is_unsafe(path):
-                    places.append((path, field.at(row if section.has_header_pair else section.row)))
+                    places.append((path, field.at(row if file.has_header_pair else file.row)))
                     break
     for path, place in places:
         message = f"{quote(path)} is absolute or has `..`, so it can lead out of the repository"
-        yield Fault("unsafe-path", place, message, "give the path from the repository's root")
+        yield Fault(place, message, "give the path from the repository's root")
 
 
-def language_as_path(example: Example) -> Iterator[Fault]:
-    path = example.cursor_path
-    if path is None or path.text.lower() not in _LANGUAGES:
+@rule(
+    "language-as-path",
+    WARNING,
+    "A cursor block labelled with a language, where no diff names such a file",
+    "Unlike other Markdown, the text after this fence is the path of the cursor's file. "
+    "`python cart.py` is fixed into `cart.py`.",
+    cursor("pri<|user_cursor|>", path="python cart.py"),
+    CURSOR,
+    fixable=True,
+)
+def language_as_path(subject: Subject) -> Iterator[Fault]:
+    path = subject.cursor_path
+    language, _, rest = path.text.partition(" ") if path else ("", "", "")
+    if path is None or language.lower() not in _LANGUAGES or subject.is_proven:
         return
-    sections = [section for field in example.diffs() for section in field.diff.sections]
-    if not any(path.text in (section.old_path, section.new_path) for section in sections):
-        likely = next(
-            (section.path for section in reversed(sections) if section.path), "src/main.rs"
-        )
-        message = f"{quote(path.text)} is read as the path of the cursor's file, not as a language"
+    named = [each for field in subject.diffs() for each in field.diff.paths()]
+    if subject.paths.cursor in map(subject.paths.identity, named):
+        return
+    message = f"{quote(path.text)} is read as the path of the cursor's file, not as a language"
+    if rest := rest.strip(" "):
+        yield Fault(path.start(), message, f"write only {quote(rest)}", path.rewrite({0: rest}))
+    else:
+        likely = named[-1] if named else "src/main.rs"
+        yield Fault(path.start(), message, f"write the path, such as {quote(likely)}")
+
+
+@rule(
+    "duplicate-name",
+    ERROR,
+    "Two examples of one run with the same `filename()`",
+    "Zed names its output files after examples, so one would overwrite the other. With no H1, "
+    "the name is the file's. Here another file is named `add-tax`.",
+    "# add tax\n",
+    "# add tax to the total\n",
+)
+def duplicate_name(subject: Subject) -> Iterator[Fault]:
+    if subject.namesake:
+        name = quote(filename(subject.name))
+        message = f"the example at {subject.namesake} has the file name {name} too"
         yield Fault(
-            "language-as-path", path.start(), message, f"write the path, such as {quote(likely)}"
+            subject.name_place, message, "rename one; an example with no name takes its file's"
         )

@@ -12,10 +12,9 @@ from ..._errors import ParseError
 from ..._limits import MAX_RECORD_SIZE, TOO_LARGE, TOO_MANY_LINES, has_too_many_lines
 from ..._text.display import quote
 from ..._text.offsets import ACCEPTED_MARKER, BOM, WHITESPACE, to_lf
-from .. import json_text as _json
+from .. import json_text
 from ..record import KEYS, OFFSET_LIMIT, Record, normalize
 from . import sections
-from .blocks import scan_blocks
 from .escapes import decode
 from .front_matter import ROLLBACK_KEY, FrontMatter
 from .nodes import Fence, Heading, Problem
@@ -38,6 +37,8 @@ class Document:
         if "keep_crlf" in self.front.values and "\r" in text and not is_refused:
             self._keep_crlf_if_asked()
 
+        from .blocks import scan_blocks  # mistune would add a third to the start-up of JSON work.
+
         scan = scan_blocks(self.source, self.front.body)
         self.nodes = scan.nodes
         self.links = scan.links
@@ -45,6 +46,7 @@ class Document:
         self.problems = self.front.problems + scan.problems
         self.outline = Outline(self.nodes, self.problems, len(self.source))
         self.has_misplaced_url = "repository_url" not in self.front.values and self._find_url()
+        self.recent_paths: list[tuple[str, int]] = []  # Each with its index in the source.
         self.fields = self._read_fields()
         self.problems.sort(key=_position)
         if is_refused:
@@ -72,6 +74,11 @@ class Document:
     @functools.cached_property
     def _line_starts(self) -> list[int]:
         return [0, *map(re.Match.end, re.finditer("\n", self.source))]
+
+    @functools.cached_property
+    def lines(self) -> list[str]:
+        """As they were typed."""
+        return self.text.split("\n")
 
     def block(self, section: str) -> Fence | None:
         blocks = self.outline.blocks.get(section)
@@ -168,6 +175,8 @@ class Document:
         for row, line in enumerate(block.text.split("\n")):
             path, tab, offset = line.strip(WHITESPACE).partition("\t")
             path, offset = path.rstrip(WHITESPACE), offset.lstrip(WHITESPACE)
+            if path and not block.broken:
+                self.recent_paths.append((path, self._in_block(block, row)))
             if not tab:
                 if path:
                     yield {"path": path}
@@ -180,7 +189,7 @@ class Document:
 
     def _with_extra_fields(self, record: Record, block: Fence) -> Record:
         try:
-            extra = _json.load(block.text)
+            extra = json_text.load(block.text)
             if not isinstance(extra, dict):
                 raise ParseError("the block must hold a JSON object")
             for key in extra:

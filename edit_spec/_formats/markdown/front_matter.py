@@ -69,7 +69,7 @@ class FrontMatter:
         self.problems.append(Problem(max(self.start - len("+++\n"), 0), message, hint))
 
     def _load(self) -> None:
-        import tomllib
+        import tomllib  # The usual front matter does without it.
 
         try:
             self.values = tomllib.loads(self.toml)

@@ -13,7 +13,7 @@ from ..._limits import (
     has_too_many_lines,
 )
 from ..._text.offsets import WHITESPACE, utf8_length
-from .. import json_text as _json
+from .. import json_text
 from ..record import KEYS, OFFSET_LIMIT, Record, refuse_non_json
 from . import sections
 from .document import Document
@@ -45,7 +45,7 @@ class _Body:
             text += "\n"
             self.no_final_newline.append(field)
         self.has_crlf |= "\r\n" in text
-        fence = _fence(text, "~" if "`" in info else "`")
+        fence = fence_for(text, "~" if "`" in info else "`")
         self.parts.append(f"{fence}{info}\n{text}{fence}\n\n")
 
     def add_section(self, section: str, field: str, text: str, info: str = "diff") -> None:
@@ -55,11 +55,7 @@ class _Body:
 
 def write_markdown(record: Record) -> str:
     _refuse_unwritable(record)
-    extra = {
-        key: value
-        for key, value in record.items()
-        if key not in KEYS or (key in sections.EXTRA_KEYS and value is not None)
-    }
+    extra = extra_fields(record, with_reasoning=True)
     body = _Body()
     prose = ""
     if "reasoning" in record and _reads_back_as_prose(record["reasoning"]):
@@ -68,8 +64,7 @@ def write_markdown(record: Record) -> str:
         body.parts.append(f"{prose}\n\n")
     _add_sections(body, record)
     if extra:
-        text = _json.dump(extra, indented=True).decode()
-        body.add_section(sections.EXTRA, "extra", text + "\n", "json")
+        body.add_section(sections.EXTRA, "extra", extra_block(extra), "json")
 
     name = escape_name(record["name"], links_defined="]:" in prose)
     markdown = f"+++\n{_front_matter(record, body)}+++\n\n# {name}\n\n{''.join(body.parts)}"
@@ -78,6 +73,20 @@ def write_markdown(record: Record) -> str:
     if has_too_many_lines(markdown):
         raise EditSpecError(TOO_MANY_LINES)
     return markdown
+
+
+def extra_fields(record: Record, *, with_reasoning: bool) -> Record:
+    """What has no section of its own."""
+    return {
+        key: value
+        for key, value in record.items()
+        if key not in KEYS or (key in sections.EXTRA_KEYS and value is not None)
+        if with_reasoning or key != "reasoning"
+    }
+
+
+def extra_block(extra: Record) -> str:
+    return json_text.dump(extra, indented=True).decode() + "\n"
 
 
 def _add_sections(body: _Body, record: Record) -> None:
@@ -116,7 +125,7 @@ def _front_matter(record: Record, body: _Body) -> str:
     return toml
 
 
-def _fence(text: str, char: str) -> str:
+def fence_for(text: str, char: str) -> str:
     if char * 3 not in text:
         return char * 3
     runs = re.findall(rf"(?:^|[\r\n]) {{0,3}}({char}{{3,}})", text)

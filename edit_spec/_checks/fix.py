@@ -1,0 +1,135 @@
+"""Make the repairs that rules offer, and change nothing else."""
+
+import json
+from collections.abc import Callable, Collection, Iterator
+from typing import IO, Any, TypeVar
+
+from .._errors import ParseError
+from .._files.entries import BrokenEntry, Entry, MarkdownEntry
+from .._files.read import GZIP_ERRORS, Opener, entries_of
+from .._files.splice import splice
+from .._formats.markdown.document import Document
+from .._formats.record import Record
+from .._limits import MAX_RECORD_SIZE
+from .._spec import ExampleSpec
+from .markdown_fields import markdown_subject
+from .model import Edits, Subject
+from .record_fields import record_subject
+from .registry import RULES
+from .run import check
+
+# One repair can reveal another, as a stray line hides wrong counts. Chains are short.
+_MOST_PASSES = 10
+_Source = TypeVar("_Source")
+
+
+def fix_markdown(text: str) -> str:
+    """The text with every fixable finding repaired, and nothing else changed."""
+    return _repair_text(text, RULES)[0]
+
+
+def fix_spec(spec: ExampleSpec) -> ExampleSpec:
+    """A copy with every fixable finding repaired."""
+    return ExampleSpec.from_dict(_repair(spec.to_dict(), record_subject, _edit_record, RULES)[0])
+
+
+def fix_file(
+    path: str, opener: Opener, rules: Collection[str], target: IO[bytes], *, only_examples: bool
+) -> int:
+    """How many faults were repaired. If any was, `target` has the repaired file."""
+    repaired = 0
+
+    def changes() -> Iterator[tuple[bytes, bytes]]:
+        nonlocal repaired
+        for entry in entries_of(path, only_examples=only_examples, opener=opener):
+            if isinstance(entry, BrokenEntry) or len(entry.data) > MAX_RECORD_SIZE:
+                raise ParseError("a file that can't be read to its end is not rewritten")
+            data, count = _fix_entry(entry, rules)
+            repaired += count
+            yield entry.data, data
+
+    try:
+        with opener(path) as source:
+            splice(source, changes(), target)
+    except (ParseError, *GZIP_ERRORS):  # The check that follows reports it.
+        return 0
+    return repaired
+
+
+def _fix_entry(entry: Entry, rules: Collection[str]) -> tuple[bytes, int]:
+    """The entry's repaired bytes, and how many faults were repaired."""
+    try:
+        text = entry.text()
+        if isinstance(entry, MarkdownEntry):
+            text, count = _repair_text(text, rules)
+            return text.encode(), count
+        value, count = _repair(entry.value(), record_subject, _edit_record, rules)
+    except ParseError:
+        count = 0
+    if not count:
+        return entry.data, 0
+    return _laid_out_like(text, value).encode(errors="backslashreplace"), count
+
+
+def _laid_out_like(text: str, value: Any) -> str:
+    body = text.strip(" \t\r\n")
+    if "\n" in body:
+        line_end = "\r\n" if "\r\n" in body else "\n"
+        last_line = body.rpartition("\n")[2]
+        margin = last_line[: len(last_line) - len(last_line.lstrip(" \t"))]
+        written = json.dumps(value, ensure_ascii=False, indent=2).replace("\n", line_end + margin)
+    else:
+        written = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return text.replace(body, written, 1)
+
+
+def _repair_text(text: str, rules: Collection[str]) -> tuple[str, int]:
+    return _repair(text, lambda text: markdown_subject(Document(text)), _edit_text, rules)
+
+
+def _repair(
+    source: _Source,
+    read: Callable[[_Source], Subject],
+    edit: Callable[[_Source, Edits], _Source],
+    rules: Collection[str],
+) -> tuple[_Source, int]:
+    fixable = [name for name in rules if RULES[name].fixable]
+    repaired = 0
+    for _ in range(_MOST_PASSES):
+        edits: Edits = {}
+        taken: dict[int, bool] = {}  # By identity: several faults may share one repair.
+        for _, fault in check(read(source), fixable).faults:
+            if fault.edits is not None:
+                if id(fault.edits) not in taken:  # One that shares a line waits for the next pass.
+                    taken[id(fault.edits)] = edits.keys().isdisjoint(fault.edits)
+                    edits |= fault.edits if taken[id(fault.edits)] else {}
+                repaired += taken[id(fault.edits)]
+        if not edits:
+            break
+        source = edit(source, edits)
+    return source, repaired
+
+
+def _edit_text(text: str, edits: Edits, field: str = "") -> str:
+    lines = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if (new := edits.get((field, number), line)) is not None:
+            # A field's rules see LF, so its own line ends are put back.
+            lines.append(new.rstrip("\r") + line[len(line.rstrip("\r")) :] if field else new)
+    return "\n".join(lines)
+
+
+def _edit_record(record: Record, edits: Edits) -> Record:
+    record = record.copy()
+    if isinstance(record.get("expected_patches"), list):
+        record["expected_patches"] = record["expected_patches"].copy()
+    for field in {field for field, _ in edits}:
+        key, _, index = field.rstrip("]").partition("[")
+        holder: Any = record
+        slot: str | int = key
+        if index and isinstance(record.get(key), list):
+            holder, slot = record[key], int(index)
+        elif index:
+            slot = "expected_patch"
+        holder[slot] = _edit_text(holder[slot], edits, field)
+    return record

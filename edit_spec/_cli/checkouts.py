@@ -1,0 +1,31 @@
+"""The options that say where the clones are."""
+
+import argparse
+import os
+
+from .._git.clones import Clones
+from .terminal import UsageError
+
+
+def add_checkouts(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--checkout",
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="replay against a clone, or a folder of clones",
+    )
+    add("--fetch", metavar="DIR", help="fetch missing revisions, into bare clones under DIR")
+    add("--require-clone", action="store_true", help="fail on an example that has no clone")
+
+
+def open_clones(options: argparse.Namespace) -> Clones | None:
+    for folder in options.checkout:
+        if not os.path.isdir(os.path.expanduser(folder)):
+            raise UsageError(f"--checkout {folder}: No such folder")
+    if options.checkout or options.fetch:
+        return Clones(*options.checkout, fetch=options.fetch)
+    if options.require_clone:
+        raise UsageError("--require-clone needs --checkout or --fetch")
+    return None

@@ -1,0 +1,189 @@
+"""The inputs, filters and outputs that the commands on records share."""
+
+import argparse
+import os
+import stat
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from .._errors import EditSpecError
+from .._files.atomic import Transaction, descriptor_of, refuse_existing
+from .._files.entries import Entry, LineEntry, MarkdownEntry
+from .._files.find import STDIO, find_files, format_of, split_name
+from .._files.folder import write_folder
+from .._files.read import holds_json_lines, read_entries
+from .._files.select import Filters, select
+from .._files.write import ENCODERS, write_file
+from .._formats.markdown.survey import first_unheld
+from .._formats.record import Record
+from .._text.display import plural
+from .terminal import Progress, UsageError, note
+
+PATH_HELP = "a .md, .json or .jsonl file, a folder, or -"
+Item = tuple[str, bytes]  # An example's name, and the example in the output's format.
+_Result = TypeVar("_Result")
+
+
+def whole_number(text: str) -> int:
+    if not text.isdecimal() or len(text) > 18:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 0, not {text!r}")
+    return int(text)
+
+
+def add_output(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "-o",
+        "--output",
+        metavar="OUT",
+        help="in the format of its suffix (default: standard output)",
+    )
+    add(
+        "--to", choices=list(ENCODERS), help="the format, where no suffix gives it (default: jsonl)"
+    )
+    add(
+        "-m", "--markdown", action="store_true", help="write a file per example into the folder OUT"
+    )
+    add("--force", action="store_true", help="replace an output that exists")
+    parser.set_defaults(in_place=False)
+
+
+def add_streams(parser: argparse.ArgumentParser, failed_help: str) -> None:
+    add = parser.add_argument
+    add("inputs", nargs="+", metavar="INPUT", help=PATH_HELP)
+    add_output(parser)
+    add("-i", "--in-place", action="store_true", help="rewrite the one input in its own format")
+    add("--offset", type=whole_number, default=0, metavar="N", help="first, skip N examples")
+    add("--name", default="", metavar="TEXT", help="then keep those with TEXT in their name")
+    add("--repo", default="", metavar="TEXT", help="and those with TEXT in their repository URL")
+    add("--limit", type=whole_number, metavar="N", help="then stop after N examples")
+    failure = parser.add_mutually_exclusive_group()
+    failure.add_argument("--failfast", action="store_true", help="stop at the first bad example")
+    failure.add_argument("--failed", choices=["keep", "skip", "skip-no-files"], help=failed_help)
+
+
+class Output:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.path, self.format = _choose_output(options)
+        self.descriptor = 1 if self.path == STDIO else descriptor_of(self.path)
+        self.encode = ENCODERS[self.format]
+        self.count = 0
+        self._transaction = Transaction(replace=options.force or options.in_place)
+        if options.in_place:
+            self._transaction.watch(self.path)
+        elif not (options.force or options.markdown or self.path == STDIO):
+            refuse_existing(self.path)
+
+    def item(self, entry: Entry, record: Record) -> Item:
+        if self.options.in_place and isinstance(entry, MarkdownEntry):
+            _refuse_to_drop_text(entry)
+        return record["name"], self.encode(record)
+
+    def verbatim(self, entry: Entry) -> Item | None:
+        """A bad line as it is, where that can be written."""
+        if isinstance(entry, LineEntry) and self.format == "jsonl" and entry.is_whole:
+            return "", entry.data.removesuffix(b"\n")
+        return None
+
+    def write(self, items: Iterable[Item], drops_some: Callable[[], bool]) -> None:
+        def counted() -> Iterator[Item]:
+            for item in items:
+                self.count += 1
+                yield item
+            replaces = self.descriptor is None and os.path.isfile(self.path)
+            if replaces and not self.count and drops_some():
+                message = "no example was kept, so the file was left as it is"
+                raise EditSpecError(message, path=self.path)
+
+        with self._transaction as transaction:
+            if self.options.markdown:
+                write_folder(counted(), self.path, transaction, rename=False)
+            else:
+                write_file(counted(), self.path, self.format, transaction)
+
+    def report(self, *remarks: str) -> None:
+        where = "standard output" if self.path == STDIO else self.path
+        note(", ".join([f"wrote {plural(self.count, 'example')} to {where}", *remarks]))
+        if self.format == "json" and self.count > 1 and self.descriptor is None:
+            note("Zed reads one example from a .json file: for Zed, write .jsonl")
+
+    @property
+    def is_terminal(self) -> bool:
+        return self.path == STDIO and sys.stdout.isatty()
+
+
+class Input:
+    def __init__(self, options: argparse.Namespace, output: Output) -> None:
+        self.filters = Filters(options.offset, options.name, options.repo, options.limit)
+        # Listed first, or the output could turn up among its own inputs.
+        self._files = list(_without_output(find_files(options.inputs), output.descriptor))
+
+    def select(
+        self,
+        use: Callable[[Entry, Record], _Result],
+        fail: Callable[[Entry, EditSpecError], _Result | None],
+        *,
+        shows_progress: bool,
+    ) -> Iterator[_Result]:
+        entries = read_entries(self._files)
+        counted = Progress.of(entries, "example") if shows_progress else entries
+        return select(counted, self.filters, use, fail)
+
+    @property
+    def is_filtered(self) -> bool:
+        return self.filters != Filters()
+
+
+def _without_output(
+    files: Iterable[tuple[str, bool]], descriptor: int | None
+) -> Iterator[tuple[str, bool]]:
+    """A file that the shell has made our output would be read as it grows, without end."""
+    output = None if descriptor is None else os.fstat(descriptor)
+    for path, named in files:
+        is_file = (
+            output and stat.S_ISREG(output.st_mode) and (path == STDIO or os.path.exists(path))
+        )
+        if output and is_file and os.path.samestat(output, os.stat(0 if path == STDIO else path)):
+            if named or output.st_size:
+                message = "this input is also the output: use --in-place, or another file"
+                raise EditSpecError(message, path=path)
+        else:
+            yield path, named
+
+
+def _choose_output(options: argparse.Namespace) -> tuple[str, str]:
+    if options.in_place:
+        path = options.inputs[0]
+        if len(options.inputs) > 1 or path == STDIO or os.path.isdir(path):
+            raise UsageError("--in-place takes one file")
+        if options.output or options.to or options.markdown:
+            raise UsageError("--in-place does not go with -o, --to or --markdown")
+        format = format_of(path)
+        return path, "jsonl" if format == "json" and holds_json_lines(path) else format
+    output = options.output or STDIO
+    if options.markdown:
+        if output == STDIO or options.to not in (None, "md"):
+            raise UsageError("--markdown needs -o with a folder, and no other format")
+        return output, "md"
+    if output == STDIO or descriptor_of(output) is not None:
+        return output, options.to or "jsonl"
+    if os.path.isdir(output) or output.endswith(("/", os.sep)):
+        raise UsageError(f"{output} is a folder: add --markdown to write a file per example")
+    by_suffix = split_name(output)[1]
+    if by_suffix and options.to not in (None, by_suffix):
+        raise UsageError(f"--to {options.to} contradicts the suffix of {output}")
+    if not (by_suffix or options.to):
+        raise UsageError(f"{output} does not end in .md, .json or .jsonl: add --to, or --markdown")
+    return output, by_suffix or options.to
+
+
+def _refuse_to_drop_text(entry: MarkdownEntry) -> None:
+    if (at := first_unheld(entry.document)) is not None:
+        line, column = entry.document.locate(at)
+        message = (
+            "rewriting would drop this prose, section or key, which the record does not hold; "
+            "write to another file with -o, or repair with `edit-spec check --fix`"
+        )
+        raise EditSpecError(message, line=line, column=column)

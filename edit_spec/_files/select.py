@@ -1,0 +1,44 @@
+"""Choose among records, as `convert`'s filters do."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+from .._errors import EditSpecError
+from .._formats.record import Record
+from .entries import Entry
+
+_Result = TypeVar("_Result")
+
+
+class Filters(NamedTuple):
+    """In the order in which they apply."""
+
+    offset: int = 0
+    name: str = ""
+    repo: str = ""
+    limit: int | None = None
+
+
+def select(
+    entries: Iterable[Entry],
+    filters: Filters,
+    use: Callable[[Entry, Record], _Result],
+    fail: Callable[[Entry, EditSpecError], _Result | None],
+) -> Iterator[_Result]:
+    """What `use` makes of each chosen record. `fail` may raise, or give something in its place."""
+    offset, name, repo, limit = filters
+
+    def results() -> Iterator[_Result]:
+        for entry in itertools.islice(entries, offset, None):
+            try:
+                record = entry.record()
+                if name not in record["name"] or repo not in record["repository_url"]:
+                    continue
+                result: _Result | None = use(entry, record)
+            except EditSpecError as error:
+                result = fail(entry, error if error.path else entry.place(error))
+            if result is not None:
+                yield result
+
+    return itertools.islice(results(), limit)

@@ -1,0 +1,259 @@
+"""Rewrite the fields of a file that differ from a record, and nothing else.
+
+What is new is cut from the writer's Markdown for the record, so both spell a field alike.
+"""
+
+import itertools
+import json
+import re
+
+from ..._errors import EditSpecError
+from ..._text.align import changes
+from ..._text.offsets import ACCEPTED_MARKER, BOM
+from ..record import Record
+from . import sections
+from .document import Document
+from .escapes import escape_name
+from .front_edit import with_keys
+from .front_matter import ROLLBACK_KEY
+from .nodes import Fence, Heading, Prose
+from .writer import extra_block, extra_fields, fence_for, write_markdown
+
+_ORDER = (sections.REASONING, *sections.WITH_BLOCKS)
+_FRONT_KEYS = {
+    "repository_url": "repository_url",
+    "revision": "revision",
+    "tags": "tags",
+    "uncommitted_diff_contains_edit_history": ROLLBACK_KEY,
+}
+_BLOCK_KEYS = {
+    sections.UNCOMMITTED: ["uncommitted_diff"],
+    **{section: [key] for section, key in sections.RECENT_FILES.items()},
+    sections.HISTORY: ["edit_history"],
+    sections.CURSOR: ["cursor_path", "cursor_position"],
+    sections.EXPECTED: ["expected_patches"],
+    sections.REJECTED: ["rejected_patch"],
+}
+
+
+def update(text: str, record: Record) -> str:
+    old = Document(text)
+    if _same(old.record(), record):
+        return text
+    old = _closed(old)
+    fresh = Document(write_markdown(record))
+    updated = _Update(old, fresh).source()
+    if not (old.keeps_crlf or fresh.keeps_crlf):
+        updated = _with_line_ends(old, updated)
+    updated = BOM * text.startswith(BOM) + updated
+    result = Document(updated)
+    if result.problems or not _same(result.fields, record):
+        raise EditSpecError("the file's layout can't take this change: write it with to_markdown()")
+    return updated
+
+
+def _closed(document: Document) -> Document:
+    """A last block that is left open would take in whatever is added."""
+    last = document.nodes[-1]
+    if not isinstance(last, Fence) or last.closed or last.nested:
+        return document
+    end = "\r\n" if "\r\n" in document.text and not document.keeps_crlf else "\n"
+    fence = _opening_fence(document.source[last.at :])
+    return Document(document.text + end * (not document.text.endswith("\n")) + fence + end)
+
+
+def _opening_fence(block: str) -> str:
+    return "".join(re.findall(r"^ *(`+|~+)", block))
+
+
+def _same(first: object, second: object) -> bool:
+    # To Python, 1, 1.0 and True are equal.
+    return json.dumps(first, sort_keys=True) == json.dumps(second, sort_keys=True)
+
+
+class _Update:
+    def __init__(self, old: Document, fresh: Document) -> None:
+        self.old, self.fresh = old, fresh
+        self.text = old.source if old.source.endswith("\n") else old.source + "\n"
+        self.edits: list[tuple[int, int, str]] = []
+
+    def source(self) -> str:
+        old, new = self.old.fields, self.fresh.fields
+        changed = {key for key in {*old, *new} if not _same(old.get(key), new.get(key))}
+        changed |= old.keys() ^ new.keys()
+        changed_sections = [name for name, keys in _BLOCK_KEYS.items() if changed & set(keys)]
+        self._front_matter(changed, bool(changed_sections))
+        if "name" in changed:
+            self._title(new["name"])
+        if "reasoning" in changed:
+            self._reasoning()
+        for section in changed_sections:
+            blocks = self.fresh.outline.blocks.get(section, [])
+            self._blocks(section, [block.text for block in blocks])
+        has_prose = (self.fresh if "reasoning" in changed else self.old).outline.reasoning
+        extra = extra_fields(new, with_reasoning=not has_prose)
+        if not _same(extra, extra_fields(old, with_reasoning=not self.old.outline.reasoning)):
+            self._blocks(sections.EXTRA, [extra_block(extra)] if extra else [])
+        return self._edited()
+
+    def _edited(self) -> str:
+        parts, at, tail = [], 0, "\n\n"
+        # Where both are added at one place, a block belongs to the section above the new one.
+        for start, stop, text in sorted(self.edits, key=lambda e: (*e[:2], e[2].startswith("## "))):
+            kept, at = self.text[at:start], max(at, stop)
+            tail = (tail + kept)[-2:]
+            if start == stop:  # It gets a blank line on each side.
+                has_gap_after = self.text[stop : stop + 1] in ("", "\n")
+                text = "\n" * (tail != "\n\n") + text + "\n" * (not has_gap_after)
+            parts += [kept, text]
+            tail = (tail + text)[-2:]
+        edited = "".join(parts) + self.text[at:]
+        return edited if self.old.source.endswith("\n") else edited.removesuffix("\n")
+
+    def _front_matter(self, changed: set[str], has_new_blocks: bool) -> None:
+        front, wanted = self.old.front, self.fresh.front.values
+        keys = [name for key, name in _FRONT_KEYS.items() if key in changed]
+        keys += ["no_final_newline"] * has_new_blocks + ["keep_crlf"] * self.fresh.keeps_crlf
+        values = {key: wanted.get(key) for key in keys if wanted.get(key) != front.values.get(key)}
+        if values and front.body:
+            closing = front.start + len(front.toml)
+            toml = with_keys(front, values) + self.text[closing : front.body]
+            self.edits.append((front.start, front.body, toml))
+        elif values:
+            self._insert(0, self.fresh.source[: self.fresh.front.body])
+
+    def _title(self, name: str) -> None:
+        has_links = "]:" in self.text or "]:" in self.fresh.fields.get("reasoning", "")
+        line = f"# {escape_name(name, links_defined=has_links)}\n"
+        if title := self.old.outline.title:
+            self.edits.append((*self._span(title), line))
+        else:
+            self._insert(self.old.front.body, line)
+
+    def _reasoning(self) -> None:
+        prose = self.fresh.fields["reasoning"] if self.fresh.outline.reasoning else None
+        nodes = self.old.nodes
+        headings = [n for n in nodes if isinstance(n, Heading) and n.section == sections.REASONING]
+        for heading, (start, stop) in zip(headings, self.old.outline.reasoning, strict=True):
+            if prose is None:
+                self.edits.append((self._span(heading)[0], stop, ""))
+            else:
+                self.edits.append((self._span(heading)[1], max(start, stop), f"\n{prose}\n\n"))
+                prose = None
+        if prose is not None:
+            self._add_section(sections.REASONING, f"{prose}\n")
+
+    def _blocks(self, section: str, texts: list[str]) -> None:
+        blocks = self.old.outline.blocks.get(section, [])
+        held = [f"{ACCEPTED_MARKER}\n" * bool(block.marker) + block.text for block in blocks]
+        if section == sections.HISTORY:
+            texts = _split_like("".join(texts), held)
+        if not blocks:
+            self._fill(section, "\n".join(self._block(section, text) for text in texts))
+        elif section == sections.CURSOR:  # Perhaps only the path has changed.
+            self._replace(section, blocks[0], texts[0])
+        else:
+            for start, stop, new_start, new_stop in changes(held, texts):
+                for block, text in itertools.zip_longest(
+                    blocks[start:stop], texts[new_start:new_stop]
+                ):
+                    if block:
+                        self._replace(section, block, text)
+                    elif stop:
+                        self._insert(self._span(blocks[stop - 1])[1], self._block(section, text))
+                    else:
+                        first = blocks[0].marker or blocks[0]
+                        self._insert(self._span(first)[0], self._block(section, text))
+        if blocks and not texts:
+            self._leave_empty(section, blocks)
+
+    def _fill(self, section: str, body: str) -> None:
+        """Give a section its first blocks."""
+        heading = self.old.outline.headings.get(section)
+        if heading is None:
+            self._add_section(section, body)
+            return
+        later = [node for node in self.old.nodes if node.at > heading.at]
+        for node in later[:1]:
+            if isinstance(node, Prose) and node.text.strip() == sections.NO_HISTORY:
+                self.edits.append((*self._span(node), body))
+                return
+        ends = (self._span(n)[0] for n in later if isinstance(n, Heading) and not n.nested)
+        self._insert(next(ends, len(self.text)), body)
+
+    def _leave_empty(self, section: str, blocks: list[Fence]) -> None:
+        start, stop = self._span(self.old.outline.headings[section])
+        first, last = self._span(blocks[0])[0], self._span(blocks[-1])[1]
+        is_bare = not self.text[stop:first].strip() and re.match(r"\s*(## |\Z)", self.text[last:])
+        if section == sections.HISTORY:
+            self._insert(first, f"{sections.NO_HISTORY}\n")
+        elif section != sections.EXPECTED and is_bare:
+            self.edits.append((start, first, ""))
+
+    def _add_section(self, section: str, body: str) -> None:
+        headings = self.old.outline.headings
+        later = [headings[name] for name in _ORDER[_ORDER.index(section) :] if name in headings]
+        at = self._span(later[0])[0] if later else len(self.text)
+        self._insert(at, f"## {section}\n\n{body}")
+
+    def _block(self, section: str, text: str) -> str:
+        info = "diff" if section in sections.WITH_DIFFS else "json" * (section == sections.EXTRA)
+        fence = fence_for(text, "`")
+        return f"{fence}{info}\n{text}{fence}\n"
+
+    def _replace(self, section: str, block: Fence, text: str | None) -> None:
+        start, stop = self._span(block)
+        if block.marker and text and text.startswith(f"{ACCEPTED_MARKER}\n"):
+            text = text.removeprefix(f"{ACCEPTED_MARKER}\n")
+        elif block.marker:
+            self.edits.append((self._span(block.marker)[0], start, ""))
+        if text is None:
+            has_gaps = self.text.startswith("\n", stop) and self.text.endswith("\n\n", 0, start)
+            self.edits.append((start, stop + has_gaps, ""))
+            return
+        opening, *_, closing = re.findall(r".*\n", self.text[start:stop])
+        fence = _opening_fence(opening)
+        if section == sections.CURSOR and block.info != self.fresh.fields["cursor_path"]:
+            model = self.fresh.outline.blocks[section][0]
+            self.edits.append((start, stop, self.fresh.source[model.at : model.end]))
+            return
+        if len(longer := fence_for(text, fence[0])) > len(fence):
+            opening, closing = opening.replace(fence, longer, 1), f"{longer}\n"
+        indented = re.sub(r"(?m)^(?=.)", " " * block.indent, text)
+        self.edits.append((start, stop, opening + indented + closing))
+
+    def _insert(self, at: int, part: str) -> None:
+        self.edits.append((at, at, part))
+
+    def _span(self, node: Heading | Fence | Prose) -> tuple[int, int]:
+        """Its whole lines."""
+        return self.text.rfind("\n", 0, node.at) + 1, self.text.index("\n", node.end - 1) + 1
+
+
+def _split_like(history: str, blocks: list[str]) -> list[str]:
+    """The history as blocks, with those at its two ends that it still has as they were."""
+    first: list[str] = []
+    last: list[str] = []
+    for block in blocks:
+        if not history.startswith(block):
+            break
+        first.append(block)
+        history = history[len(block) :]
+    for block in reversed(blocks[len(first) :]):
+        if not f"\n{history}".endswith(f"\n{block}"):
+            break
+        last.insert(0, block)
+        history = history[: len(history) - len(block)]
+    return [*first, *[history] * bool(history), *last]
+
+
+def _with_line_ends(old: Document, updated: str) -> str:
+    """Lines that stay keep their own ends, and new ones end like the file's first."""
+    typed, lines = old.text.removeprefix(BOM).split("\n"), updated.split("\n")
+    cr = "\r" * typed[0].endswith("\r")
+    result: list[str] = []
+    at = 0
+    for start, stop, new_start, new_stop in changes(old.source.split("\n")[:-1], lines[:-1]):
+        result += typed[at:start] + [line + cr for line in lines[new_start:new_stop]]
+        at = stop
+    return "\n".join(result + typed[at:-1] + lines[-1:])

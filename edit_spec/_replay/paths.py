@@ -1,0 +1,40 @@
+"""The one answer to "is this the same file?"."""
+
+from collections.abc import Iterable
+
+from .._formats.names import split_repository_url
+
+
+def normal(path: str) -> str:
+    return "/".join(part for part in path.split("/") if part not in ("", "."))
+
+
+class Paths:
+    """The paths of one example. `named` are those of its diffs."""
+
+    def __init__(self, url: str, cursor_path: str, named: Iterable[str] = ()) -> None:
+        self.repository = (split_repository_url(url) or ("", ""))[1]
+        self.cursor_path = cursor_path
+        self._normal_cursor = normal(cursor_path)
+        # With no files to ask, the diffs tell which spelling of the cursor's path is meant.
+        known = {self.spellings(path, exists=False)[0] for path in named}
+        spellings = self.spellings(cursor_path)
+        self.cursor = next(filter(known.__contains__, spellings), spellings[0])
+
+    def spellings(self, path: str, *, exists: bool = True) -> list[str]:
+        """What `path` may mean in the repository, likeliest first.
+
+        Older examples start paths with the repository's name. Where the cursor's path does not
+        exist, Zed drops its first component whatever it is.
+        """
+        path = normal(path)
+        first, _, rest = path.partition("/")
+        if rest and first == self.repository:
+            return [rest, path]
+        return [path, rest] if rest and exists and path == self._normal_cursor else [path]
+
+    def identity(self, path: str | None) -> str:
+        """The same for all spellings of a file. Hunks with no file header are the cursor's."""
+        if path is None or normal(path) == self._normal_cursor:
+            return self.cursor
+        return self.spellings(path)[0]

@@ -1,0 +1,177 @@
+"""What two lists have in common: the one longest common subsequence, for lines and for tokens.
+
+`difflib` gives no shortest diff, and takes quadratic time on ordinary source files.
+"""
+
+import bisect
+import collections
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+Items = Sequence[Hashable]
+Pairs = list[tuple[int, int]]
+
+# Up to the square of this many cells the result is exact. Past it, it is near, in linear time.
+_WINDOW = 4000
+
+
+class Change(NamedTuple):
+    """A run of the old items, and the run of the new items that takes its place."""
+
+    old_start: int
+    old_stop: int
+    new_start: int
+    new_stop: int
+
+
+def common_ends(old: Items, new: Items) -> tuple[int, int]:
+    """The length of the common prefix, and that of the common suffix after it."""
+    # Halving compares whole slices in C, which is 30 times as fast as a loop on a 10 kB text.
+    head, high = 0, min(len(old), len(new))
+    while head < high:
+        middle = (head + high + 1) // 2
+        if old[head:middle] == new[head:middle]:
+            head = middle
+        else:
+            high = middle - 1
+    tail, high = 0, min(len(old), len(new)) - head
+    old_size, new_size = len(old), len(new)
+    while tail < high:
+        middle = (tail + high + 1) // 2
+        if old[old_size - middle : old_size - tail] == new[new_size - middle : new_size - tail]:
+            tail = middle
+        else:
+            high = middle - 1
+    return head, tail
+
+
+def exact_pairs(first: Items, second: Items) -> Pairs:
+    """The indexes of a longest common subsequence, by a table whose rows are integers' bits.
+
+    It is walked back from its end. Equal items pair up, and a tie passes over one of `first`.
+    """
+    masks = dict.fromkeys(second, 0)
+    for index, item in enumerate(first):
+        if item in masks:
+            masks[item] |= 1 << index
+    row = full = (1 << len(first)) - 1
+    rows = []  # A bit is clear where the subsequence grows.
+    for item in second:
+        if hits := row & masks[item]:
+            row = ((row + hits) | (row - hits)) & full
+        rows.append(row)
+    pairs = []
+    at = len(first)
+    for index in reversed(range(len(second))):
+        at = (((rows[index] ^ full) | masks[second[index]]) & ((1 << at) - 1)).bit_length()
+        if not at:
+            break
+        if first[at - 1] == second[index]:
+            at -= 1
+            pairs.append((at, index))
+    return pairs[::-1]
+
+
+def changes(old: Items, new: Items) -> list[Change]:
+    """The runs of a shortest diff."""
+    head, tail = common_ends(old, new)
+    old_stop, new_stop = len(old) - tail, len(new) - tail
+    runs = []
+    old_at = new_at = head
+    for old_index, new_index in _pairs(old, new, Change(head, old_stop, head, new_stop)):
+        if old_index > old_at or new_index > new_at:
+            runs.append(Change(old_at, old_index, new_at, new_index))
+        old_at, new_at = old_index + 1, new_index + 1
+    if old_stop > old_at or new_stop > new_at:
+        runs.append(Change(old_at, old_stop, new_at, new_stop))
+    return _joined(old, new, runs) if len(runs) > 1 else runs
+
+
+def _pairs(old: Items, new: Items, part: Change, *, anchor: bool = True) -> Pairs:
+    # Items that only one side has can't pair up, and most changed lines are such.
+    shared = set(old[part.old_start : part.old_stop]) & set(new[part.new_start : part.new_stop])
+    if not shared:
+        return []
+    old_rows = [row for row in range(part.old_start, part.old_stop) if old[row] in shared]
+    new_rows = [row for row in range(part.new_start, part.new_stop) if new[row] in shared]
+    first, second = [old[row] for row in old_rows], [new[row] for row in new_rows]
+    if first == second:
+        return list(zip(old_rows, new_rows, strict=True))
+    if len(first) * len(second) <= _WINDOW**2:
+        pairs = exact_pairs(first, second)
+    else:
+        # Windows lose their way at a long insertion, and anchors where few lines are unique.
+        pairs = max(
+            _by_windows(first, second), _by_anchors(first, second) if anchor else [], key=len
+        )
+    return [(old_rows[one], new_rows[other]) for one, other in pairs]
+
+
+def _by_windows(first: Items, second: Items) -> Pairs:
+    pairs: Pairs = []
+    one = other = 0
+    while one < len(first) and other < len(second):
+        # Reversed, so that items pair up as early as they can.
+        near, far = first[one : one + _WINDOW][::-1], second[other : other + _WINDOW][::-1]
+        found = [
+            (one + len(near) - 1 - mine, other + len(far) - 1 - theirs)
+            for mine, theirs in reversed(exact_pairs(near, far))
+        ]
+        # The far half is shaped by where the window happens to end.
+        pairs += found[: _WINDOW // 2]
+        if len(found) > _WINDOW // 4:
+            one, other = pairs[-1][0] + 1, pairs[-1][1] + 1
+        else:
+            one, other = one + _WINDOW, other + _WINDOW
+    return pairs
+
+
+def _by_anchors(first: Items, second: Items) -> Pairs:
+    """Pair the longest rising run of the items that each side has once, and then the gaps."""
+    counts = collections.Counter([*first, *second])
+    places = {item: index for index, item in enumerate(second) if counts[item] == 2}
+    ends: list[int] = []
+    runs: list[tuple[int, int, int]] = []  # Each anchor, with the length of the run before it.
+    for index, item in enumerate(first):
+        if item in places:
+            length = bisect.bisect_left(ends, places[item])
+            ends[length : length + 1] = [places[item]]
+            runs.append((index, places[item], length))
+    pairs: Pairs = []
+    wanted, one, other = len(ends) - 1, len(first), len(second)
+    for index, place, length in [*reversed(runs), (-1, -1, -1)] if runs else ():
+        if length == wanted:
+            pairs += _pairs(first, second, Change(index + 1, one, place + 1, other), anchor=False)[
+                ::-1
+            ]
+            pairs.append((index, place))
+            wanted, one, other = wanted - 1, index, place
+    return pairs[:-1][::-1]
+
+
+def _joined(old: Items, new: Items, runs: list[Change]) -> list[Change]:
+    """Join two runs if one only adds or only removes, and could as well stand beside the other."""
+    joined: list[Change] = []
+    for run in runs:
+        while joined:
+            last = joined[-1]
+            gap = run.old_start - last.old_stop
+            if _slides(old, new, run, -gap):
+                run = Change(last.old_start, run.old_stop - gap, last.new_start, run.new_stop - gap)
+            elif _slides(old, new, last, gap):
+                run = Change(last.old_start + gap, run.old_stop, last.new_start + gap, run.new_stop)
+            else:
+                break
+            joined.pop()
+        joined.append(run)
+    return joined
+
+
+def _slides(old: Items, new: Items, run: Change, by: int) -> bool:
+    if run.old_start == run.old_stop:
+        items, start, stop = new, run.new_start, run.new_stop
+    elif run.new_start == run.new_stop:
+        items, start, stop = old, run.old_start, run.old_stop
+    else:
+        return False
+    return all(items[start + step] == items[stop + step] for step in range(min(by, 0), max(by, 0)))

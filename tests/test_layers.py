@@ -1,0 +1,63 @@
+"""Imports point one way, and only some layers reach outside the process."""
+
+import ast
+import importlib.util
+import inspect
+import subprocess
+import sys
+
+import pytest
+
+import edit_spec
+
+from .support.data import RECORD, ROOT, SAMPLES, json_lines, write
+
+LAYERS = [
+    *[{"_cli"}, {"datasets"}, {"evaluation"}, {"_checks"}, {"_files", "_git"}, {"_replay"}],
+    *[{"_spec"}, {"_formats"}, {"_patch"}, {"_text"}, {"_errors", "_limits"}],
+]
+RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names}
+PACKAGE = ROOT / "edit_spec"
+MODULES = [path for path in PACKAGE.rglob("*.py") if path.parent != PACKAGE or path.stem in RANKS]
+OUTSIDE = {"subprocess", "socket", "tempfile", "shutil", "gzip", "requests", "argparse"}
+
+
+def imports(path):
+    package = ".".join(path.parent.relative_to(ROOT).parts)
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("path", MODULES, ids=lambda path: str(path.relative_to(PACKAGE)))
+def test_imports_point_down(path):
+    own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+    for name in imports(path):
+        top, layer, *_ = [*name.split("."), ""]
+        if top == "edit_spec" and layer != own:
+            assert RANKS[layer] > RANKS[own], name
+        if own not in ("_cli", "datasets", "_files", "_git") and path.stem != "_server":
+            assert top not in OUTSIDE
+
+
+def test_every_public_name_has_its_source():
+    for name in edit_spec.__all__:
+        if callable(value := getattr(edit_spec, name)):
+            assert f" {name}" in inspect.getsource(value)
+
+
+def loaded_by(*arguments):
+    code = (
+        "import sys; from edit_spec._cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, check=True)
+    return set(done.stdout.decode().split())
+
+
+def test_a_command_loads_only_what_it_needs():
+    extras = {"requests", "rapidfuzz", "jinja2", "tqdm", "pyarrow", "rensa"}
+    assert not loaded_by("check", SAMPLES) & {"regex", *extras}
+    assert not loaded_by("convert", write("a.jsonl", json_lines(RECORD))) & {"mistune", *extras}
