@@ -115,7 +115,7 @@ class _Checker:
             self._check_entries(path, open_input, only_examples)
 
     def _repair_and_check(self, path: str, only_examples: bool) -> None:
-        import tempfile  # It would add a tenth to the start of every check.
+        import tempfile  # See docs/performance.md on start-up.
 
         options, opener = self.options, _reopener(path)
         transaction = Transaction(replace=True)

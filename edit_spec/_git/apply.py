@@ -15,7 +15,7 @@ from .clone import Revision
 
 def git_apply_refusal(revision: Revision, paths: Paths, diff: str) -> str | None:
     """Why git would not apply the diff to the revision, if it would not."""
-    import tempfile  # It would add a tenth to the start of every check.
+    import tempfile  # See docs/performance.md on start-up.
 
     named = {file.old_path for file in Diff(diff).files}
     # A change of mode or of a binary file has only this line.

@@ -11,13 +11,15 @@ import posixpath
 import re
 import shlex
 import stat
-import subprocess
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from .._errors import EditSpecError
 from .._formats.names import is_unsafe
 from .._text.display import printable, quote
 from . import process
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 REVISION = re.compile(r"\w[\w./+@~^-]{0,255}")
 _MOST_LINKS = 8
@@ -48,7 +50,7 @@ class Clone:
         self.options = ["--git-dir=."] if _is_bare(folder) else []
         self.entries = functools.lru_cache(_MOST_CACHED_TREES)(self._read_entries)
         self._env = env
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: Popen[bytes] | None = None
 
     def git(self, *args: str, env: dict[str, str] | None = None) -> str:
         return process.run(self.folder, *self.options, *args, env=env)
@@ -104,9 +106,7 @@ class Clone:
     def _read_object(self, name: str) -> bytes | None:
         if self._process is None:
             arguments = (*self.options, "cat-file", "--batch")
-            self._process = process.start(
-                self.folder, *arguments, env=self._env, stderr=subprocess.DEVNULL
-            )
+            self._process = process.start(self.folder, *arguments, env=self._env)
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         with contextlib.suppress(BrokenPipeError):

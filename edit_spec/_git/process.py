@@ -1,10 +1,12 @@
 """Start git so that neither the caller's environment nor a clone's remotes can lead it astray."""
 
 import os
-import subprocess
-from typing import Any
+from typing import TYPE_CHECKING
 
 from .._errors import EditSpecError
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 # A git hook runs with these set for the repository being committed to, which is another.
 _REPOSITORY_VARIABLES = (
@@ -37,8 +39,10 @@ class NoGitError(OSError):
 
 
 def start(
-    folder: str, *args: str, env: dict[str, str] | None = None, **pipes: Any
-) -> "subprocess.Popen[bytes]":
+    folder: str, *args: str, env: dict[str, str] | None = None, reads_errors: bool = False
+) -> "Popen[bytes]":
+    import subprocess  # See docs/performance.md on start-up.
+
     inherited = {
         key: value for key, value in os.environ.items() if key not in _REPOSITORY_VARIABLES
     }
@@ -50,14 +54,14 @@ def start(
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,  # With no terminal, ssh can't ask for a password either.
-            **pipes,
+            stderr=subprocess.PIPE if reads_errors else subprocess.DEVNULL,
         )
     except FileNotFoundError:
         raise NoGitError("this needs git, which is not installed or not on PATH") from None
 
 
 def run(folder: str, *args: str, data: bytes = b"", env: dict[str, str] | None = None) -> str:
-    with start(folder, *args, env=env, stderr=subprocess.PIPE) as process:
+    with start(folder, *args, env=env, reads_errors=True) as process:
         try:
             output, errors = process.communicate(data)
         finally:

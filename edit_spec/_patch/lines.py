@@ -1,8 +1,8 @@
 """An immutable list of lines that is edited and searched without a pass over all of it.
 
 Lines lie in pages, and an edit makes one page anew and shares the rest. A search asks an index
-which pages may hold the block. With one plain list, ten times the hunks in ten times the text took
-60 to 140 times as long; now it is 10 to 15.
+which pages may hold the block. Ten times the hunks in ten times the text take 10 to 20 times as
+long this way, and 60 to 140 times with one plain list.
 """
 
 import bisect

@@ -1,7 +1,6 @@
 """Set keys in front matter, and keep its comments and its layout."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from typing import Any
 
@@ -33,6 +32,8 @@ def with_keys(front: FrontMatter, values: Mapping[str, Any]) -> str:
 
 def _statements(toml: str) -> tuple[list[tuple[str, dict[str, Any]]], str]:
     """The shortest runs of lines that are TOML, each with what it sets; and the tables after."""
+    import tomllib  # See docs/performance.md on start-up.
+
     masked = re.sub(_STRING_OR_COMMENT, lambda match: "_" * len(match[0]), toml)
     statements = []
     start = depth = 0
