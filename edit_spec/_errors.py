@@ -1,5 +1,7 @@
 """The exceptions. Their state is plain instance attributes, so they pickle whole."""
 
+import importlib.util
+
 
 class EditSpecError(ValueError):
     """Bad input. `path`, `line` and `column` (both from 1) are None where unknown."""
@@ -35,3 +37,17 @@ class CursorError(EditSpecError):
 
 class PatchError(EditSpecError):
     """A patch that can't be applied. `line` counts the patch's lines."""
+
+
+class MissingExtraError(ImportError):
+    """The message says what to install."""
+
+
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    try:
+        is_complete = all(map(importlib.util.find_spec, modules))
+    except ImportError:
+        is_complete = False
+    if not is_complete:
+        command = f"pip install 'edit-spec[{extra}]'"
+        raise MissingExtraError(f"{purpose} needs the extra `{extra}`: {command}")

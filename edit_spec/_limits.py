@@ -19,6 +19,10 @@ MAX_PROSE_LINES = 50_000
 # Past 19 levels mistune silently reads a list or quote as text.
 MAX_NESTING = 16
 
+# The characters that an edit may remove and add, and still be scored.
+MAX_SCORED_CHANGE = 2**19
+MAX_REPLY_SIZE = 16 * 2**20
+
 TOO_LARGE = f"the example is larger than the limit of {MAX_RECORD_SIZE // 2**20} MiB"
 TOO_DEEP = "is nested too deeply"
 TOO_MANY_LINES = f"the example is longer than the limit of {MAX_LINES:,} lines"

@@ -10,16 +10,27 @@ import signal
 import sys
 from typing import Any, NoReturn
 
-from .._errors import EditSpecError
+from .._errors import EditSpecError, MissingExtraError
 from .._text.display import printable
-from .terminal import UsageError, describe, discard, note
+from .terminal import UsageError, describe, discard, note, version
 
+# Each command's module, and what it does.
 _COMMANDS = {
-    "convert": "convert examples between Markdown, JSON and JSON Lines",
-    "check": "find the mistakes that Zed would silently accept",
-    "show": "show examples as they are read",
-    "rules": "list the rules of check, or explain one",
-    "new": "write an example from a clone's staged and unstaged changes",
+    "convert": ("convert", "convert examples between Markdown, JSON, JSON Lines and Parquet"),
+    "read": ("convert", "another name for convert"),
+    "check": ("check", "find the mistakes that Zed would silently accept"),
+    "show": ("show", "show examples as they are read"),
+    "rules": ("rules", "list the rules of check, or explain one"),
+    "new": ("new", "write an example from a clone's staged and unstaged changes"),
+    "from-commits": ("from_commits", "make examples from a clone's history"),
+    "split": ("split", "divide examples among files, keeping related ones together"),
+    "schema": ("schema", "print the record's JSON Schema"),
+    "load-project": ("steps", "add what a prompt is made from"),
+    "format-prompt": ("steps", "add the prompt"),
+    "predict": ("steps", "add a model's predictions"),
+    "parse-output": ("steps", "read each stored output again"),
+    "score": ("steps", "add the scores of the predictions"),
+    "eval": ("eval", "score predictions, and report"),
 }
 
 
@@ -71,7 +82,10 @@ def main(arguments: list[str]) -> int:
         return 128 + int(interrupt.args[0] if interrupt.args else signal.SIGINT)
     except BrokenPipeError:
         discard(sys.stdout)
-        return 1 if arguments[:1] == ["check"] else 0  # An unfinished check has not passed.
+        return 1 if arguments[:1] in (["check"], ["eval"]) else 0  # Unfinished is not passed.
+    except MissingExtraError as error:
+        note(f"error: {error}")
+        return 2
     except EditSpecError as error:
         note(f"error: {error}")
         return 1
@@ -89,10 +103,15 @@ def _run(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in _COMMANDS:
         return _overview(arguments)
     name, *rest = arguments
+    module, summary = _COMMANDS[name]
     # Only the chosen command is imported, because the hook starts at every commit.
-    command = importlib.import_module(f"{__package__}.{name}")
-    parser = _Parser(prog=f"edit-spec {name}", description=_COMMANDS[name])
+    command = importlib.import_module(f"{__package__}.{module}")
+    parser = _Parser(prog=f"edit-spec {name}", description=summary)
+    parser.set_defaults(command=name)
     command.add_arguments(parser)
+    if "--" in rest and parser.get_default("pathspec") is not None:  # As git takes it.
+        parser.set_defaults(pathspec=rest[rest.index("--") + 1 :])
+        rest = rest[: rest.index("--")]
     # Intermixed parsing loses a `--` before Python 3.12.
     if "--" in rest:
         options = parser.parse_args(rest)
@@ -112,16 +131,14 @@ def _undashed(argument: str) -> str:
 
 
 def _overview(arguments: list[str]) -> int:
-    description = "Convert and check Zed's edit-prediction examples."
+    description = "Convert, check and score Zed's edit-prediction examples."
     parser = _Parser(prog="edit-spec", description=description)
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, summary in _COMMANDS.items():
+    for name, (_, summary) in _COMMANDS.items():
         commands.add_parser(name, help=summary)
     if not parser.parse_args(arguments).version:
         parser.print_help(sys.stderr)
         return 2
-    from importlib.metadata import version
-
-    print("edit-spec", version("edit-spec"))
+    print(version())
     return 0

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 from .._errors import CursorError, EditSpecError
 from .._files.find import find_files
@@ -63,6 +64,36 @@ class _View:
         if spec.rejected_patch is not None:
             yield self._title("Rejected patch")
             yield from self._patch(spec.rejected_patch)
+        predictions, scores = (_listed(spec.extra.get(key)) for key in ("predictions", "score"))
+        for index, prediction in enumerate(predictions):
+            maker = ", ".join(
+                str(prediction[k]) for k in ("model", "provider") if prediction.get(k)
+            )
+            yield self._title(
+                f"Prediction {index + 1} of {len(predictions)}" + (maker and f" ({maker})")
+            )
+            yield from self._prediction(prediction, scores[index] if index < len(scores) else {})
+
+    def _prediction(self, prediction: dict[str, Any], score: dict[str, Any]) -> Iterator[str]:
+        if isinstance(value := score.get("delta_chr_f"), int | float):
+            facts = [f"delta chrF {value:.1f}"]
+            for key, title in (
+                ("exact_match", "exact match"),
+                ("cursor_exact_match", "exact cursor"),
+            ):
+                facts += (
+                    [f"{'' if score[key] else 'no '}{title}"] if score.get(key) is not None else []
+                )
+            if isinstance(kept := score.get("kept_rate"), int | float):
+                facts.append(f"kept rate {kept:.0%}")
+            yield "  " + ", ".join(facts)
+        if error := score.get("error") or prediction.get("error"):
+            yield self._warning(str(error))
+        if isinstance(patch := prediction.get("actual_patch"), str):
+            yield from self._patch(patch)
+        elif output := prediction.get("actual_output"):
+            yield self.paint("  output:", "dim")
+            yield from (self._row(" ", line) for line in split_lines(str(output)))
 
     def _title(self, text: str) -> str:
         return "\n" + self.paint(printable(text), "bold")
@@ -140,6 +171,15 @@ class _View:
         for line in hunk.lines:
             if line.sign != "-":
                 yield self._row(line.sign, line.content, places.get(line))
+
+
+def _listed(value: object) -> list[dict[str, Any]]:
+    """Whatever else stands under these keys is not ours to show."""
+    return (
+        [item if isinstance(item, dict) else {} for item in value]
+        if isinstance(value, list)
+        else []
+    )
 
 
 def _cursor_place(diff: Diff, cursor: PatchCursor | None) -> dict[Line, int]:

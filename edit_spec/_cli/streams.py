@@ -31,6 +31,12 @@ def whole_number(text: str) -> int:
     return int(text)
 
 
+def counting_number(text: str) -> int:
+    if not text.isdecimal() or not whole_number(text):
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
+    return int(text)
+
+
 def add_output(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
@@ -64,22 +70,34 @@ def add_streams(parser: argparse.ArgumentParser, failed_help: str) -> None:
 
 
 class Output:
-    def __init__(self, options: argparse.Namespace) -> None:
+    """`resumes` is told of a file to be written, and gives whether it may be replaced unasked."""
+
+    def __init__(
+        self, options: argparse.Namespace, resumes: Callable[[str], bool] = lambda _: False
+    ) -> None:
         self.options = options
         self.path, self.format = _choose_output(options)
         self.descriptor = 1 if self.path == STDIO else descriptor_of(self.path)
         self.encode = ENCODERS[self.format]
         self.count = 0
-        self._transaction = Transaction(replace=options.force or options.in_place)
+        is_device = os.path.exists(self.path) and not (
+            os.path.isfile(self.path) or options.markdown
+        )
+        is_resumed = self.descriptor is None and not is_device and resumes(self.path)
+        self._transaction = Transaction(replace=options.force or options.in_place or is_resumed)
         if options.in_place:
             self._transaction.watch(self.path)
-        elif not (options.force or options.markdown or self.path == STDIO):
+        elif not (self._transaction.replace or options.markdown or self.path == STDIO):
             refuse_existing(self.path)
 
     def item(self, entry: Entry, record: Record) -> Item:
+        if self.options.in_place:
+            self.refuse_loss(entry)
+        return record["name"], self.encode(record)
+
+    def refuse_loss(self, entry: Entry) -> None:
         if self.options.in_place and isinstance(entry, MarkdownEntry):
             _refuse_to_drop_text(entry)
-        return record["name"], self.encode(record)
 
     def verbatim(self, entry: Entry) -> Item | None:
         """A bad line as it is, where that can be written."""
@@ -130,6 +148,10 @@ class Input:
         entries = read_entries(self._files)
         counted = Progress.of(entries, "example") if shows_progress else entries
         return select(counted, self.filters, use, fail)
+
+    @property
+    def paths(self) -> list[str]:
+        return [path for path, _ in self._files]
 
     @property
     def is_filtered(self) -> bool:

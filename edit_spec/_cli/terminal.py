@@ -1,5 +1,6 @@
 """What the commands share: colour, notes on standard error, and the complaint about usage."""
 
+import contextlib
 import os
 import sys
 import time
@@ -50,7 +51,8 @@ def defuse(text: str) -> str:
 
 
 def note(text: str) -> None:
-    tell(f"{CLEAR_LINE * Progress.is_shown}edit-spec: {defuse(printable(text))}\n")
+    clearing = CLEAR_LINE * (Progress.is_shown or Progress.is_kept)
+    tell(f"{clearing}edit-spec: {defuse(printable(text))}\n")
     Progress.is_shown = False
 
 
@@ -71,7 +73,17 @@ def discard(stream: TextIO) -> None:
 class Progress:
     """A count on the terminal's last line."""
 
-    is_shown = False
+    is_shown = is_kept = False
+
+    @classmethod
+    @contextlib.contextmanager
+    def elsewhere(cls) -> Iterator[None]:
+        """While something else draws on that line, each note clears it first."""
+        cls.is_kept = True
+        try:
+            yield
+        finally:
+            cls.is_kept = False
 
     @classmethod
     def of(cls, items: Iterable[_Item], noun: str) -> Iterable[_Item]:
@@ -94,3 +106,9 @@ def describe(error: OSError) -> str:
     if error.filename is None:
         return error.strerror or str(error)
     return f"{error.filename}: {error.strerror}"
+
+
+def version() -> str:
+    from importlib import metadata  # See docs/performance.md on start-up.
+
+    return f"edit-spec {metadata.version('edit-spec')}"

@@ -26,7 +26,7 @@ _JSON_TYPES = {
 }
 
 
-def _wrong_type(path: str, expected: str, value: object) -> NoReturn:
+def wrong_type(path: str, expected: str, value: object) -> NoReturn:
     found = _JSON_TYPES.get(type(value), type(value).__name__)
     raise ParseError(f"{path} must be {expected}, not {found}")
 
@@ -36,18 +36,18 @@ def _is_absent(value: object) -> bool:
 
 
 def _string(value: object, path: str) -> str:
-    return value if isinstance(value, str) else _wrong_type(path, "a string", value)
+    return value if isinstance(value, str) else wrong_type(path, "a string", value)
 
 
 def _boolean(value: object, path: str) -> bool:
     # pandas turns a boolean column with gaps into floats.
     if isinstance(value, bool | float) and value in (0, 1):
         return bool(value)
-    _wrong_type(path, "a boolean", value)
+    wrong_type(path, "a boolean", value)
 
 
 def _object(value: object, path: str) -> Record:
-    return value if isinstance(value, dict) else _wrong_type(path, "an object", value)
+    return value if isinstance(value, dict) else wrong_type(path, "an object", value)
 
 
 def _rating(value: object, path: str) -> str:
@@ -75,7 +75,7 @@ def _recent_file(value: object, path: str) -> Record:
     if isinstance(offset, float) and offset.is_integer():
         offset = int(offset)
     if type(offset) is not int:
-        _wrong_type(f"{path}.cursor_position", "an integer", offset)
+        wrong_type(f"{path}.cursor_position", "an integer", offset)
     if offset < 0:
         raise ParseError(f"{path}.cursor_position must not be negative")
     return {"path": item["path"], "cursor_position": offset}
@@ -88,7 +88,7 @@ def _feedback(value: object, path: str) -> Record:
 def _list_of(read_item: Callable[[object, str], object]) -> Callable[[object, str], list[Any]]:
     def read(value: object, path: str) -> list[Any]:
         if not isinstance(value, list):
-            _wrong_type(path, "a list", value)
+            wrong_type(path, "a list", value)
         return [read_item(item, f"{path}[{index}]") for index, item in enumerate(value)]
 
     return read

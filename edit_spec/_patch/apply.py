@@ -97,12 +97,20 @@ class Buffer(NamedTuple):
                 buffer = buffer._apply_hunk(hunk, len(buffer.lines) - len(self.lines), cursor)
         return buffer
 
-    def _apply_hunk(self, hunk: Hunk, shift: int, cursor: PatchCursor | None) -> "Buffer":
+    def takes(self, hunk: Hunk) -> bool:
+        return len(self._match(hunk, 0)[0]) == 1
+
+    def _match(self, hunk: Hunk, shift: int) -> tuple[list[int], list[str], list[str]]:
+        """The hunk's places, and its old and new lines without what proves to be spacing."""
         old, new = hunk.old_lines(), hunk.new_lines()
         rows = self._places(hunk, old, shift)
         if len(rows) != 1 and hunk.loose_end and (len(old) > hunk.loose_end or not self.lines):
             old, new = old[: -hunk.loose_end], new[: -hunk.loose_end]
             rows = self._places(hunk, old, shift)
+        return rows, old, new
+
+    def _apply_hunk(self, hunk: Hunk, shift: int, cursor: PatchCursor | None) -> "Buffer":
+        rows, old, new = self._match(hunk, shift)
         if len(rows) != 1:
             raise PatchError(self._explain(hunk, old, new, rows, shift), line=hunk.row + 1)
 

@@ -109,3 +109,8 @@ def split_lines(text: str) -> list[str]:
     if not lines[-1]:
         lines.pop()
     return lines
+
+
+def closed(text: str) -> str:
+    """With a final LF, unless it is empty."""
+    return text if not text or text.endswith("\n") else text + "\n"

@@ -1,0 +1,102 @@
+"""Put many questions to a model at once, and hand the answers back as they come."""
+
+import hashlib
+import json
+import queue
+import threading
+from collections.abc import Callable
+
+import attrs
+
+from .._errors import EditSpecError
+from .._files.journal import Journal
+from ._providers import Provider
+from ._server import Answer, Connection, Server, ServerError, request_body
+
+Model = Server | Callable[[str], str]
+
+
+@attrs.define(eq=False)
+class Question:
+    provider: Provider
+    prompt: str
+    label: tuple[str, int]  # The example's name and the repetition.
+    outcome: Answer | BaseException | None = None
+
+
+class Asker:
+    """Its threads are daemons, so that Ctrl-C need not wait for a slow answer."""
+
+    def __init__(self, model: Model, parallelism: int, journal: Journal | None) -> None:
+        self.model, self.parallelism, self.journal = model, parallelism, journal
+        self.open_count = 0
+        self._asked = self._threads = 0
+        self._todo: queue.SimpleQueue[tuple[Question, bool] | None] = queue.SimpleQueue()
+        self._done: queue.SimpleQueue[tuple[Question, Answer | BaseException]] = queue.SimpleQueue()
+        self._stopped = threading.Event()
+
+    def ask(self, question: Question) -> None:
+        match self.journal and self.journal.get(self._key(question)):
+            case [str(text), bool(hit_limit)]:
+                question.outcome = Answer(text, hit_limit)
+                return
+        if self.parallelism == 1 and not isinstance(self.model, Server):
+            # A user's function may be tied to its thread, as one that drives a GPU can be.
+            self._settle(question, self._answer(question, None, False))
+            return
+        self._todo.put((question, not self._asked))
+        self._asked += 1
+        self.open_count += 1
+        if self._threads < min(self.parallelism, self.open_count):
+            self._threads += 1
+            threading.Thread(target=self._work, daemon=True).start()
+
+    def collect(self, *, wait: bool) -> None:
+        """Give the questions that have been answered their outcomes."""
+        while self.open_count and (wait or not self._done.empty()):
+            self._settle(*self._done.get())
+            self.open_count, wait = self.open_count - 1, False
+
+    def close(self) -> None:
+        self._stopped.set()
+        for _ in range(self._threads):
+            self._todo.put(None)
+
+    def _settle(self, question: Question, outcome: Answer | BaseException) -> None:
+        is_final = isinstance(outcome, ServerError) and outcome.final
+        if isinstance(outcome, BaseException) and (
+            is_final or not isinstance(outcome, EditSpecError)
+        ):
+            raise outcome
+        question.outcome = outcome
+
+    def _work(self) -> None:
+        model = self.model
+        connection = Connection(model, self._stopped) if isinstance(model, Server) else None
+        while (task := self._todo.get()) and not self._stopped.is_set():
+            self._done.put((task[0], self._answer(task[0], connection, task[1])))
+        if connection:
+            connection.close()
+
+    def _answer(
+        self, question: Question, connection: Connection | None, is_first: bool
+    ) -> Answer | BaseException:
+        try:
+            if isinstance(self.model, Server):
+                assert connection
+                answer = connection.ask(question.provider, question.prompt, is_first=is_first)
+            elif isinstance(text := self.model(question.prompt), str):
+                answer = Answer(text)
+            else:
+                raise EditSpecError(f"the model gave {type(text).__name__}, not a string")
+            if self.journal:
+                self.journal.add(self._key(question), answer)
+        except BaseException as error:  # For the caller's thread to raise.
+            return error
+        return answer
+
+    def _key(self, question: Question) -> str:
+        """All that an answer depends on. The URL is not: a server may come back on another port."""
+        assert isinstance(self.model, Server)
+        body = request_body(self.model, question.provider, question.prompt)
+        return hashlib.sha256(json.dumps([question.label, body]).encode()).hexdigest()

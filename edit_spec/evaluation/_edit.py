@@ -1,0 +1,65 @@
+"""The difference between two texts, which every metric starts from."""
+
+import functools
+from typing import NamedTuple
+
+from .._errors import EditSpecError
+from .._limits import MAX_SCORED_CHANGE
+from .._text.align import Change, changes, common_ends
+from .._text.offsets import split_lines
+
+
+class Run(NamedTuple):
+    """Changed lines. `rows` counts lines of the two texts, and `span` their characters."""
+
+    removed: list[str]
+    added: list[str]
+    rows: Change
+    span: Change
+
+
+class Edit:
+    """Only the lines from the first change to the last are ever looked at."""
+
+    def __init__(self, old: str, new: str) -> None:
+        self.old, self.new = old, new
+        self.span = whole_lines(old, new, trimmed(old, new))
+
+    @functools.cached_property
+    def runs(self) -> list[Run]:
+        start, old_stop, _, new_stop = self.span
+        old, new = split_lines(self.old[start:old_stop]), split_lines(self.new[start:new_stop])
+        top = self.old.count("\n", 0, start)
+        runs = []
+        row, old_at, new_at = 0, start, start
+        for old_row, old_end, new_row, new_end in changes(old, new):
+            gap = _size(old[row:old_row])
+            removed, added = old[old_row:old_end], new[new_row:new_end]
+            old_at, new_at, row = old_at + gap, new_at + gap, old_end
+            span = Change(old_at, old_at + _size(removed), new_at, new_at + _size(added))
+            rows = Change(top + old_row, top + old_end, top + new_row, top + new_end)
+            runs.append(Run(removed, added, rows, span))
+            old_at, new_at = span.old_stop, span.new_stop
+        return runs
+
+
+def _size(lines: list[str]) -> int:
+    return sum(map(len, lines)) + len(lines)
+
+
+def trimmed(old: str, new: str) -> Change:
+    """From the first character that differs to the last."""
+    head, tail = (len(old), 0) if old == new else common_ends(old, new)
+    return Change(head, len(old) - tail, head, len(new) - tail)
+
+
+def whole_lines(old: str, new: str, span: Change) -> Change:
+    start = old.rfind("\n", 0, span.old_start) + 1
+    rest = (old.find("\n", span.old_stop) + 1 or len(old)) - span.old_stop
+    return Change(start, span.old_stop + rest, start, span.new_stop + rest)
+
+
+def refuse_large(size: int) -> None:
+    if size > MAX_SCORED_CHANGE:
+        limit = f"the limit for scoring is {MAX_SCORED_CHANGE:,}"
+        raise EditSpecError(f"the edit removes and adds {size:,} characters, and {limit}")

@@ -1,0 +1,152 @@
+"""What a prompt is made from: loaded from an example, or read from its `prompt_inputs`."""
+
+import functools
+from typing import Any
+
+import attrs
+
+from .._errors import EditSpecError, ParseError
+from .._spec import ExampleSpec
+from .._text.display import quote
+from .._text.offsets import CursorText
+from . import _shapes
+from ._ranges import Rows, tokens
+from ._types import Event, PromptInputs, Range, RelatedFile
+
+_EXCERPT_TOKENS = 8192
+_EDITABLE_TOKENS, _CONTEXT_TOKENS = 350, 150
+
+
+@attrs.define(slots=False, eq=False)
+class Inputs:
+    path: str
+    text: str
+    data: bytes
+    cursor: int
+    start_row: int | None
+    events: list[Event]
+    related_files: list[RelatedFile] | None
+    syntax_ranges: list[Range] | None
+    stored_ranges: dict[str, Range] = attrs.Factory(dict)
+
+    @functools.cached_property
+    def ranges(self) -> tuple[Range, Range]:
+        """The editable range and its context."""
+        if self.syntax_ranges is None:
+            return self.stored_ranges["editable_350"], self.stored_ranges[
+                "editable_350_context_150"
+            ]
+        rows = Rows(self.data, self.cursor, self.syntax_ranges)
+        editable = rows.editable(_EDITABLE_TOKENS)
+        return rows.range(editable), rows.range(rows.context(editable, _CONTEXT_TOKENS))
+
+    def slice(self, start: int, stop: int | None = None) -> str:
+        return self.data[start:stop].decode()
+
+    def row_of(self, offset: int) -> int:
+        return self.data.count(b"\n", 0, offset)
+
+    def to_dict(self) -> PromptInputs:
+        loaded: PromptInputs = {
+            "cursor_path": self.path,
+            "cursor_excerpt": self.text,
+            "cursor_offset_in_excerpt": self.cursor,
+            "events": self.events,
+            "related_files": self.related_files,
+            "excerpt_ranges": Rows(self.data, self.cursor).all_ranges(),
+            "syntax_ranges": [],
+        }
+        if self.start_row is not None:
+            loaded["excerpt_start_row"] = self.start_row
+        return loaded
+
+
+def is_loaded(stored: object) -> bool:
+    """Related files alone are something that a user gives, for loading to keep."""
+    return stored is not None and not (
+        isinstance(stored, dict) and set(stored) == {"related_files"}
+    )
+
+
+def load(spec: ExampleSpec, cursor: CursorText[int], *, is_whole_file: bool) -> Inputs:
+    data = cursor.text.encode(errors="surrogatepass")
+    first = start = 0
+    # A row costs at most one token more than its bytes do, so most texts need no closer look.
+    if tokens(len(data)) + data.count(b"\n") >= _EXCERPT_TOKENS:
+        rows = Rows(data, cursor.offset)
+        span, _ = rows.grow_evenly(_EXCERPT_TOKENS)
+        first, start, data = span[0], rows.range(span)["start"], data[: rows.range(span)["end"]]
+    try:
+        text = data[start:].decode()
+    except UnicodeDecodeError:
+        raise EditSpecError(f"{quote(spec.cursor_path)} is not UTF-8 text") from None
+    try:
+        history = spec.edit_events()
+    except EditSpecError as error:
+        raise type(error)(f"edit_history: {error.message}") from None
+    events: list[Event] = [
+        {
+            "event": "BufferChange",
+            "path": event.path,
+            "old_path": event.old_path,
+            "diff": event.diff,
+            "predicted": event.predicted,
+            "in_open_source_repo": False,
+        }
+        for event in history
+    ]
+    related = (spec.extra.get("prompt_inputs") or {}).get("related_files")
+    if related is not None:
+        _shapes.require(
+            related, _shapes.PROMPT_INPUTS["related_files?"], "prompt_inputs.related_files"
+        )
+    start_row = first if is_whole_file else None
+    return Inputs(
+        spec.cursor_path, text, data[start:], cursor.offset - start, start_row, events, related, []
+    )
+
+
+def read(stored: Any) -> Inputs:
+    _shapes.require(stored, _shapes.PROMPT_INPUTS, "prompt_inputs")
+    text, cursor = stored["cursor_excerpt"], stored["cursor_offset_in_excerpt"]
+    try:
+        data = text.encode()
+    except UnicodeEncodeError:
+        raise ParseError("prompt_inputs.cursor_excerpt has a lone surrogate") from None
+    _require_place(data, cursor, "cursor_offset_in_excerpt")
+    syntax, ranges = stored.get("syntax_ranges"), stored["excerpt_ranges"]
+    for index, node in enumerate(syntax or ()):
+        _require_range(data, node, f"syntax_ranges[{index}]")
+    inner: Range = {"start": cursor, "end": cursor}
+    held = "cursor_offset_in_excerpt"
+    for name in ("editable_350", "editable_350_context_150"):
+        outer, key = ranges[name], f"excerpt_ranges.{name}"
+        _require_range(data, outer, key)
+        if syntax is None and not outer["start"] <= inner["start"] <= inner["end"] <= outer["end"]:
+            raise ParseError(f"prompt_inputs.{held} is outside prompt_inputs.{key}")
+        inner, held = outer, key
+    start_row, related = stored.get("excerpt_start_row"), stored.get("related_files")
+    path = stored["cursor_path"]
+    return Inputs(path, text, data, cursor, start_row, stored["events"], related, syntax, ranges)
+
+
+def _require_range(data: bytes, span: Range, key: str) -> None:
+    _require_place(data, span["start"], f"{key}.start")
+    _require_place(data, span["end"], f"{key}.end")
+    if span["start"] > span["end"]:
+        raise ParseError(f"prompt_inputs.{key} ends before it starts")
+
+
+def _require_place(data: bytes, offset: int, key: str) -> None:
+    if offset > len(data):
+        raise ParseError(f"prompt_inputs.{key} is {offset}, past the excerpt's {len(data)} bytes")
+    if offset != character_start(data, offset):
+        raise ParseError(f"prompt_inputs.{key} is {offset}, which is inside a character")
+
+
+def character_start(data: bytes, offset: int) -> int:
+    """The nearest place that exists, at or before `offset`."""
+    offset = min(offset, len(data))
+    while 0 < offset < len(data) and data[offset] & 0xC0 == 0x80:
+        offset -= 1
+    return offset

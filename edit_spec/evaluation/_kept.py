@@ -1,0 +1,95 @@
+"""Kept rate: how much of what a prediction writes and deletes the expected edit keeps."""
+
+import itertools
+from typing import NamedTuple
+
+from .._text.align import Change, changes, common_ends, exact_pairs
+from .._text.offsets import utf8_length
+from .._text.tokens import tokens
+from ._edit import Edit
+from ._types import Score
+
+_MOST_APART = 512
+# The contract's table is quadratic. Past these sizes the lines are matched first, and then tokens.
+_LONGEST_SPAN = 40_000
+_MOST_CELLS = 12_000**2
+
+
+class Tokens(NamedTuple):
+    """What an edit brings in; and what it deletes, by its index in the original, in bytes."""
+
+    new: list[str]
+    deleted: dict[int, int]
+
+    @property
+    def size(self) -> int:
+        return utf8_length("".join(self.new)) + sum(self.deleted.values())
+
+
+def growth(edit: Edit) -> int:
+    start, old_stop, _, new_stop = edit.span
+    return abs(utf8_length(edit.new[start:new_stop]) - utf8_length(edit.old[start:old_stop]))
+
+
+def are_comparable(expected: Edit, actual: Edit) -> bool:
+    return abs(growth(expected) - growth(actual)) <= _MOST_APART
+
+
+def edited_tokens(edit: Edit) -> Tokens:
+    result = Tokens([], {})
+    is_long = edit.span.old_stop - edit.span.old_start > _LONGEST_SPAN
+    for span in [run.span for run in edit.runs] if is_long else [edit.span]:
+        start, old_stop, new_start, new_stop = _with_line_ends(edit.old, span)
+        old, new = tokens(edit.old[start:old_stop]), tokens(edit.new[new_start:new_stop])
+        ends = common_ends(old, new)
+        result.new.extend(map(new.__getitem__, _unmatched(new, old, *ends)))
+        places = list(itertools.accumulate(map(len, old), initial=start))
+        result.deleted.update(
+            (places[at], utf8_length(old[at])) for at in _unmatched(old, new, *ends)
+        )
+    return result
+
+
+def _with_line_ends(old: str, span: Change) -> Change:
+    """A run of line ends is one token, which a span of lines may cut."""
+    start, stop = span.old_start, span.old_stop
+    while start and old[start - 1] in "\r\n":
+        start -= 1
+    while stop < len(old) and old[stop] in "\r\n":
+        stop += 1
+    before, after = span.old_start - start, stop - span.old_stop
+    return Change(start, stop, max(span.new_start - before, 0), span.new_stop + after)
+
+
+def _unmatched(first: list[str], second: list[str], head: int, tail: int) -> list[int]:
+    """The indexes of `first` that do not match in `second`, given their common ends."""
+    first, second = first[head : len(first) - tail], second[head : len(second) - tail]
+    if len(first) * len(second) > _MOST_CELLS:
+        return [head + at for run in changes(first, second) for at in range(*run[:2])]
+    matched = dict(exact_pairs(first, second)) if first and second else {}
+    return [head + at for at in range(len(first)) if at not in matched]
+
+
+def kept_rate(expected: Tokens, actual: Tokens) -> Score:
+    spare = _unmatched(actual.new, expected.new, *common_ends(actual.new, expected.new))
+    discarded = utf8_length("".join(map(actual.new.__getitem__, spare)))
+    kept = utf8_length("".join(actual.new)) - discarded
+    deleted = sum(size for place, size in actual.deleted.items() if place in expected.deleted)
+    made, wanted = actual.size, expected.size
+    return {
+        "kept_rate": (kept + deleted) / made if made else float(not wanted),
+        "recall_rate": (kept + deleted) / wanted if wanted else float(not made),
+        "kept_chars": kept,
+        "correctly_deleted_chars": deleted,
+        "discarded_chars": discarded,
+    }
+
+
+def nothing_kept(discarded: int) -> Score:
+    return {
+        "kept_rate": 0.0,
+        "recall_rate": 0.0,
+        "kept_chars": 0,
+        "correctly_deleted_chars": 0,
+        "discarded_chars": discarded,
+    }

@@ -1,0 +1,59 @@
+"""The metrics that count changed lines, their tokens and their brackets."""
+
+from collections import Counter
+
+from rapidfuzz.distance import LCSseq
+
+from .._text.offsets import WHITESPACE
+from .._text.tokens import fine_tokens
+from ._edit import Edit
+
+_BRACKETS = ("{}", "()", "[]")
+
+
+def signed_lines(edit: Edit) -> Counter[str]:
+    removed = ["-" + line for run in edit.runs for line in run.removed]
+    return Counter(removed + ["+" + line for run in edit.runs for line in run.added])
+
+
+def exact_lines(expected: Counter[str], actual: Counter[str]) -> tuple[int, int, int]:
+    """True positives, false positives and false negatives."""
+    shared = sum([min(count, expected[line]) for line, count in actual.items() if line in expected])
+    return shared, actual.total() - shared, expected.total() - shared
+
+
+def token_counts(edit: Edit) -> tuple[int, int]:
+    """How many are inserted, and how many deleted."""
+    inserted = deleted = 0
+    for run in edit.runs:
+        old, new = fine_tokens("\n".join(run.removed)), fine_tokens("\n".join(run.added))
+        shared = LCSseq.similarity(old, new)
+        inserted, deleted = inserted + len(new) - shared, deleted + len(old) - shared
+    return inserted, deleted
+
+
+def braces_disbalance(edit: Edit) -> int:
+    start, old_stop, _, new_stop = edit.span
+    old, new = edit.old[start:old_stop], edit.new[start:new_stop]
+    excess = 0
+    for opening, closing in map(tuple, _BRACKETS):
+        shift = new.count(opening) - new.count(closing) - old.count(opening) + old.count(closing)
+        if shift:
+            before = edit.old.count(opening) - edit.old.count(closing)
+            excess += abs(before + shift) - abs(before)
+    return max(excess, 0)
+
+
+def has_isolated_whitespace(edit: Edit, cursor: int | None) -> bool:
+    """`cursor` is an index in the new text."""
+    for run in edit.runs:
+        if "".join(run.removed + run.added).strip(WHITESPACE):
+            continue
+        if run.removed or len(run.added) > 1 or cursor is None:
+            return True
+        # Among equal blank lines, any one may be the added one.
+        ends = sorted((run.span.new_start, edit.new.rfind("\n", 0, cursor) + 1))
+        between = edit.new[ends[0] : ends[1]] + edit.new[ends[1] :].partition("\n")[0]
+        if set(between.split("\n")) != set(run.added):
+            return True
+    return False

@@ -1,0 +1,98 @@
+"""Grow ranges of rows around the cursor, within budgets of tokens, as Zed does."""
+
+import bisect
+import itertools
+from collections.abc import Iterable
+
+from ._types import Range
+
+Span = tuple[int, int]  # The first row and the last.
+_EDITABLE_LIMITS = (150, 180, 350, 512)
+_CONTEXT_LIMITS = {
+    "editable_150_context_350": (150, 350),
+    "editable_180_context_350": (180, 350),
+    "editable_350_context_150": (350, 150),
+    "editable_350_context_512": (350, 512),
+    "editable_350_context_1024": (350, 1024),
+    "context_4096": (350, 4096),
+    "context_8192": (350, 8192),
+}
+
+
+def tokens(size: int) -> int:
+    """Zed's guess from a number of bytes."""
+    return size // 3
+
+
+class Rows:
+    def __init__(self, data: bytes, cursor: int, syntax_ranges: Iterable[Range] = ()) -> None:
+        lengths = list(map(len, data.split(b"\n")))
+        self._starts = [0, *itertools.accumulate([length + 1 for length in lengths])]
+        self._costs = [length // 3 or 1 for length in lengths]
+        self._cursor_row = self._row_of(cursor)
+        self._nodes = [(self._row_of(n["start"]), self._row_of(n["end"])) for n in syntax_ranges]
+
+    def range(self, span: Span) -> Range:
+        return {"start": self._starts[span[0]], "end": self._starts[span[1] + 1] - 1}
+
+    def all_ranges(self) -> dict[str, Range]:
+        editable = {limit: self.editable(limit) for limit in _EDITABLE_LIMITS}
+        spans = {f"editable_{limit}": span for limit, span in editable.items()}
+        for name, (limit, further) in _CONTEXT_LIMITS.items():
+            spans[name] = self.context(editable[limit], further)
+        return {name: self.range(span) for name, span in spans.items()}
+
+    def editable(self, limit: int) -> Span:
+        share = limit * 3 // 4
+        even, left = self.grow_evenly(share)
+        snapped, left = self._snap(even, left + limit - share)
+        upwards_first = even[0] - snapped[0] <= snapped[1] - even[1]
+        return self._grow_greedily(snapped, left, upwards_first)
+
+    def context(self, editable: Span, limit: int) -> Span:
+        snapped, left = self._snap(editable, limit)
+        return self._grow_greedily(editable, left, True) if snapped == editable else snapped
+
+    def grow_evenly(self, budget: int) -> tuple[Span, int]:
+        """The rows, and what is left of the budget."""
+        costs, first = self._costs, self._cursor_row
+        last, end = first, len(costs) - 1
+        budget = max(budget - costs[first], 0)
+        while first or last < end:
+            if last < end:
+                if costs[last + 1] > budget:
+                    break
+                last += 1
+                budget -= costs[last]
+            if first:
+                if costs[first - 1] > budget:
+                    break
+                first -= 1
+                budget -= costs[first]
+        return (first, last), budget
+
+    def _grow_greedily(self, span: Span, budget: int, upwards_first: bool) -> Span:
+        costs, (first, last) = self._costs, span
+        if sum(costs[:first]) + sum(costs[last + 1 :]) <= budget:
+            return 0, len(costs) - 1
+        misses = 0
+        for upwards in itertools.cycle((upwards_first, not upwards_first)):
+            row = first - 1 if upwards else last + 1
+            if 0 <= row < len(costs) and costs[row] <= budget:
+                first, last = (row, last) if upwards else (first, row)
+                budget, misses = budget - costs[row], 0
+            elif (misses := misses + 1) == 2:
+                break
+        return first, last
+
+    def _snap(self, span: Span, budget: int) -> tuple[Span, int]:
+        first, last = span
+        for top, bottom in self._nodes:
+            cost = sum(self._costs[top:first]) + sum(self._costs[last + 1 : bottom + 1])
+            if cost > budget:
+                break
+            first, last, budget = min(first, top), max(last, bottom), budget - cost
+        return (first, last), budget
+
+    def _row_of(self, offset: int) -> int:
+        return bisect.bisect_right(self._starts, offset) - 1

@@ -1,0 +1,93 @@
+"""The editable region, and the way between a new region and a patch."""
+
+from .._errors import EditSpecError
+from .._patch.headers import file_header
+from .._patch.write import unified_hunks
+from .._text.offsets import (
+    INLINE_CURSOR_MARKER,
+    CursorText,
+    closed,
+    shield_cr,
+    utf8_length,
+)
+from ._inputs import Inputs, character_start
+from ._scene import Files
+from ._types import Prediction
+
+
+class Region:
+    """The text is `before + old + after`, but for an LF that `old` was given at the text's end."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self.inputs = inputs
+        editable, context = inputs.ranges
+        start, end = editable["start"], editable["end"]
+        self.editable = CursorText(inputs.slice(start, end), inputs.cursor - start)
+        self.context_before = inputs.slice(context["start"], start)
+        self.context_after = inputs.slice(end, context["end"])
+        self.before, self.old = inputs.slice(0, start), closed(self.editable.text)
+        self.after = inputs.slice(end)
+        self._has_extra_lf = self.old != self.editable.text and not self.after.startswith("\n")
+        if self.old != self.editable.text:
+            self.after = self.after.removeprefix("\n")
+
+    def rewritten_by(self, patch: str, files: Files) -> CursorText[int | None] | None:
+        """The new region, or None if the patch does not apply or is not confined to the old."""
+        try:
+            edited = files.edit(patch)
+            buffer = edited.pop(files.key, files.buffer)
+            offset = buffer.offset() if buffer else None
+        except EditSpecError:
+            return None
+        if any(
+            (other.text() if other else "") != files.original(key) for key, other in edited.items()
+        ):
+            return None
+        if buffer is None or buffer.ends_in_newline != files.buffer.ends_in_newline:
+            return None
+        is_at_end = self._has_extra_lf and not self.after
+        text = buffer.bom + buffer.text() + "\n" * (is_at_end and bool(buffer.lines))
+        new = text[len(self.before) : len(text) - len(self.after)]
+        if self.before + new + self.after != text:
+            return None
+        if self._has_extra_lf and self.after:
+            new += "\n"
+        if offset is not None:
+            offset += utf8_length(buffer.bom) - utf8_length(self.before)
+            offset = offset if 0 <= offset <= utf8_length(new) else None
+        return CursorText(new, offset) if new == closed(new) else None
+
+    def prediction(self, written: str) -> Prediction:
+        """The patch and the cursor of a new region, as a model wrote it."""
+        head, marker, tail = written.partition(INLINE_CURSOR_MARKER)
+        new = closed(head + tail.replace(INLINE_CURSOR_MARKER, ""))
+        if INLINE_CURSOR_MARKER in new:
+            raise EditSpecError("the output has a cursor marker inside another")
+        inputs = self.inputs
+        # Stored ranges need not be whole lines, and a patch has no other kind.
+        lead = self.before[self.before.rfind("\n") + 1 :]
+        trail = self.after.partition("\n")[0] if self._has_extra_lf else ""
+        old_lines, new_lines = (
+            closed(lead + (text.removesuffix("\n") + trail if trail else text))
+            for text in (self.old, new)
+        )
+        first_row = (inputs.start_row or 0) + self.before.count("\n")
+        hunks = shield_cr(unified_hunks(old_lines, new_lines, first_row=first_row))
+        prediction: Prediction = {
+            "actual_patch": hunks and file_header(inputs.path, inputs.path) + hunks
+        }
+        if marker:
+            edited = (self.before + new).removesuffix("\n" * self._has_extra_lf).encode()
+            offset = character_start(edited, utf8_length(self.before + head))
+            prediction["actual_cursor"] = {
+                "path": inputs.path,
+                "row": edited.count(b"\n", 0, offset),
+                "column": offset - edited.rfind(b"\n", 0, offset) - 1,
+                "offset": offset,
+                "editable_region_offset": utf8_length(head),
+            }
+        return prediction
+
+
+def with_cursor(text: CursorText[int | None]) -> str:
+    return text.text if text.offset is None else text.before + INLINE_CURSOR_MARKER + text.after

@@ -1,0 +1,67 @@
+"""A prompt for chat models, which were not trained on any one format."""
+
+import re
+
+from .._errors import EditSpecError
+from .._text.offsets import INLINE_CURSOR_MARKER, CursorText, closed
+from ._region import Region, with_cursor
+from ._zeta import history, related_files
+
+START, END = "<|editable_region_start|>", "<|editable_region_end|>"
+NO_EDITS = "NO_EDITS"
+_TOKENS_PER_PART = 4096
+_TASK = f"""\
+Someone is editing code. From their latest edits and the place of their cursor, work out the edit \
+that they will make next.
+
+- Carry on what they have begun: finish a half-typed line, or repeat a change where it is still \
+missing. Start nothing new, and tidy nothing that they have not touched.
+- What they just wrote or deleted was meant. Do not take it back.
+- {INLINE_CURSOR_MARKER} shows the cursor, and is not part of the file.
+- You can change only the editable region, which is marked in the current file.
+"""
+_ANSWER = f"""\
+Give your reason in a sentence or two. Then write the whole editable region as it should be after \
+the edit, with every unchanged line and its indentation, between the same two marker lines as \
+above. If they will want to type somewhere next, put {INLINE_CURSOR_MARKER} there.
+
+If no edit is likely, write no region, and end with the word {NO_EDITS}.
+"""
+
+
+def prompt(region: Region) -> str:
+    inputs = region.inputs
+    editable = f"{START}\n{with_cursor(region.editable)}\n{END}"
+    parts = {
+        "Related code": _fenced(related_files(inputs, _TOKENS_PER_PART, "File: ")),
+        "Their edits, oldest first": _fenced(history(inputs.events, _TOKENS_PER_PART)),
+        f"The current file, {inputs.path}": _fenced(
+            region.context_before + editable + region.context_after
+        ),
+        "Your answer": _ANSWER,
+    }
+    return _TASK + "".join(f"\n# {title}\n\n{text}" for title, text in parts.items() if text)
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * (max(map(len, re.findall("``+", text)), default=2) + 1)
+    return text and f"{fence}\n{closed(text)}{fence}\n"
+
+
+def write(region: Region, new: CursorText[int | None]) -> str:
+    if new == (region.old, None):
+        return NO_EDITS
+    text = with_cursor(new)
+    # As in the prompt, the marker's own LF ends the last line, unless that would lose a line.
+    if not region.editable.text.endswith("\n") and closed(new.text[:-1]) == new.text:
+        text = text.removesuffix("\n")
+    return f"{START}\n{text}\n{END}"
+
+
+def read(region: Region, output: str) -> str:
+    _, start, held = output.rpartition(END)[0].rpartition(START)
+    if start:
+        return held.partition(END)[0].removeprefix("\n").removesuffix("\n")
+    if re.search(rf"(?<![A-Za-z0-9])(?<![A-Za-z0-9]_){NO_EDITS}[\W_]*\Z", output):
+        return region.old
+    raise EditSpecError(f"the answer has no editable region, and does not end with {NO_EDITS}")

@@ -1,0 +1,107 @@
+"""The layout that both Zeta formats share, and Zeta 2's own part. Every byte is Zed's."""
+
+import re
+
+from .._errors import EditSpecError
+from .._text.offsets import ACCEPTED_MARKER, WHITESPACE, CursorText, closed, utf8_length
+from ._inputs import Inputs
+from ._ranges import tokens
+from ._region import Region, with_cursor
+from ._types import Event, RelatedExcerpt
+
+END_OF_OUTPUT = "<[end▁of▁sentence]>"
+UPDATED = ">>>>>>> UPDATED"
+FILE_MARKER = "<filename>"
+_BUDGET, _MOST_TOKENS = 3686, 4096
+_MOST_EVENTS = 6
+_ELLIPSIS = "...\n"
+
+
+def _cost(text: str) -> int:
+    return tokens(utf8_length(text))
+
+
+def layout(region: Region, own_part: str) -> str:
+    inputs = region.inputs
+    start = closed(f"<[fim-suffix]>{region.context_after}") + "<[fim-prefix]>"
+    end = f"{FILE_MARKER}{inputs.path}\n{region.context_before}{own_part}<[fim-middle]>"
+    budget = max(_BUDGET - _cost(start) - _cost(end), 0)
+    header = f"{FILE_MARKER}edit_history\n"
+    events = history(inputs.events, budget - _cost(header))
+    past = events and header + events
+    files = related_files(inputs, max(budget - _cost(past + "\n"), 0), FILE_MARKER)
+    prompt = start + "".join(part + "\n" for part in (files, past) if part) + end
+    if _cost(prompt) > _MOST_TOKENS:
+        size = f"{_cost(prompt):,} tokens, over the limit of {_MOST_TOKENS:,}"
+        raise EditSpecError(f"the prompt has {size}: the cursor's line is too long")
+    return prompt
+
+
+def history(events: list[Event], budget: int) -> str:
+    """The newest events that fit, oldest first."""
+    taken = []
+    for event in reversed(events[-_MOST_EVENTS:]):
+        text = f"{ACCEPTED_MARKER}\n" if event.get("predicted") else ""
+        text += f"--- a/{event['old_path']}\n+++ b/{event['path']}\n{event['diff']}"
+        budget -= _cost(text)
+        if budget < 0:
+            break
+        taken.append(text)
+    return "".join(reversed(taken))
+
+
+def related_files(inputs: Inputs, budget: int, marker: str) -> str:
+    files = inputs.related_files or []
+    candidates = [
+        (excerpt.get("order") or 0, number, index)
+        for number, file in enumerate(files)
+        for index, excerpt in enumerate(file["excerpts"])
+        if file["path"] != inputs.path or not _is_in_context(excerpt, inputs)
+    ]
+    taken: dict[int, list[int]] = {}
+    for _, number, index in sorted(candidates):
+        file = files[number]
+        excerpt = file["excerpts"][index]
+        text = excerpt["text"] + "\n" * (not excerpt["text"].endswith("\n"))
+        budget -= _cost(text + _ELLIPSIS * (excerpt["row_range"]["end"] < file["max_row"]))
+        budget -= 0 if number in taken else _cost(f"{marker}{file['path']}\n")
+        if budget < 0:
+            break
+        taken.setdefault(number, []).append(index)
+
+    parts = []
+    for number in sorted(taken):
+        file = files[number]
+        excerpts = [file["excerpts"][index] for index in sorted(taken[number])]
+        next_rows = [*(excerpt["row_range"]["start"] for excerpt in excerpts[1:]), file["max_row"]]
+        parts.append(f"{marker}{file['path']}\n")
+        for excerpt, next_row in zip(excerpts, next_rows, strict=True):
+            parts += [closed(excerpt["text"]), _ELLIPSIS * (excerpt["row_range"]["end"] < next_row)]
+    return "".join(parts)
+
+
+def _is_in_context(excerpt: RelatedExcerpt, inputs: Inputs) -> bool:
+    if inputs.start_row is None:
+        return False
+    context, rows = inputs.ranges[1], excerpt["row_range"]
+    first = inputs.start_row + inputs.row_of(context["start"])
+    stop = inputs.start_row + inputs.row_of(context["end"])
+    stop += not inputs.data.endswith(b"\n", 0, context["end"])
+    return first <= rows["start"] and rows["end"] <= stop
+
+
+def prompt(region: Region) -> str:
+    current = closed(with_cursor(region.editable))
+    return layout(region, f"<<<<<<< CURRENT\n{current}=======\n")
+
+
+def write(region: Region, new: CursorText[int | None]) -> str:
+    return f"{with_cursor(new)}{UPDATED}\n"
+
+
+def read(region: Region, output: str) -> str:
+    output = output.partition(END_OF_OUTPUT)[0]
+    if not output or (not output.strip(WHITESPACE) and region.old.strip(WHITESPACE)):
+        raise EditSpecError("the output is empty")
+    end = re.search(rf"{UPDATED}(?=\r?\n|\Z)", output)
+    return output[: end.start()] if end else output

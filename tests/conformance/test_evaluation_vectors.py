@@ -1,0 +1,37 @@
+"""The contract's vectors for prompts and scores."""
+
+import pytest
+
+from edit_spec import EditSpecError, ExampleSpec, apply_patch
+from edit_spec import evaluation as ev
+
+from ..support.data import vectors
+
+
+@vectors("score")
+def test_score(case):
+    spec = ExampleSpec.from_dict(case["spec"])
+    read_file = case["files"].get if "files" in case else None
+    if case.get("error"):
+        with pytest.raises(EditSpecError, match="needs a clone"):
+            ev.score_prediction(spec, case["prediction"], read_file)
+        return
+    score = ev.score_prediction(spec, case["prediction"], read_file)
+    for key, value in case["score"].items():
+        assert score.get(key) == (pytest.approx(value, rel=1e-4) if value else value), key
+    assert ("error" in score) == case.get("failed", False)
+
+
+@vectors("prompt")
+def test_prompt(case):
+    spec = ExampleSpec.from_dict(case["spec"])
+    prompt = ev.format_prompt(spec, case["provider"])
+    assert prompt["input"] == case["input"]
+    assert prompt["expected_output"] == case["expected_output"]
+    excerpt = ev.load_project(spec)["cursor_excerpt"]
+    for each in case["outputs"]:
+        prediction = ev.parse_output(spec, each["output"], case["provider"])
+        assert ("error" in prediction) == each.get("error", False)
+        if "text" in each:
+            assert apply_patch(prediction["actual_patch"], excerpt).text == each["text"]
+            assert prediction.get("actual_cursor", {}).get("offset") == each["offset"]
