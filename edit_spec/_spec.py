@@ -7,6 +7,7 @@ import attrs
 
 from ._errors import EditSpecError, ParseError
 from ._formats import json_text, names
+from ._formats.layouts import in_our_layout
 from ._formats.markdown.document import Document
 from ._formats.markdown.update import update
 from ._formats.markdown.writer import write_markdown
@@ -21,6 +22,7 @@ from ._formats.record import (
     refuse_non_json,
     to_plain,
 )
+from ._formats.rows import JSON_COLUMNS, from_row
 from ._patch.cursor import encode_cursor_in_patch, extract_cursor_from_patch
 from ._patch.events import EditEvent, split_history
 from ._text.display import quote
@@ -75,12 +77,14 @@ class ExampleSpec:
     @classmethod
     def from_json(cls, text: str) -> Self:
         """Read one JSON record."""
-        return cls._from_record(normalize(json_text.load(text)))
+        return cls._from_record(normalize(in_our_layout(json_text.load(text))))
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> Self:
         """Read a record, such as a row from pandas or `datasets`. Its values are copied."""
-        return cls._from_record(normalize(to_plain(record)))
+        plain = to_plain(record)
+        is_row = isinstance(plain, dict) and all(column in plain for column in JSON_COLUMNS)
+        return cls._from_record(normalize(from_row(plain) if is_row else in_our_layout(plain)))
 
     def to_markdown(self) -> str:
         """Markdown that reads back equal to this example, in Zed's layout."""

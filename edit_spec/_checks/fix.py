@@ -4,12 +4,15 @@ import json
 from collections.abc import Callable, Collection, Iterator
 from typing import IO, Any, TypeVar
 
-from .._errors import ParseError
+from .._errors import EditSpecError, ParseError
 from .._files.entries import BrokenEntry, Entry, MarkdownEntry
+from .._files.find import split_name
+from .._files.parquet import write_parquet
 from .._files.read import GZIP_ERRORS, Opener, entries_of
 from .._files.splice import splice
+from .._formats.layouts import in_our_layout
 from .._formats.markdown.document import Document
-from .._formats.record import Record
+from .._formats.record import Record, normalize, to_plain
 from .._limits import MAX_RECORD_SIZE
 from .._spec import ExampleSpec
 from .markdown_fields import markdown_subject
@@ -30,7 +33,8 @@ def fix_markdown(text: str) -> str:
 
 def fix_spec(spec: ExampleSpec) -> ExampleSpec:
     """A copy with every fixable finding repaired."""
-    return ExampleSpec.from_dict(_repair(spec.to_dict(), record_subject, _edit_record, RULES)[0])
+    record, _ = _repair(to_plain(spec.to_dict()), record_subject, _edit_record, RULES)
+    return ExampleSpec._from_record(normalize(record))
 
 
 def fix_file(
@@ -49,8 +53,11 @@ def fix_file(
             yield entry.data, data
 
     try:
-        with opener(path) as source:
-            splice(source, changes(), target)
+        if split_name(path)[1] == "parquet":
+            write_parquet((new for _, new in changes()), target)
+        else:
+            with opener(path) as source:
+                splice(source, changes(), target)
     except (ParseError, *GZIP_ERRORS):  # The check that follows reports it.
         return 0
     return repaired
@@ -63,8 +70,8 @@ def _fix_entry(entry: Entry, rules: Collection[str]) -> tuple[bytes, int]:
         if isinstance(entry, MarkdownEntry):
             text, count = _repair_text(text, rules)
             return text.encode(), count
-        value, count = _repair(entry.value(), record_subject, _edit_record, rules)
-    except ParseError:
+        value, count = _repair(in_our_layout(entry.value()), record_subject, _edit_record, rules)
+    except EditSpecError:
         count = 0
     if not count:
         return entry.data, 0

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from .._errors import EditSpecError, ParseError
+from .._formats.layouts import in_our_layout
 from .._formats.record import (
     KEYS,
     OFFSET_LIMIT,
@@ -38,9 +39,10 @@ def record_subject(value: Any, repeated: Iterable[str] = ()) -> Subject:
     errors: list[ParseError] = []
     record: Record = {}
     try:
+        typed, value = value, in_our_layout(value)
         record = normalize(value, errors)
-    except ParseError as error:
-        errors.append(error)
+    except EditSpecError as error:
+        errors.append(ParseError(error.message))
     messages = [error.message for error in errors]
     if record.get("cursor_path") == "":
         messages.append("cursor_path is empty")
@@ -52,7 +54,9 @@ def record_subject(value: Any, repeated: Iterable[str] = ()) -> Subject:
     if not record:
         return Subject(unreadable=unreadable)
     hint = "keep one; we read the last"
+    foreign = ("Zed does not read a record in this layout", _REWRITE)
     refusals = [(f"the key {quote(key)} is given twice", hint) for key in repeated]
+    causes = _refusals(value, record) if value is typed else [foreign]
 
     def field(key: str) -> Field | None:
         return Field(key, record[key]) if key in record else None
@@ -62,7 +66,7 @@ def record_subject(value: Any, repeated: Iterable[str] = ()) -> Subject:
         name=record.get("name", ""),
         is_read=True,
         unreadable=unreadable,
-        refused_by_zed=[Fault(Place(), *cause) for cause in (*_refusals(value, record), *refusals)],
+        refused_by_zed=[Fault(Place(), *cause) for cause in (*causes, *refusals)],
         repository_url=field("repository_url"),
         revision=field("revision"),
         cursor_path=field("cursor_path") if record.get("cursor_path") else None,

@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "paths",
         nargs="*",
         metavar="PATH",
-        help="a .md, .json or .jsonl file, a folder, or - (default: .)",
+        help="a .md, .json, .jsonl or .parquet file, a folder, or - (default: .)",
     )
     add("--fix", action="store_true", help="repair the files in place")
     add("--diff", action="store_true", help="print the repairs as a diff, and change nothing")
@@ -119,6 +119,8 @@ class _Checker:
 
         options, opener = self.options, _reopener(path)
         transaction = Transaction(replace=True)
+        if options.diff and split_name(path)[1] == "parquet":
+            raise EditSpecError("Parquet has no lines for --diff to show: use --fix", path=path)
         if not options.diff:
             if opener is not open_input:
                 raise UsageError("--fix can't write to standard input or a pipe: use --diff")
@@ -128,12 +130,12 @@ class _Checker:
             copy.seek(0)
             if repaired and options.diff:
                 with opener(path) as original:
-                    _print_diff(path, original.read(), copy.read(), options.format)
+                    _print_diff(path, original.read(), data := copy.read(), options.format)
+                opener = _reading(data)
             elif repaired and not self._save(path, copy, transaction):
                 repaired = 0
-            self.counts["repaired"] += repaired
-            copy.seek(0)
-            self._check_entries(path, (lambda _: copy) if repaired else opener, only_examples)
+        self.counts["repaired"] += repaired
+        self._check_entries(path, opener, only_examples)
 
     def _save(self, path: str, source: IO[bytes], transaction: Transaction) -> bool:
         try:
@@ -208,6 +210,10 @@ def _reopener(path: str) -> Opener:
         data = stream.read(READ_SIZE)
     if len(data) == READ_SIZE:
         raise EditSpecError("this is too large to repair from a pipe: save it first", path=path)
+    return _reading(data)
+
+
+def _reading(data: bytes) -> Opener:
     return lambda _: io.BytesIO(data)
 
 

@@ -13,6 +13,7 @@ from .._patch.diff import Diff, FileDiff, Hunk, Line
 from .._spec import ExampleSpec
 from .._text.display import printable
 from .._text.offsets import char_index, split_lines, to_lf, utf8_length
+from .streams import PATH_HELP
 from .terminal import Painter, note, source_text
 
 _CURSOR = "▌"
@@ -20,9 +21,7 @@ _COLOURS = {"-": ("red",), "+": ("green",), " ": ()}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "paths", nargs="+", metavar="PATH", help="a .md, .json or .jsonl file, a folder, or -"
-    )
+    parser.add_argument("paths", nargs="+", metavar="PATH", help=PATH_HELP)
 
 
 def run(options: argparse.Namespace) -> int:

@@ -97,9 +97,7 @@ def run(options: argparse.Namespace) -> int:
         session = Run(options, clones)
         session.complete(_print_prompt if options.raw else None, writes=not options.raw)
     if session.excerpt_only:
-        note(
-            f"{plural(session.excerpt_only, 'example')} loaded from the excerpt alone, with no clone"
-        )
+        note(f"{plural(session.excerpt_only, 'example')} loaded from the excerpt alone")
     return 1 if session.failures else 0
 
 

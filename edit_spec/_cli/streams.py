@@ -1,13 +1,14 @@
 """The inputs, filters and outputs that the commands on records share."""
 
 import argparse
+import itertools
 import os
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from .._errors import EditSpecError
+from .._errors import EditSpecError, require_extra
 from .._files.atomic import Transaction, descriptor_of, refuse_existing
 from .._files.entries import Entry, LineEntry, MarkdownEntry
 from .._files.find import STDIO, find_files, format_of, split_name
@@ -20,7 +21,7 @@ from .._formats.record import Record
 from .._text.display import plural
 from .terminal import Progress, UsageError, note
 
-PATH_HELP = "a .md, .json or .jsonl file, a folder, or -"
+PATH_HELP = "a .md, .json, .jsonl or .parquet file, a folder, or -"
 Item = tuple[str, bytes]  # An example's name, and the example in the output's format.
 _Result = TypeVar("_Result")
 
@@ -63,6 +64,12 @@ def add_streams(parser: argparse.ArgumentParser, failed_help: str) -> None:
     add("--offset", type=whole_number, default=0, metavar="N", help="first, skip N examples")
     add("--name", default="", metavar="TEXT", help="then keep those with TEXT in their name")
     add("--repo", default="", metavar="TEXT", help="and those with TEXT in their repository URL")
+    add(
+        "--max-duplicates",
+        type=counting_number,
+        metavar="N",
+        help="then keep N of each cluster of near-duplicates",
+    )
     add("--limit", type=whole_number, metavar="N", help="then stop after N examples")
     failure = parser.add_mutually_exclusive_group()
     failure.add_argument("--failfast", action="store_true", help="stop at the first bad example")
@@ -78,6 +85,8 @@ class Output:
         self.options = options
         self.path, self.format = _choose_output(options)
         self.descriptor = 1 if self.path == STDIO else descriptor_of(self.path)
+        if self.format == "parquet":
+            require_extra("data", "Parquet", "pyarrow")
         self.encode = ENCODERS[self.format]
         self.count = 0
         is_device = os.path.exists(self.path) and not (
@@ -135,6 +144,7 @@ class Output:
 class Input:
     def __init__(self, options: argparse.Namespace, output: Output) -> None:
         self.filters = Filters(options.offset, options.name, options.repo, options.limit)
+        self._max_duplicates: int | None = options.max_duplicates
         # Listed first, or the output could turn up among its own inputs.
         self._files = list(_without_output(find_files(options.inputs), output.descriptor))
 
@@ -147,7 +157,20 @@ class Input:
     ) -> Iterator[_Result]:
         entries = read_entries(self._files)
         counted = Progress.of(entries, "example") if shows_progress else entries
-        return select(counted, self.filters, use, fail)
+        if self._max_duplicates is None:
+            return select(counted, self.filters, use, fail)
+        from ..datasets._duplicates import thin  # See docs/performance.md on start-up.
+
+        pairs: Iterator[tuple[str | None, _Result]] = select(
+            counted,
+            self.filters._replace(limit=None),
+            lambda entry, record: (record["cursor_position"], use(entry, record)),
+            lambda entry, error: None if (kept := fail(entry, error)) is None else (None, kept),
+        )
+        thinned = thin(
+            pairs, self._max_duplicates, lambda n: note(f"left out {plural(n, 'duplicate')}")
+        )
+        return itertools.islice(thinned, self.filters.limit)
 
     @property
     def paths(self) -> list[str]:
@@ -197,7 +220,9 @@ def _choose_output(options: argparse.Namespace) -> tuple[str, str]:
     if by_suffix and options.to not in (None, by_suffix):
         raise UsageError(f"--to {options.to} contradicts the suffix of {output}")
     if not (by_suffix or options.to):
-        raise UsageError(f"{output} does not end in .md, .json or .jsonl: add --to, or --markdown")
+        raise UsageError(
+            f"{output} does not end in .md, .json, .jsonl or .parquet: add --to, or --markdown"
+        )
     return output, by_suffix or options.to
 
 

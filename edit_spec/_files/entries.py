@@ -6,9 +6,11 @@ from typing import Any
 
 from .._errors import EditSpecError, ParseError
 from .._formats import json_text
+from .._formats.layouts import in_our_layout
 from .._formats.markdown.document import Document
 from .._formats.markdown.survey import is_example
 from .._formats.record import KEYS, Record, normalize
+from .._formats.zeta_dataset import is_zeta_record
 from .._limits import MAX_RECORD_SIZE, TOO_LARGE
 from .find import STDIO, split_name
 
@@ -67,10 +69,10 @@ class Entry:
             value = self.value()
         except ParseError:
             return _starts_an_example(self._legible().strip()) or None
-        return isinstance(value, dict) and "cursor_position" in value
+        return isinstance(value, dict) and ("cursor_position" in value or is_zeta_record(value))
 
     def _read(self) -> Record:
-        return normalize(json_text.load(self.text()))
+        return normalize(in_our_layout(json_text.load(self.text())))
 
     def _legible(self) -> str:
         """The ASCII of the start, so that an example in a wrong encoding is not passed over."""

@@ -7,7 +7,7 @@ from typing import NoReturn
 from .._errors import EditSpecError
 
 STDIO = "-"
-_FORMATS = {".md": "md", ".json": "json", ".jsonl": "jsonl"}
+_FORMATS = {".md": "md", ".json": "json", ".jsonl": "jsonl", ".parquet": "parquet"}
 
 StrPath = str | os.PathLike[str]
 
@@ -20,13 +20,16 @@ def split_name(path: str) -> tuple[str, str | None]:
     """A file's stem and its format, which is None for a suffix that is not ours."""
     name = os.path.basename(path)
     stem, dot, suffix = (name[:-3] if is_gzip(name) else name).rpartition(".")
-    return stem, _FORMATS.get(dot + suffix.lower())
+    format = _FORMATS.get(dot + suffix.lower())
+    return stem, None if format == "parquet" and is_gzip(name) else format
 
 
 def format_of(path: str) -> str:
     _, found = split_name(path)
     if found is None:
-        raise EditSpecError("the name must end in .md, .json, .jsonl or .jsonl.gz", path=path)
+        raise EditSpecError(
+            "the name must end in .md, .json, .jsonl, .jsonl.gz or .parquet", path=path
+        )
     return found
 
 

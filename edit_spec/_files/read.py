@@ -13,7 +13,8 @@ from typing import IO, cast
 from .._errors import EditSpecError, ParseError
 from .._spec import ExampleSpec
 from .entries import BrokenEntry, Entry, LineEntry, MarkdownEntry
-from .find import STDIO, StrPath, find_files, format_of, is_gzip
+from .find import STDIO, StrPath, find_files, format_of, is_gzip, split_name
+from .parquet import MAGIC, may_hold_examples, split_parquet
 from .select import Filters, select
 from .split import READ_SIZE, Oddities, read_head, split_json, split_json_lines
 
@@ -26,7 +27,7 @@ Opener = Callable[[str], contextlib.AbstractContextManager[IO[bytes]]]
 def read_examples(
     *paths: StrPath, on_error: Callable[[EditSpecError], object] | None = None
 ) -> Iterator[ExampleSpec]:
-    """Lazily read `.md`, `.json` and `.jsonl` files (gzipped too), folders, and `-`.
+    """Lazily read `.md`, `.json` and `.jsonl` files (gzipped too), `.parquet`, folders, and `-`.
 
     In a folder, files that are not examples are skipped. A bad record raises `ParseError`, or is
     given to `on_error` and skipped. A file that can't be opened raises `OSError`.
@@ -68,12 +69,17 @@ def entries_of(
     entries = _split_file(path, opener, {} if oddities is None else oddities)
     if not only_examples:
         return entries
+    is_parquet = split_name(path)[1] == "parquet"
+    if is_parquet:
+        with opener(path) as stream:
+            if not may_hold_examples(stream):
+                return iter(())
     seen = []
     for entry in itertools.islice(entries, _MOST_UNTELLING):
         seen.append(entry)
         is_example = entry.is_example()
         # A damaged archive hides what it holds, and passing over it could lose examples.
-        if is_example or (isinstance(entry, BrokenEntry) and is_gzip(path)):
+        if is_example or (isinstance(entry, BrokenEntry) and (is_parquet or is_gzip(path))):
             return itertools.chain(seen, entries)
         if is_example is False:
             break
@@ -100,7 +106,12 @@ def _split_stream(path: str, stream: IO[bytes], oddities: Oddities) -> Iterator[
     format = None if path == STDIO else format_of(path)
     if format == "md":
         return iter([MarkdownEntry(path, 1, None, stream.read(READ_SIZE))])
+    if format == "parquet":
+        return split_parquet(path, stream)
     start = read_head(stream)
+    if start.startswith(MAGIC):
+        message = "this is Parquet, which is read only from a file whose name ends in .parquet"
+        return iter([BrokenEntry(path, 1, ParseError(message))])
     head = start.removeprefix(codecs.BOM_UTF8)
     if format is None and head.lstrip().startswith((b"+++", b"# ", b"## ")):
         return iter([MarkdownEntry(path, 1, None, head + stream.read(READ_SIZE))])

@@ -1,4 +1,4 @@
-"""Write examples as Markdown, JSON or JSON Lines."""
+"""Write examples as Markdown, JSON, JSON Lines or Parquet."""
 
 import contextlib
 import gzip
@@ -16,6 +16,7 @@ from .._spec import ExampleSpec
 from .atomic import Transaction
 from .find import STDIO, StrPath, format_of, is_gzip, split_name
 from .folder import write_folder
+from .parquet import encode_for_parquet, write_parquet
 
 
 def write_examples(
@@ -23,15 +24,15 @@ def write_examples(
 ) -> None:
     """Write to a file, whole or not at all, or with `format="md"` to a folder.
 
-    `format` is "md", "json" or "jsonl", and follows the suffix by default. A file is replaced.
-    In a folder nothing is: an example whose name is taken gets a number.
+    `format` is "md", "json", "jsonl" or "parquet", and follows the suffix by default. A file is
+    replaced. In a folder nothing is: an example whose name is taken gets a number.
     """
     path = os.fspath(path)
     if format is None:
         format = "jsonl" if path == STDIO else format_of(path)
     if format not in ENCODERS:
-        raise EditSpecError(f'format must be "md", "json" or "jsonl", not {format!r}')
-    items = _encode_specs(specs, ENCODERS[format], path)
+        raise EditSpecError(f'format must be "md", "json", "jsonl" or "parquet", not {format!r}')
+    items = encode_specs(specs, ENCODERS[format], path)
     is_file = path == STDIO or (split_name(path)[1] == "md" and not os.path.isdir(path))
     is_folder = format == "md" and not is_file
     with Transaction(replace=not is_folder) as transaction:
@@ -41,8 +42,8 @@ def write_examples(
             write_file(items, path, format, transaction)
 
 
-def _encode_specs(
-    specs: Iterable[ExampleSpec], encode: Callable[[Record], bytes], path: str
+def encode_specs(
+    specs: Iterable[ExampleSpec], encode: Callable[[Record], bytes], path: str | None
 ) -> Iterator[tuple[str, bytes]]:
     for index, spec in enumerate(specs):
         try:
@@ -55,6 +56,7 @@ ENCODERS: dict[str, Callable[[Record], bytes]] = {
     "md": lambda record: write_markdown(record).encode(),
     "json": lambda record: json_text.dump(record, indented=True),
     "jsonl": json_text.dump,
+    "parquet": encode_for_parquet,
 }
 
 
@@ -63,7 +65,11 @@ def write_file(
 ) -> None:
     """Write examples that `ENCODERS[format]` has encoded, each given with its name."""
     with open_output(path, transaction) as stream:
-        stream.writelines(_frame((data for _, data in items), path, format))
+        encoded = (data for _, data in items)
+        if format == "parquet":
+            write_parquet(encoded, stream)
+        else:
+            stream.writelines(_frame(encoded, path, format))
 
 
 @contextlib.contextmanager

@@ -14,6 +14,7 @@ from .._limits import MAX_BLOCKS, MAX_JSON_DEPTH, TOO_DEEP
 from .._text.display import printable, quote
 
 Record = dict[str, Any]
+RATINGS = ("Positive", "Negative")
 
 _JSON_TYPES = {
     type(None): "null",
@@ -31,7 +32,7 @@ def wrong_type(path: str, expected: str, value: object) -> NoReturn:
     raise ParseError(f"{path} must be {expected}, not {found}")
 
 
-def _is_absent(value: object) -> bool:
+def is_absent(value: object) -> bool:
     return value is None or (isinstance(value, float) and math.isnan(value))
 
 
@@ -51,7 +52,7 @@ def _object(value: object, path: str) -> Record:
 
 
 def _rating(value: object, path: str) -> str:
-    if (rating := _string(value, path)) not in ("Positive", "Negative"):
+    if (rating := _string(value, path)) not in RATINGS:
         raise ParseError(f'{path} must be "Positive" or "Negative", not {quote(rating)}')
     return rating
 
@@ -70,7 +71,7 @@ def _item(value: object, path: str, needed: str, *optional: str) -> Record:
 def _recent_file(value: object, path: str) -> Record:
     item = _item(value, path, "path", "cursor_position")
     offset = item.get("cursor_position")
-    if _is_absent(offset):
+    if is_absent(offset):
         return {"path": item["path"]}
     if isinstance(offset, float) and offset.is_integer():
         offset = int(offset)
@@ -105,27 +106,38 @@ def _patches(value: object, path: str) -> list[str]:
 
 
 NEEDED, ALWAYS, IF_SET, IF_NOT_EMPTY = "needed", "always", "if set", "if not empty"
-# Each key in written order, with its reader and when it is written. `zed_version` follows the
+# Each key in written order, with its kind and when it is written. `zed_version` follows the
 # keys that we only carry, so it stands apart.
-FIELDS: dict[str, tuple[Callable[[object, str], Any], str]] = {
-    "name": (_string, ALWAYS),
-    "repository_url": (_string, NEEDED),
-    "revision": (_string, NEEDED),
-    "tags": (_strings, IF_NOT_EMPTY),
-    "reasoning": (_string, IF_SET),
-    "uncommitted_diff": (_string, ALWAYS),
-    "recently_opened_files": (_list_of(_recent_file), IF_NOT_EMPTY),
-    "recently_viewed_files": (_list_of(_recent_file), IF_NOT_EMPTY),
-    "uncommitted_diff_contains_edit_history": (_boolean, IF_NOT_EMPTY),
-    "cursor_path": (_string, NEEDED),
-    "cursor_position": (_string, NEEDED),
-    "edit_history": (_string, NEEDED),
-    "expected_patches": (_patches, NEEDED),
-    "rejected_patch": (_string, IF_SET),
-    "telemetry": (_object, IF_SET),
-    "human_feedback": (_list_of(_feedback), IF_NOT_EMPTY),
-    "rating": (_rating, IF_SET),
+FIELDS: dict[str, tuple[str, str]] = {
+    "name": ("string", ALWAYS),
+    "repository_url": ("string", NEEDED),
+    "revision": ("string", NEEDED),
+    "tags": ("strings", IF_NOT_EMPTY),
+    "reasoning": ("string", IF_SET),
+    "uncommitted_diff": ("string", ALWAYS),
+    "recently_opened_files": ("recent files", IF_NOT_EMPTY),
+    "recently_viewed_files": ("recent files", IF_NOT_EMPTY),
+    "uncommitted_diff_contains_edit_history": ("boolean", IF_NOT_EMPTY),
+    "cursor_path": ("string", NEEDED),
+    "cursor_position": ("string", NEEDED),
+    "edit_history": ("string", NEEDED),
+    "expected_patches": ("patches", NEEDED),
+    "rejected_patch": ("string", IF_SET),
+    "telemetry": ("object", IF_SET),
+    "human_feedback": ("feedback", IF_NOT_EMPTY),
+    "rating": ("rating", IF_SET),
 }
+_READERS: dict[str, Callable[[object, str], Any]] = {
+    "string": _string,
+    "strings": _strings,
+    "boolean": _boolean,
+    "object": _object,
+    "patches": _patches,
+    "rating": _rating,
+    "recent files": _list_of(_recent_file),
+    "feedback": _list_of(_feedback),
+}
+_STEPS = [(key, _READERS[kind], rule) for key, (kind, rule) in FIELDS.items()]
 KEYS = frozenset([*FIELDS, "zed_version"])
 RECENT_FILE_KEYS = ("recently_opened_files", "recently_viewed_files")
 # Zed holds a recent file's offset in 64 bits.
@@ -139,13 +151,13 @@ def normalize(value: object, errors: list[ParseError] | None = None) -> Record:
     """
     rest = _object(value, "an example").copy()
     record: Record = {}
-    for key, (read, rule) in FIELDS.items():
+    for key, read, rule in _STEPS:
         found = rest.pop(key, None)
         if read is _string and type(found) is str:  # Most fields, so they are spared the calls.
             record[key] = found
             continue
         try:
-            if found is None or _is_absent(found):
+            if found is None or is_absent(found):
                 if rule is ALWAYS:
                     record[key] = ""
                 elif rule is NEEDED:
@@ -160,14 +172,14 @@ def normalize(value: object, errors: list[ParseError] | None = None) -> Record:
     version = rest.pop("zed_version", None)
     for key, found in rest.items():
         # JSON has null but no NaN, which can only be pandas' mark for a gap in a column.
-        if not _is_absent(found) or (found is None and key != "expected_patch"):
+        if not is_absent(found) or (found is None and key != "expected_patch"):
             record[key] = found
-    record["zed_version"] = None if _is_absent(version) else _string(version, "zed_version")
+    record["zed_version"] = None if is_absent(version) else _string(version, "zed_version")
     return record
 
 
 def _read_missing(key: str, rest: Record) -> list[str]:
-    if key == "expected_patches" and not _is_absent(rest.get("expected_patch")):
+    if key == "expected_patches" and not is_absent(rest.get("expected_patch")):
         return [_string(rest.pop("expected_patch"), "expected_patch")]
     raise ParseError(f"{key} is missing or null")
 

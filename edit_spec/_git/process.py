@@ -1,7 +1,7 @@
 """Start git so that neither the caller's environment nor a clone's remotes can lead it astray."""
 
 import os
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from .._errors import EditSpecError
 
@@ -39,7 +39,11 @@ class NoGitError(OSError):
 
 
 def start(
-    folder: str, *args: str, env: dict[str, str] | None = None, reads_errors: bool = False
+    folder: str,
+    *args: str,
+    env: dict[str, str] | None = None,
+    reads_errors: bool = False,
+    stdin: IO[bytes] | None = None,
 ) -> "Popen[bytes]":
     import subprocess  # See docs/performance.md on start-up.
 
@@ -51,7 +55,7 @@ def start(
         return subprocess.Popen(
             command,
             env=inherited | _SETTINGS | (env or {}),
-            stdin=subprocess.PIPE,
+            stdin=stdin or subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,  # With no terminal, ssh can't ask for a password either.
             stderr=subprocess.PIPE if reads_errors else subprocess.DEVNULL,

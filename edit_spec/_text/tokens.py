@@ -25,15 +25,24 @@ def fine_tokens(text: str) -> list[str]:
     return _finder(text.isascii(), True)(text)
 
 
+def visible_tokens(text: str) -> list[str]:
+    """The fine tokens that are not blank."""
+    return _finder(text.isascii(), True, False)(text)
+
+
 @functools.cache
-def _finder(is_ascii: bool, splits_words: bool) -> Callable[[str], list[str]]:
+def _finder(
+    is_ascii: bool, splits_words: bool, has_blanks: bool = True
+) -> Callable[[str], list[str]]:
     letter, capital, small, digit = _ASCII if is_ascii else _UNICODE
     word = f"[{letter}_]+"
     if splits_words:
         hump = f"(?<=[{small}{digit}])[{capital}]|(?<=[{capital}])[{capital}][{small}]"
         word = f"_+|[{letter}](?:[{small}]+|(?!{hump})[{letter}])*+"
     operators = "|".join(map(re.escape, _OPERATORS.split()))
-    pattern = rf"(?s){word}|[{SPACES}]+|[\r\n]+|{operators}|."
+    blanks = rf"[{SPACES}]+|[\r\n]+|" * has_blanks
+    # The look ahead spares most punctuation the list of operators.
+    pattern = f"{word}|{blanks}(?=[-+*/%&|^<>=!?.:]{{2}})(?:{operators})|[^{WHITESPACE}]"
     if is_ascii:  # `re` is twice as fast, but does not know Unicode's properties.
         return re.compile(pattern).findall
     import regex

@@ -1,12 +1,18 @@
-"""The figures of docs/performance.md: python -m tests.benchmarks [speed] [growth] [limits]"""
+"""The figures of docs/performance.md: python -m tests.benchmarks [PART...]"""
 
 import sys
 import tempfile
 from pathlib import Path
 
-from . import growth, limits, speed
+from . import datasets, growth, limits, scoring, speed
 
-PARTS = {"speed": speed, "growth": growth, "limits": limits}
+PARTS = {
+    "speed": speed,
+    "growth": growth,
+    "limits": limits,
+    "scoring": scoring,
+    "datasets": datasets,
+}
 
 with tempfile.TemporaryDirectory() as folder:
     for name in sys.argv[1:] or PARTS:

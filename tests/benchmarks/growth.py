@@ -3,8 +3,6 @@
 import contextlib
 import functools
 import random
-import subprocess
-import sys
 
 from edit_spec import (
     Clones,
@@ -17,16 +15,9 @@ from edit_spec import (
     make_patch,
 )
 
-from ..support.data import COMMAND, HEADER, RECORD, example, section
+from ..support.data import HEADER, RECORD, example, section
 from ..support.repository import make_clone
-from .measure import compare, dataset
-
-# A child's peak starts at its parent's, so the command is started from a small process.
-PEAK_MEMORY = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
+from .measure import compare, dataset, peak_memory
 
 
 def each(count, template):
@@ -114,9 +105,3 @@ def try_to_apply(patch, text):
 def show(function, shape, jobs):
     _, *ratios = compare(5, *jobs)
     print(f"  {function.__name__:15} {shape:15}", *(f"{ratio:6.1f}x" for ratio in ratios))
-
-
-def peak_memory(*arguments):
-    command = [sys.executable, "-c", PEAK_MEMORY, *COMMAND, *arguments]
-    peak = int(subprocess.run(command, check=True, capture_output=True).stdout)
-    return peak / (2**20 if sys.platform == "darwin" else 2**10)

@@ -3,15 +3,22 @@
 import itertools
 import statistics
 import subprocess
+import sys
 import time
 
 import attrs
 
 from edit_spec import read_examples, write_examples
 
-from ..support.data import SAMPLES, ZED_EVALS
+from ..support.data import COMMAND, SAMPLES, ZED_EVALS
 
 CORPUS = ZED_EVALS if ZED_EVALS.is_dir() else SAMPLES
+# A child's peak starts at its parent's, so the command is started from a small process.
+PEAK_MEMORY = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def seconds(job):
@@ -47,3 +54,9 @@ def dataset(folder, count):
         specs = zip(range(count), itertools.cycle(read_examples(CORPUS)))
         write_examples((attrs.evolve(spec, name=f"{spec.name}-{n}") for n, spec in specs), path)
     return path
+
+
+def peak_memory(*arguments):
+    command = [sys.executable, "-c", PEAK_MEMORY, *COMMAND, *arguments]
+    peak = int(subprocess.run(command, check=True, capture_output=True).stdout)
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)

@@ -21,7 +21,9 @@ def test_a_program_for_the_first_release_prints_what_it_did():
     assert done.stdout.decode().split("\n") == read(FIRST / "program.txt").split("\n")
 
 
-@pytest.mark.parametrize("name", ["markdown.md", "record.json", "lines.jsonl", "packed.jsonl.gz"])
+@pytest.mark.parametrize(
+    "name", ["markdown.md", "record.json", "lines.jsonl", "packed.jsonl.gz", "table.parquet"]
+)
 def test_its_files_open_whole(name):
     assert list(read_examples(FIRST / name)) == [full_spec(name.partition(".")[0])]
 

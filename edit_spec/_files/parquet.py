@@ -1,0 +1,153 @@
+"""Parquet, a few rows at a time. pyarrow belongs to the extra `data`, so it is imported on use."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator
+from typing import IO, TYPE_CHECKING, Any
+
+from .._errors import EditSpecError, ParseError, require_extra
+from .._formats import json_text
+from .._formats.layouts import in_our_layout
+from .._formats.record import (
+    ALWAYS,
+    FIELDS,
+    KEYS,
+    NEEDED,
+    OFFSET_LIMIT,
+    RECENT_FILE_KEYS,
+    Record,
+    is_absent,
+    normalize,
+)
+from .._formats.rows import JSON_COLUMNS, from_row, to_row
+from .._formats.schema import Schema, json_schema
+from .entries import BrokenEntry, Entry
+
+if TYPE_CHECKING:
+    import pyarrow
+
+MAGIC = b"PAR1"
+_GROUP_SIZE = 8 * 2**20
+_ROWS_READ_AT_ONCE = 128
+# pandas and Dask store their index as a column, which is not in their JSON.
+_INDEX_COLUMN = r"__index_level_\d+__|__null_dask_index__"
+
+
+def arrow_schema() -> "pyarrow.Schema":
+    require_extra("data", "Parquet", "pyarrow")
+    import pyarrow as pa
+
+    def arrow_type(schema: Schema) -> pa.DataType:
+        if schema["type"] == "array":
+            return pa.list_(arrow_type(schema["items"]))
+        if schema["type"] == "object":
+            return pa.struct(
+                {key: arrow_type(inner) for key, inner in schema["properties"].items()}
+            )
+        return {"boolean": pa.bool_(), "integer": pa.uint64()}.get(str(schema["type"]), pa.string())
+
+    always = [key for key, (_, rule) in FIELDS.items() if rule in (NEEDED, ALWAYS)]
+    telemetry_column, extra_column = JSON_COLUMNS
+    fields = [
+        pa.field(telemetry_column, pa.string())
+        if key == "telemetry"
+        else pa.field(key, arrow_type(schema), nullable=key not in always)
+        for key, schema in json_schema()["properties"].items()
+    ]
+    return pa.schema([*fields, pa.field(extra_column, pa.string())])
+
+
+def encode_for_parquet(record: Record) -> bytes:
+    for key in RECENT_FILE_KEYS:
+        for index, item in enumerate(record.get(key, ())):
+            if item.get("cursor_position", 0) >= OFFSET_LIMIT:
+                raise EditSpecError(f"{key}[{index}].cursor_position is 2^64 or more")
+    return json_text.dump(record)
+
+
+def batches(encoded: Iterable[bytes]) -> Iterator["pyarrow.RecordBatch"]:
+    """From records as JSON."""
+    schema = arrow_schema()
+    import pyarrow as pa
+
+    rows: list[Record] = []
+    size = 0
+    for data in encoded:
+        rows.append(to_row(normalize(in_our_layout(json_text.load(data.decode())))))
+        size += len(data) + 1000  # A row's own objects weigh about that.
+        if size >= _GROUP_SIZE:
+            yield pa.RecordBatch.from_pylist(rows, schema)
+            rows, size = [], 0
+    if rows:
+        yield pa.RecordBatch.from_pylist(rows, schema)
+
+
+def write_parquet(encoded: Iterable[bytes], stream: IO[bytes]) -> None:
+    schema = arrow_schema()
+    import pyarrow.parquet
+
+    # Statistics of long texts would grow the footer, which stays in memory, and help no query.
+    indexed = ["name", "repository_url", "cursor_path"]
+    with pyarrow.parquet.ParquetWriter(
+        stream, schema, compression="zstd", write_statistics=indexed
+    ) as writer:
+        for batch in batches(encoded):
+            writer.write_batch(batch)
+
+
+def may_hold_examples(stream: IO[bytes]) -> bool:
+    """By the names in the footer, so that other people's Parquet in a folder needs no pyarrow."""
+    size = stream.seek(0, os.SEEK_END)
+    stream.seek(max(size - 8, 0))
+    tail = stream.read()
+    if not tail.endswith(MAGIC):
+        return True  # It is damaged, and passing over it could lose examples.
+    stream.seek(max(size - 8 - int.from_bytes(tail[:4], "little"), 0))
+    footer = stream.read(2**20)
+    return b"cursor_position" in footer or all(
+        n in footer for n in (b"events", b"input", b"output")
+    )
+
+
+def split_parquet(path: str, stream: IO[bytes]) -> Iterator[Entry]:
+    """Each row as JSON. Its number stands for a line's."""
+    require_extra("data", "Parquet", "pyarrow")
+    import pyarrow.parquet
+
+    index = 0
+    try:
+        file = pyarrow.parquet.ParquetFile(stream, buffer_size=2**18, pre_buffer=False)
+        columns = [
+            name for name in file.schema_arrow.names if not re.fullmatch(_INDEX_COLUMN, name)
+        ]
+        for group in range(file.num_row_groups):
+            for batch in file.iter_batches(_ROWS_READ_AT_ONCE, [group], columns, use_threads=False):
+                for row in batch.to_pylist(maps_as_pydicts="lossy"):
+                    yield _entry(path, index, row)
+                    index += 1
+    except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
+        cause = str(error).partition("\n")[0][:200]
+        yield BrokenEntry(
+            path, index + 1, ParseError(f"this is not Parquet, or is cut short or damaged: {cause}")
+        )
+
+
+def _entry(path: str, index: int, row: Record) -> Entry:
+    try:
+        record = {k: v for k, v in from_row(row).items() if not (k in KEYS and is_absent(v))}
+        text = json.dumps(record, ensure_ascii=False, separators=(",", ":"), default=_as_json)
+    except (ParseError, TypeError, UnicodeDecodeError, RecursionError) as error:
+        return BrokenEntry(path, index + 1, ParseError(str(error)))
+    return Entry(path, index + 1, index, text.encode(errors="backslashreplace"))
+
+
+def _as_json(value: Any) -> object:
+    """Other tools guess at types, and take a string that looks like a time for one."""
+    if hasattr(value, "isoformat"):
+        return value.isoformat()
+    if isinstance(value, bytes):
+        return value.decode()
+    if hasattr(value, "__float__"):
+        return float(value)
+    raise TypeError(f"a value is a {type(value).__name__}, which is not JSON")

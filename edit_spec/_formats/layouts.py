@@ -1,0 +1,16 @@
+"""The other layouts that are read as records."""
+
+from typing import Any
+
+from .rows import from_row, is_plainly_a_row
+from .zeta_dataset import from_zeta_record, is_zeta_record
+
+
+def in_our_layout(value: Any) -> Any:
+    """The value itself, unless it is a table's row or a record of Zeta's first dataset."""
+    if isinstance(value, dict):
+        if "input" in value and is_zeta_record(value):
+            return from_zeta_record(value)
+        if ("extra_json" in value or "telemetry_json" in value) and is_plainly_a_row(value):
+            return from_row(value)
+    return value

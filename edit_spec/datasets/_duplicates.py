@@ -1,0 +1,135 @@
+"""Find examples whose excerpts are nearly the same, by MinHash, and keep a few of each kind."""
+
+import array
+import collections
+import contextlib
+import hashlib
+import heapq
+import itertools
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from .._errors import EditSpecError, require_extra
+from .._files.spool import Spool
+from .._spec import ExampleSpec
+from .._text.tokens import visible_tokens
+
+_HASHES, _GRAM, _SEED = 128, 5, 0
+_SIGNATURE = struct.Struct(f"{_HASHES}I")
+# Two texts are compared if they agree on all the hashes of a band. With 32 bands of 4, that is 87%
+# of the pairs with a similarity of 0.5, and 99% of those with 0.6.
+_BAND_SIZE = _SIGNATURE.size // 32
+# Boilerplate puts many unlike texts in one bucket, and comparing all pairs would be quadratic.
+_MOST_COMPARED = 4
+_Value = TypeVar("_Value")
+
+
+def deduplicate(specs: Iterable[ExampleSpec], max_duplicates: int = 1) -> list[ExampleSpec]:
+    """The examples in their order, with at most `max_duplicates` of each cluster of like ones."""
+    if not isinstance(max_duplicates, int) or max_duplicates < 1:
+        raise EditSpecError(f"max_duplicates must be a whole number from 1, not {max_duplicates!r}")
+    signatures = _Signatures()
+    distinct = [spec for spec in specs if signatures.add(spec.cursor_position)]
+    return list(itertools.compress(distinct, signatures.choose(max_duplicates)))
+
+
+def thin(
+    pairs: Iterable[tuple[str | None, _Value]], most: int, report: Callable[[int], object]
+) -> Iterator[_Value]:
+    """Values wait on disk while their texts are compared. One with no text always stays."""
+    signatures, dropped = _Signatures(), 0
+    spool: Spool[tuple[bool, _Value]] = Spool()
+    with contextlib.closing(spool):
+        for text, value in pairs:
+            if text is None or signatures.add(text):
+                spool.add((text is None, value))
+            else:
+                dropped += 1
+        chosen = signatures.choose(most)
+        report(dropped + chosen.count(False))
+        verdicts = iter(chosen)
+        yield from (value for is_exempt, value in spool if is_exempt or next(verdicts))
+
+
+class _Signatures:
+    def __init__(self) -> None:
+        require_extra("data", "finding near-duplicates", "rensa")
+        from rensa import RMinHash
+
+        self._new_hash = RMinHash
+        self._seen: set[bytes] = set()
+        self._signatures: list[bytes] = []
+
+    def add(self, text: str) -> bool:
+        """Gives whether the text is new. If not, it is not added."""
+        data = text.encode(errors="backslashreplace")
+        digest = hashlib.blake2b(data, digest_size=16).digest()
+        if digest in self._seen:
+            return False
+        self._seen.add(digest)
+        tokens = visible_tokens(data.decode())
+        grams = zip(*[tokens[start:] for start in range(_GRAM)], strict=False)
+        minhash = self._new_hash(_HASHES, _SEED)
+        minhash.update(list(map(" ".join, grams)) or [" ".join(tokens)])
+        self._signatures.append(_SIGNATURE.pack(*minhash.digest()))
+        return True
+
+    def choose(self, most: int) -> list[bool]:
+        """Whether each text stays."""
+        stays = [False] * len(self._signatures)
+        for cluster in self._clusters():
+            for index in cluster if len(cluster) <= most else self._least_alike(cluster, most):
+                stays[index] = True
+        return stays
+
+    def _agreement(self, one: int, other: int) -> int:
+        """How many hashes are the same."""
+        difference = int.from_bytes(self._signatures[one]) ^ int.from_bytes(self._signatures[other])
+        return array.array("I", difference.to_bytes(_SIGNATURE.size)).count(0)
+
+    def _clusters(self) -> Iterable[list[int]]:
+        parents = list(range(len(self._signatures)))
+
+        def root(index: int) -> int:
+            while parents[index] != index:
+                parents[index] = index = parents[parents[index]]
+            return index
+
+        for bucket in self._buckets():
+            unlike: collections.deque[int] = collections.deque(maxlen=_MOST_COMPARED)
+            for index in bucket:
+                is_joined = False
+                for other in unlike:
+                    if root(index) == root(other) or 2 * self._agreement(index, other) >= _HASHES:
+                        parents[root(index)], is_joined = root(other), True
+                if not is_joined:
+                    unlike.append(index)
+        clusters = collections.defaultdict(list)
+        for index in range(len(parents)):
+            clusters[root(index)].append(index)
+        return clusters.values()
+
+    def _buckets(self) -> Iterator[list[int]]:
+        """One band at a time, since all their tables together would outweigh the signatures."""
+        for start in range(0, _SIGNATURE.size, _BAND_SIZE):
+            bands = [signature[start : start + _BAND_SIZE] for signature in self._signatures]
+            buckets: dict[bytes, list[int]] = {
+                band: [] for band, count in collections.Counter(bands).items() if count > 1
+            }
+            for index in itertools.compress(itertools.count(), map(buckets.__contains__, bands)):
+                buckets[bands[index]].append(index)
+            yield from buckets.values()
+
+    def _least_alike(self, cluster: list[int], most: int) -> list[int]:
+        kept = cluster[:1]
+        # A member's likeness to those kept only grows, so it is updated only when it comes up.
+        heap = [(0, index, 0) for index in cluster[1:]]
+        while len(kept) < most:
+            likeness, index, compared = heapq.heappop(heap)
+            if compared == len(kept):
+                kept.append(index)
+            else:
+                newest = max(self._agreement(index, other) for other in kept[compared:])
+                heapq.heappush(heap, (max(likeness, newest), index, len(kept)))
+        return kept

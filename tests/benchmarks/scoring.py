@@ -1,0 +1,111 @@
+"""Scores and prompts beside Zed's own code, how scoring grows, and how busy a server is kept."""
+
+import random
+import time
+
+import zeta_bindings
+
+from edit_spec import ExampleSpec, make_patch, write_examples
+from edit_spec import evaluation as ev
+
+from ..support.data import COMMAND, RECORD
+from ..support.generated import Case, code
+from ..support.server import completion, serving
+from .measure import compare, peak_memory, process, seconds
+
+
+def report(folder):
+    print("Scoring, as a multiple of the speed of zed-zeta-bindings")
+    for lines in (15, 60, 600):
+        beside_zed([Case(seed, lines) for seed in range(100)], lines)
+    growth(folder)
+    busy_server(folder)
+
+
+def predicted(case, count=1):
+    case.spec.extra = {"prompt_inputs": ev.load_project(case.spec)}
+    patches = [case.patch(case.edit(case.expected)) for _ in range(count)]
+    case.spec.extra["predictions"] = [{"actual_patch": p, "actual_output": ""} for p in patches]
+    return ExampleSpec.from_dict(case.spec.to_dict())
+
+
+def beside_zed(cases, lines):
+    def show(title, ours, theirs):
+        time_taken, ratio = compare(7, ours, theirs)
+        print(f"  {title:26} {lines:3} lines {time_taken / len(cases) * 1e6:6.0f} µs {ratio:5.2f}x")
+
+    texts = [(case.text, case.expected, case.edit(case.expected)) for case in cases]
+    show(
+        "delta_chr_f",
+        *(
+            lambda m=module: [m.delta_chr_f(*each) for each in texts]
+            for module in (ev, zeta_bindings)
+        ),
+    )
+    for count in (1, 8):
+        specs = [predicted(case, count) for case in cases]
+        records = [spec.to_dict() for spec in specs]
+        show(
+            f"a record, {count} predictions",
+            lambda s=specs: list(ev.evaluate(s)),
+            lambda r=records: zeta_bindings.score_examples(r),
+        )
+    inputs = [zeta_bindings.Zeta2PromptInput.from_dict(r["prompt_inputs"]) for r in records]
+    name = "V0318SeedMultiRegions"
+    show(
+        "format_prompt",
+        lambda: [ev.format_prompt(spec) for spec in specs],
+        lambda: [
+            (
+                zeta_bindings.format_prompt(each, name),
+                zeta_bindings.format_expected_output(each, name, spec.expected_patches[0]),
+            )
+            for each, spec in zip(inputs, specs, strict=True)
+        ],
+    )
+
+
+def whole_file(lines, rewrite):
+    text = code(random.Random(0), lines)
+    patches = (make_patch(text, new, path="f") for new in (f"a\n{text}b\n", rewrite(text)))
+    fields = {
+        "cursor_position": "<|user_cursor|>" + text[:300],
+        "expected_patches": [next(patches)],
+    }
+    spec, patch = ExampleSpec.from_dict(RECORD | fields), next(patches)
+    return lambda: ev.score_prediction(spec, patch, {"f": text}.get)
+
+
+def growth(folder):
+    jobs = [whole_file(lines, lambda text: f"a\n{text}c\n") for lines in (450, 4500, 45_000)]
+    print(
+        "  edits at both ends of 10 kB, at 10x and 100x:",
+        *(f"{x:.1f}x" for x in compare(5, *jobs)[1:]),
+    )
+    rewrites = {
+        "other text": lambda _: code(random.Random(1), 45_000),
+        "shuffled": lambda text: "".join(random.Random(1).sample(text.splitlines(True), 45_000)),
+        "indented": lambda text: text.replace("\n", "\n "),
+    }
+    for name, rewrite in rewrites.items():
+        print(f"  a 1 MB file rewritten, {name}: {seconds(whole_file(45_000, rewrite)):.1f} s")
+    specs = [predicted(Case(seed, 60)) for seed in range(100)]
+    for count in (2_000, 20_000):
+        write_examples(specs * (count // 100), path := folder / "run.jsonl")
+        print(f"  eval of {count:,} records: {peak_memory('eval', path):.0f} MiB")
+
+
+def busy_server(folder):
+    write_examples((Case(seed, 60).spec for seed in range(400)), path := folder / "ask.jsonl")
+    times = []
+
+    def respond(_):
+        times.append(time.perf_counter())
+        time.sleep(0.1)
+        return completion()
+
+    with serving(respond) as server:
+        process(*COMMAND, "eval", path, *server.options, "--max-parallelism", "20")()
+    print(
+        f"  400 answers of 100 ms, 20 at once: {(max(times) + 0.1 - min(times)) / 2:.2f}x the ideal"
+    )

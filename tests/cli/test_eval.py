@@ -1,0 +1,165 @@
+"""The commands from `load-project` to `eval`."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from edit_spec import evaluation as ev
+from edit_spec import read_examples
+
+from ..support.data import HEADER, RECORD, SAMPLES, json_lines, read, write
+from ..support.repository import make_clone, serve_as
+
+RIGHT, WRONG = HEADER + "-a\n+b\n", ""
+
+
+def run_of(*patches, **fields):
+    return json_lines(
+        *(
+            RECORD | {"name": f"e{n}", "predictions": [{"actual_patch": patch}]} | fields
+            for n, patch in enumerate(patches)
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "keys"),
+    [
+        (["read"], []),
+        (["load-project"], ["prompt_inputs"]),
+        (["format-prompt"], ["prompt_inputs", "prompt"]),
+        (["predict", "--baseline", "no-edit"], ["prompt_inputs", "predictions"]),
+        (["score", "--baseline", "expected"], ["prompt_inputs", "predictions", "score"]),
+    ],
+)
+def test_each_command_fills_its_keys_and_leaves_the_others(cli, command, keys):
+    run = cli(*command, "-", stdin=json_lines(RECORD | {"qa": [None]}))
+    record = json.loads(run.out)
+    assert (run.status, [key for key in record if key not in RECORD]) == (0, ["qa", *keys])
+    assert record.items() >= RECORD.items()
+
+
+def test_raw_prints_only_the_prompts(cli):
+    prompts = [ev.format_prompt(spec, "zeta2")["input"] + "\n" for spec in read_examples(SAMPLES)]
+    assert cli("format-prompt", SAMPLES, "--raw", "--provider", "ZETA2").out == "".join(prompts)
+
+
+def test_a_stored_output_is_parsed_in_its_own_format(cli):
+    stale = {"actual_output": "b\n>>>>>>> UPDATED", "actual_patch": "", "provider": "zeta2", "x": 1}
+    write("a.jsonl", json_lines(RECORD | {"predictions": [stale], "score": [{}]}))
+    record = json.loads(cli("parse-output", "a.jsonl").out)
+    assert record["predictions"][0]["actual_patch"].endswith("-a\n+b\n")
+    assert (record["predictions"][0]["x"], "score" in record) == (1, False)
+
+
+def test_the_report_and_the_summary(cli):
+    write("a.jsonl", run_of(*[RIGHT] * 22, WRONG, "-nowhere\n", tags=["t\x1b"]) + "{bad\n")
+    run = cli("eval", "a.jsonl", "--summary-json", "s.json", "-o", "out.jsonl")
+    assert run.status == 1
+    assert [line.split()[0] for line in run.out.split("\n")[1:4]] == ["a.jsonl:25", "e23", "e22"]
+    assert "The 20 worst of 25" in run.out
+    assert "Delta chrF 91.7 (95% interval 80.4 to 100.0); predicting no edit scores 0.0" in run.out
+    assert (
+        "t\\x1b   91.7  24 examples\n1 prediction failed; 1 example unscored; 24 loaded" in run.out
+    )
+    assert read("out.jsonl").endswith("\n{bad\n")
+    summary = json.loads(read("s.json"))
+    assert summary.pop("scorer") == cli("--version").out.strip()
+    scored = read_examples("out.jsonl", on_error=lambda _: None)
+    assert summary == ev.summarize(scored) | {"unscored_examples": 1}
+    assert cli("eval", "a.jsonl", "--verbose").out.count("\ne") == 24
+
+
+def test_two_runs_are_compared_by_name(cli):
+    write("new.jsonl", run_of(RIGHT, RIGHT, WRONG, RIGHT, RIGHT))
+    write("old.jsonl", run_of(WRONG, WRONG, RIGHT, RIGHT))
+    run = cli("eval", "new.jsonl", "--compare", "old.jsonl", "--summary-json", "-")
+    comparison = json.loads(run.out)["comparison"]
+    assert comparison.pop("interval") == pytest.approx([-68.83, 118.83], abs=0.01)
+    assert comparison == {
+        "pairs": 4,
+        "mean_difference": 25,
+        "better": ["e0", "e1"],
+        "worse": ["e2"],
+        "only_in_this_run": ["e4"],
+        "only_in_other_run": [],
+    }
+    assert "+25.0 ± 93.8 over 4 pairs, which includes 0" in run.err
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "message"),
+    [
+        (["--fail-under", "50"], 0, ""),
+        (["--fail-under", "50.1"], 1, "below --fail-under"),
+        (["--name", "typo"], 1, "no example"),
+        (["--baseline", "rejected"], 1, "no rejected_patch"),
+        (["--checkout", ".", "--require-clone"], 1, "no clone of `acme/shop`"),
+        (["--provider", "x"], 2, "teacher:MODEL"),
+        (["--url", "http://127.0.0.1:1"], 2, "go together"),
+        (["--url", "127.0.0.1", "--model", "m"], 2, "http://HOST"),
+        (["--html", "a.jsonl"], 2, "already an input"),
+        (["--compare", "absent.jsonl"], 2, "absent.jsonl"),
+        (["--fail-under", "nan"], 2, "expected a number"),
+    ],
+)
+def test_the_exit_status(cli, options, status, message):
+    run = cli("eval", write("a.jsonl", run_of(RIGHT, WRONG)), *options)
+    assert (run.status, message in run.err) == (status, True)
+
+
+def test_with_no_prediction_at_all_it_names_the_three_ways(cli):
+    run = cli("eval", SAMPLES)
+    assert (run.status, run.err.count("\n")) == (1, 1)
+    assert all(way in run.err for way in ("--url", "--baseline", "`predictions`"))
+
+
+def test_what_becomes_of_an_example_that_fails(cli):
+    content = run_of(RIGHT) + run_of(1, name="bad") + json_lines(RECORD)
+    write("a.jsonl", content)
+    run = cli("score", "a.jsonl")
+    assert (run.status, run.out.count("\n")) == (1, 3)
+    assert "a.jsonl:2: `bad`: predictions[0].actual_patch must be a string" in run.err
+    assert "a.jsonl:3: `one`: it has no prediction" in run.err
+    assert cli("score", "a.jsonl", "--failed", "skip").out.count("\n") == 1
+    for options in (["--failfast"], ["--failed", "skip"]):
+        assert (cli("score", "a.jsonl", "-i", *options).status, read("a.jsonl")) == (1, content)
+
+
+@pytest.mark.parametrize("option", [["--checkout", "shop"], ["--fetch", "cache"]])
+def test_a_clone_gives_the_whole_file(cli, monkeypatch, option):
+    revision = make_clone("shop", {"f": "top\na\n"})
+    serve_as("shop", RECORD["repository_url"], monkeypatch)
+    write(
+        "a.jsonl",
+        json_lines(
+            RECORD | {"revision": revision, "expected_patches": [HEADER + " top\n-a\n+b\n"]}
+        ),
+    )
+    assert "needs a clone" in cli("eval", "a.jsonl", "--baseline", "expected").out
+    run = cli("eval", "a.jsonl", "--baseline", "expected", "--fail-under", 100, *option)
+    assert (run.status, "0 loaded from the excerpt alone" in run.out) == (0, True)
+
+
+def test_show_has_the_predictions_and_their_scores(cli):
+    scored = cli("score", "-", stdin=run_of(RIGHT, "-nowhere\n")).out
+    shown = cli("show", "-", stdin=scored).out
+    assert "Prediction 1 of 1\n  delta chrF 100.0, exact match, kept rate 100%" in shown
+    assert "! the patch does not apply" in shown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "missing", "extra"),
+    [
+        (["eval", SAMPLES], "rapidfuzz", "eval"),
+        (["convert", SAMPLES, "-o", "a.parquet"], "pyarrow", "data"),
+        (["convert", SAMPLES, "--max-duplicates", "1"], "rensa", "data"),
+    ],
+)
+def test_without_its_extra_a_command_says_what_to_install(arguments, missing, extra):
+    code = f"import sys; sys.modules['{missing}'] = None; import edit_spec.__main__"
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert f"pip install 'edit-spec[{extra}]'" in done.stderr

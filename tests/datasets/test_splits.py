@@ -1,0 +1,100 @@
+"""Splits."""
+
+import itertools
+import os
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from edit_spec import EditSpecError, ExampleSpec, datasets, read_examples
+
+from ..support.data import RECORD, json_lines, read, write
+
+
+def specs_in(group_sizes):
+    paths = [f"f{group}" for group, size in enumerate(group_sizes) for _ in range(size)]
+    return [ExampleSpec(name=f"{n:03}", cursor_path=path) for n, path in enumerate(paths)]
+
+
+group_sizes = st.lists(st.integers(1, 9), max_size=10)
+
+
+@given(
+    group_sizes, st.sampled_from([(0.8, 0.1, None), (0.1, 0.2, 0.7), (None, 0.5, 0)]), st.integers()
+)
+def test_groups_stay_whole_and_nothing_is_lost_or_doubled(groups, sizes, seed):
+    specs, sizes = specs_in(groups), dict(enumerate(sizes))
+    parts = datasets.split(specs, sizes, seed=seed)
+    names = [[spec.name for spec in part] for part in parts.values()]
+    assert sorted(itertools.chain(*names)) == [spec.name for spec in specs]
+    assert names == list(map(sorted, names))
+    assert sum(len({spec.cursor_path for spec in part}) for part in parts.values()) == len(groups)
+    assert datasets.split(specs, sizes, seed=seed) == parts
+
+
+@given(group_sizes, st.data())
+def test_a_size_is_as_near_as_whole_groups_allow(groups, data):
+    wanted = data.draw(st.integers(0, sum(groups)))
+    sums = {
+        sum(chosen) for n in range(len(groups) + 1) for chosen in itertools.combinations(groups, n)
+    }
+    size = len(datasets.split(specs_in(groups), {"a": wanted})["a"])
+    assert abs(size - wanted) == min(abs(each - wanted) for each in sums)
+
+
+@pytest.mark.parametrize(
+    "sizes", [{"a": 4}, {"a": 0.6, "b": 0.6}, {"a": None, "b": None}, {"a": -1}, {"a": "1"}]
+)
+def test_sizes_that_cannot_be_are_an_error(sizes):
+    with pytest.raises(EditSpecError, match="size|share|rest"):
+        datasets.split(specs_in([3]), sizes)
+
+
+@pytest.fixture
+def source():
+    fields = (
+        {
+            "name": f"e{n}",
+            "cursor_path": f"p{n % 5}/f{n % 50}",
+            "repository_url": f"https://host/a/r{n % 2}",
+        }
+        for n in range(100)
+    )
+    return write("in.jsonl", json_lines(*(RECORD | each for each in fields)))
+
+
+@pytest.mark.parametrize(
+    ("stratify", "size"), [("none", 33), ("cursor-path", 32), ("project", 40), ("repo", 50)]
+)
+def test_the_command(cli, source, stratify, size):
+    run = cli("split", source, "a.jsonl=33%", "b.parquet=rest", "--stratify", stratify)
+    assert f"wrote {size} examples to a.jsonl" in run.err
+    assert f"wrote {100 - size} examples to b.parquet" in run.err
+    parts = datasets.split(
+        read_examples(source), {"a.jsonl": 0.33, "b.parquet": None}, stratify=stratify
+    )
+    assert {path: list(read_examples(path)) for path in parts} == parts
+
+
+def test_the_seed_chooses_and_what_is_left_over_is_counted(cli, source):
+    for name, seed in (("a", 0), ("b", 0), ("c", 1)):
+        assert (
+            "90 examples left over" in cli("split", source, f"{name}.jsonl=10", "--seed", seed).err
+        )
+    assert read("a.jsonl") == read("b.jsonl") != read("c.jsonl")
+
+
+@pytest.mark.parametrize(
+    ("last", "status"),
+    [
+        ("b.jsonl=91", 1),
+        ("b.md=rest", 1),
+        ("absent/b.jsonl=rest", 2),
+        ("./a.jsonl=1", 2),
+        ("in.jsonl=1", 2),
+        ("b.jsonl=x", 2),
+    ],
+)
+def test_all_outputs_appear_or_none(cli, source, last, status):
+    assert (cli("split", source, "a.jsonl=10", last).status, os.listdir()) == (status, ["in.jsonl"])

@@ -1,0 +1,237 @@
+"""Servers fail in many ways. None counts against the model, and no answer is paid for twice."""
+
+import itertools
+import os
+import signal
+import socket
+import subprocess
+import threading
+
+import pytest
+
+from edit_spec import ExampleSpec, read_examples
+from edit_spec import evaluation as ev
+from edit_spec.evaluation import _run, _server
+
+from ..support.data import COMMAND, RECORD, json_lines, read, write
+from ..support.server import OUTPUT, RESET, completion, serving
+
+KEY = "sk-very-secret-key"
+
+
+@pytest.fixture(autouse=True)
+def short_waits_and_a_key(monkeypatch):
+    monkeypatch.setattr(_server, "_FIRST_WAIT", 0.001)
+    monkeypatch.setenv("EDIT_SPEC_API_KEY", KEY)
+
+
+def records(count):
+    return [
+        RECORD | {"name": f"e{n}", "edit_history": f"--- a/g\n+++ b/g\n+<{n}>\n"}
+        for n in range(count)
+    ]
+
+
+def examples(count):
+    return write("in.jsonl", json_lines(*records(count)))
+
+
+def number(request):
+    return int(request["prompt"].partition("+<")[2].partition(">")[0])
+
+
+def scores(path="out.jsonl"):
+    return [
+        [each["delta_chr_f"] for each in spec.extra.get("score", [])]
+        for spec in read_examples(path)
+    ]
+
+
+def test_what_is_sent(cli):
+    with serving() as server:
+        for provider in ("zeta2.1", "zeta2"):
+            cli("predict", examples(1), *server.options, "--provider", provider, "--max-tokens", 9)
+        cli("predict", "in.jsonl", "--url", server.url + "/", "--provider", "teacher:big")
+    newer, older, chat = server.requests
+    assert newer == {
+        "model": "m",
+        "prompt": ev.format_prompt(next(read_examples("in.jsonl")))["input"],
+        "temperature": 0,
+        "max_tokens": 9,
+        "stop": ["<[end▁of▁sentence]>"],
+        "path": "/v1/completions",
+        "authorization": f"Bearer {KEY}",
+    }
+    assert "stop" not in older
+    assert (chat["path"], chat["model"], chat["max_tokens"]) == (
+        "/v1/chat/completions",
+        "big",
+        4096,
+    )
+
+
+@pytest.mark.parametrize("fault", [(429, {}, {}), (500, b"", {}), RESET])
+def test_a_passing_fault_is_tried_again(cli, fault):
+    replies = iter([fault] * 5 + [completion()])
+    with serving(lambda _: next(replies)) as server:
+        assert cli("score", examples(1), *server.options, "-o", "out.jsonl").status == 0
+    assert (scores(), sorted(os.listdir())) == ([[100]], ["in.jsonl", "out.jsonl"])
+
+
+def test_retry_after_is_honoured_up_to_a_minute():
+    class Clock(list):
+        wait = list.append
+
+    replies = iter(
+        [(429, {}, {"Retry-After": text}) for text in ("7", "999", "soon")] + [completion()]
+    )
+    with serving(lambda _: next(replies)) as server:
+        connection = _server.Connection(ev.Server(server.url, "m"), waits := Clock())
+        connection.ask(ev._providers.DEFAULT, "", is_first=True)
+        connection.close()
+    assert waits == [7, 60, 0.004]
+
+
+@pytest.mark.parametrize(
+    ("fault", "message", "tries"),
+    [
+        ((503, {"error": {"message": f"busy \x1b {KEY}"}}, {}), "503: busy \\x1b [key]", 6),
+        ((400, {"error": "too long"}, {}), "400: too long", 1),
+        ((401, b"", {}), "401 (set EDIT_SPEC_API_KEY)", 1),
+        ((200, b"<html>Sign in</html>", {}), "not JSON: <html>Sign in", 1),
+        ((200, {"choices": []}, {}), "no text in a first choice", 1),
+        (completion(None), "no text in a first choice", 1),
+        (
+            (307, b"", {"Location": "/elsewhere"}),
+            "redirect to /elsewhere, which is not followed",
+            1,
+        ),
+        ((200, b" " * (2**24 + 1), {}), "larger than 16 MiB", 1),
+        (RESET, "connection to the server broke", 6),
+        (None, "timed out", 1),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_lasting_fault_costs_one_example_until_the_next_run(cli, fault, message, tries):
+    released = threading.Event()
+
+    def respond(request):
+        if number(request) != 1 or released.is_set():
+            return completion()
+        return fault or (released.wait(), RESET)[1]
+
+    with serving(respond) as server:
+        command = [
+            "eval",
+            examples(3),
+            *server.options,
+            "-o",
+            "out.jsonl",
+            "--timeout",
+            30 if fault else 1,
+        ]
+        run = cli(*command, "--html", "out.html")
+        assert (run.status, scores()) == (1, [[100], [], [100]])
+        assert "`e1`" in run.err
+        assert message in run.err
+        assert "1 example unscored" in run.out
+        assert KEY not in run.out + run.err + "".join(map(read, os.listdir()))
+        assert len(server.requests) == 2 + tries
+        released.set()
+        assert (cli(*command).status, scores()) == (0, [[100]] * 3)
+        assert len(server.requests) == 3 + tries
+        assert cli(*command).status == 2  # A finished output is not replaced unasked.
+
+
+@pytest.mark.parametrize("status", [401, 403, 404, None])
+def test_a_first_request_that_fails_stops_the_run(cli, status):
+    with serving(lambda _: (status, {"error": "no"}, {})) as server, socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        url = server.url if status else f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        run = cli("eval", examples(50), "--url", url, "--model", "m", "-o", "out.jsonl")
+    assert (run.status, run.err.count("\n"), os.listdir()) == (1, 1, ["in.jsonl"])
+    assert str(status or "can't connect") in run.err
+
+
+@pytest.mark.parametrize(("output", "score"), [("b\n", 0), ("b\n>>>>>>> UPDATED\nand on", 100)])
+def test_an_output_that_is_cut_off_fails_even_when_parsed_again(cli, output, score):
+    with serving(lambda _: completion(output, "length")) as server:
+        cli("predict", examples(1), *server.options, "--provider", "zeta2", "-o", "out.jsonl")
+    for command in ("parse-output", "score"):
+        assert cli(command, "out.jsonl", "-i").status == 0
+    assert (scores(), "cut off" in read("out.jsonl")) == ([[score]], not score)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_run_that_is_stopped_goes_on_where_it_was(cli, stop):
+    stalled, released, count = threading.Semaphore(0), threading.Event(), itertools.count()
+
+    def respond(request):
+        if next(count) >= 100 and not released.is_set():
+            stalled.release()
+            released.wait()
+        return completion(OUTPUT.replace("b", str(number(request))))
+
+    with serving(respond) as server:
+        command = ["score", str(examples(200)), *server.options, "-o"]
+        with subprocess.Popen(
+            [*COMMAND, *command, "out.jsonl"],
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as process:
+            assert all(stalled.acquire(timeout=60) for _ in range(10))
+            process.send_signal(stop)
+            assert process.wait(60)  # With every worker still waiting for its answer.
+        assert not os.path.exists("out.jsonl")
+        write("out.jsonl.partial", read("out.jsonl.partial") + '["torn')
+        released.set()
+        server.requests.clear()
+        assert cli(*command, "out.jsonl").status == 0
+        assert len(server.requests) == 100
+        cli(*command, "unbroken.jsonl")
+    assert read("out.jsonl") == read("unbroken.jsonl")
+    assert not os.path.exists("out.jsonl.partial")
+
+
+def test_an_answer_is_reused_only_for_the_same_settings(cli):
+    with serving(lambda request: (400, {}, {}) if number(request) else completion()) as server:
+        for options, asked in [
+            ([], 2),
+            ([], 1),
+            (["--temperature", 1], 2),
+            (["--repetitions", 2], 3),
+        ]:
+            server.requests.clear()
+            cli("predict", examples(2), *server.options, *options, "-o", "out.jsonl")
+            assert len(server.requests) == asked
+
+
+def test_stored_predictions_count_or_are_replaced(cli):
+    with serving() as server:
+        cli("score", examples(1), *server.options, "-i")
+        cli("score", "in.jsonl", *server.options, "-i", "--repetitions", 3)
+        assert (len(server.requests), scores("in.jsonl")) == (3, [[100] * 3])
+        other = ["predict", "in.jsonl", "--url", server.url, "--model", "other", "-i"]
+        assert (cli(*other).status, len(server.requests)) == (2, 3)
+        assert (cli(*other, "--force").status, scores("in.jsonl")) == (0, [[]])
+
+
+def test_a_slow_answer_idles_no_worker_and_only_so_many_wait_behind_it(monkeypatch):
+    monkeypatch.setattr(_run, "_MOST_WAITING", 40)
+    taken, answered, released = [], itertools.count(1), threading.Event()
+
+    def model(prompt):
+        if "+<0>" in prompt:
+            assert released.wait(60)
+        elif next(answered) == 39:
+            released.set()
+        return OUTPUT
+
+    specs = (taken.append(record) or ExampleSpec.from_dict(record) for record in records(100))
+    results = ev.evaluate(specs, model, max_parallelism=2)
+    assert (next(results).name, len(taken)) == ("e0", 40)
+    assert [spec.name for spec in results] == [f"e{n}" for n in range(1, 100)]
+
+
+def test_a_functions_own_error_is_not_hidden():
+    with pytest.raises(ZeroDivisionError):
+        list(ev.evaluate([ExampleSpec.from_dict(RECORD)], lambda _: 1 / 0))

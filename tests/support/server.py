@@ -1,0 +1,61 @@
+"""A server with the OpenAI API on loopback, whose every reply the test chooses."""
+
+import contextlib
+import json
+import socket
+import struct
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+RESET = object()
+OUTPUT = "<|marker_1|>b\n<|marker_2|>"
+
+
+def completion(text=OUTPUT, finish_reason="stop"):
+    choice = {"text": text, "message": {"content": text}, "finish_reason": finish_reason}
+    return 200, {"choices": [choice]}, {}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request |= {"path": self.path, "authorization": self.headers["Authorization"]}
+        self.server.requests.append(request)
+        reply = self.server.respond(request)
+        if reply is RESET:
+            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            self.close_connection = True
+            return
+        status, body, headers = reply
+        data = body if isinstance(body, bytes) else json.dumps(body).encode()
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": len(data)}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(data)
+
+    def log_message(self, *_):
+        pass
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def handle_error(self, *_):
+        """A client that goes away is what several tests are about."""
+
+
+@contextlib.contextmanager
+def serving(respond=lambda _: completion()):
+    with _Server(("127.0.0.1", 0), _Handler) as server:
+        server.respond, server.requests = respond, []
+        server.url = f"http://127.0.0.1:{server.server_port}/v1"
+        server.options = ["--url", server.url, "--model", "m"]
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
