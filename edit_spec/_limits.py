@@ -20,7 +20,7 @@ MAX_PROSE_LINES = 50_000
 MAX_NESTING = 16
 
 # The characters that an edit may remove and add, and still be scored.
-MAX_SCORED_CHANGE = 2**19
+MAX_SCORED_CHANGE = 2**18
 MAX_REPLY_SIZE = 16 * 2**20
 
 TOO_LARGE = f"the example is larger than the limit of {MAX_RECORD_SIZE // 2**20} MiB"

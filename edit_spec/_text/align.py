@@ -5,6 +5,7 @@
 
 import bisect
 import collections
+import itertools
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
@@ -51,24 +52,29 @@ def exact_pairs(first: Items, second: Items) -> Pairs:
     It is walked back from its end. Equal items pair up, and a tie passes over one of `first`.
     """
     masks = dict.fromkeys(second, 0)
-    for index, item in enumerate(first):
-        if item in masks:
-            masks[item] |= 1 << index
+    for index in itertools.compress(itertools.count(), map(masks.__contains__, first)):
+        masks[first[index]] |= 1 << index
     row = full = (1 << len(first)) - 1
-    rows = []  # A bit is clear where the subsequence grows.
-    for item in second:
-        if hits := row & masks[item]:
+    # For each item of `second`, the places that stop the walk: where the subsequence grows, which
+    # is a clear bit of the row, and where the item itself is.
+    stops = []
+    grown = 0
+    for mask in map(masks.__getitem__, second):
+        if hits := row & mask:
             row = ((row + hits) | (row - hits)) & full
-        rows.append(row)
+            grown = row ^ full
+        stops.append((grown | mask) if mask else grown)
     pairs = []
-    at = len(first)
+    left = full
     for index in reversed(range(len(second))):
-        at = (((rows[index] ^ full) | masks[second[index]]) & ((1 << at) - 1)).bit_length()
-        if not at:
+        at = (stops[index] & left).bit_length() - 1
+        if at < 0:
             break
-        if first[at - 1] == second[index]:
-            at -= 1
+        if first[at] == second[index]:
             pairs.append((at, index))
+            left = (1 << at) - 1
+        else:
+            left = (2 << at) - 1
     return pairs[::-1]
 
 

@@ -11,9 +11,11 @@ _OPERATORS = (
     ">>>= <<= >>= ... ..= ??= **= >>> :: -> => == != <= >= && || << >> .. "
     "+= -= *= /= %= &= |= ^= ++ -- ** ?? ?. := <- // /* */"
 )
-# Letters and digits, capitals, small letters, digits.
-_ASCII = ("A-Za-z0-9", "A-Z", "a-z", "0-9")
-_UNICODE = (r"\p{Alphabetic}\p{N}", r"\p{Uppercase}", r"\p{Lowercase}", r"\p{N}")
+# A word, and a word's part. ASCII has no letter without case, which makes its part simpler.
+_ASCII = ("[A-Za-z0-9_]+", "[a-z0-9]+|_+|[A-Z](?:[A-Z](?![a-z]))*[a-z0-9]*")
+_LETTER, _SMALL, _CAPITAL = r"\p{Alphabetic}\p{N}", r"\p{Lowercase}", r"\p{Uppercase}"
+_HUMP = rf"(?<=[{_SMALL}\p{{N}}]){_CAPITAL}|(?<={_CAPITAL}){_CAPITAL}{_SMALL}"
+_UNICODE = (f"[{_LETTER}_]+", f"_+|[{_LETTER}](?:{_SMALL}+|(?!{_HUMP})[{_LETTER}])*+")
 
 
 def tokens(text: str) -> list[str]:
@@ -27,22 +29,18 @@ def fine_tokens(text: str) -> list[str]:
 
 def visible_tokens(text: str) -> list[str]:
     """The fine tokens that are not blank."""
-    return _finder(text.isascii(), True, False)(text)
+    return _finder(text.isascii(), True, False)(text.rstrip(WHITESPACE))
 
 
 @functools.cache
 def _finder(
     is_ascii: bool, splits_words: bool, has_blanks: bool = True
 ) -> Callable[[str], list[str]]:
-    letter, capital, small, digit = _ASCII if is_ascii else _UNICODE
-    word = f"[{letter}_]+"
-    if splits_words:
-        hump = f"(?<=[{small}{digit}])[{capital}]|(?<=[{capital}])[{capital}][{small}]"
-        word = f"_+|[{letter}](?:[{small}]+|(?!{hump})[{letter}])*+"
+    word = (_ASCII if is_ascii else _UNICODE)[splits_words]
     operators = "|".join(map(re.escape, _OPERATORS.split()))
-    blanks = rf"[{SPACES}]+|[\r\n]+|" * has_blanks
     # The look ahead spares most punctuation the list of operators.
-    pattern = f"{word}|{blanks}(?=[-+*/%&|^<>=!?.:]{{2}})(?:{operators})|[^{WHITESPACE}]"
+    visible = f"{word}|(?=[-+*/%&|^<>=!?.:]{{2}})(?:{operators})|[^{WHITESPACE}]"
+    pattern = rf"[{SPACES}]+|[\r\n]+|{visible}" if has_blanks else f"[{WHITESPACE}]*+({visible})"
     if is_ascii:  # `re` is twice as fast, but does not know Unicode's properties.
         return re.compile(pattern).findall
     import regex

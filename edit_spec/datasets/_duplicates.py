@@ -98,11 +98,14 @@ class _Signatures:
 
         for bucket in self._buckets():
             unlike: collections.deque[int] = collections.deque(maxlen=_MOST_COMPARED)
-            for index in bucket:
+            # One member stands for those that are joined already, or a large cluster is slow.
+            for index in dict(zip(map(parents.__getitem__, bucket), bucket, strict=True)).values():
                 is_joined = False
                 for other in unlike:
                     if root(index) == root(other) or 2 * self._agreement(index, other) >= _HASHES:
-                        parents[root(index)], is_joined = root(other), True
+                        first, second = sorted((root(index), root(other)))
+                        parents[second] = parents[index] = first
+                        is_joined = True
                 if not is_joined:
                     unlike.append(index)
         clusters = collections.defaultdict(list)

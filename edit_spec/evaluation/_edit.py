@@ -23,7 +23,13 @@ class Edit:
 
     def __init__(self, old: str, new: str) -> None:
         self.old, self.new = old, new
-        self.span = whole_lines(old, new, trimmed(old, new))
+        self.trimmed = trimmed(old, new)
+        self.span = whole_lines(old, new, self.trimmed)
+
+    def refuse_if_large(self) -> None:
+        if _changed(self.trimmed) > MAX_SCORED_CHANGE:
+            texts = ((self.old[a:b], self.new[c:d]) for *_, (a, b, c, d) in self.runs)
+            refuse_large(sum(_changed(trimmed(*pair)) for pair in texts))
 
     @functools.cached_property
     def runs(self) -> list[Run]:
@@ -41,6 +47,10 @@ class Edit:
             runs.append(Run(removed, added, rows, span))
             old_at, new_at = span.old_stop, span.new_stop
         return runs
+
+
+def _changed(span: Change) -> int:
+    return span.old_stop - span.old_start + span.new_stop - span.new_start
 
 
 def _size(lines: list[str]) -> int:

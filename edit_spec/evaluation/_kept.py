@@ -43,10 +43,10 @@ def edited_tokens(edit: Edit) -> Tokens:
         old, new = tokens(edit.old[start:old_stop]), tokens(edit.new[new_start:new_stop])
         ends = common_ends(old, new)
         result.new.extend(map(new.__getitem__, _unmatched(new, old, *ends)))
-        places = list(itertools.accumulate(map(len, old), initial=start))
-        result.deleted.update(
-            (places[at], utf8_length(old[at])) for at in _unmatched(old, new, *ends)
-        )
+        if gone := _unmatched(old, new, *ends):
+            places = list(itertools.accumulate(map(len, old), initial=start))
+            sizes = map(len if edit.old.isascii() else utf8_length, map(old.__getitem__, gone))
+            result.deleted.update(zip(map(places.__getitem__, gone), sizes, strict=True))
     return result
 
 
@@ -66,7 +66,9 @@ def _unmatched(first: list[str], second: list[str], head: int, tail: int) -> lis
     first, second = first[head : len(first) - tail], second[head : len(second) - tail]
     if len(first) * len(second) > _MOST_CELLS:
         return [head + at for run in changes(first, second) for at in range(*run[:2])]
-    matched = dict(exact_pairs(first, second)) if first and second else {}
+    if not (first and second):
+        return list(range(head, head + len(first)))
+    matched = dict(exact_pairs(first, second))
     return [head + at for at in range(len(first)) if at not in matched]
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from .._errors import EditSpecError
 from .._text.offsets import char_index
 from . import _chrf, _kept, _lines
-from ._edit import Edit, trimmed
+from ._edit import Edit
 from ._inputs import character_start
 from ._reversal import reversal_ratio, undone
 from ._scene import Place, Result, Scene
@@ -22,8 +22,8 @@ _MOST_REMEMBERED = 64
 class _Measured(Edit):
     def __init__(self, old: str, new: str) -> None:
         super().__init__(old, new)
-        # First, since it refuses an edit that is too large for the rest.
-        self.delta = _chrf.delta(old, new, trimmed(old, new))
+        self.refuse_if_large()
+        self.distances = _chrf.distances(old, new, self.trimmed)
         self.lines: Counter[str] = _lines.signed_lines(self)
 
     @functools.cached_property
@@ -65,8 +65,8 @@ class Scorer:
         self.expected = []
         for index, patch in enumerate(scene.spec.expected_patches or [""]):
             try:
-                self.expected.append(self.files.result(patch))
-                self._pair(index, self.expected[-1])
+                self.expected.append(result := self.files.result(patch))
+                self._edit(self._keys(result, _NO_EDIT), result)
             except EditSpecError as error:
                 raise type(error)(f"expected_patches[{index}]: {error.message}") from None
 
@@ -106,6 +106,11 @@ class Scorer:
             offset = character_start(text.encode(errors="surrogatepass"), offset)
         return Result(result.texts, Place(key, offset))
 
+    def _keys(self, wanted: Result, made: Result) -> list[str]:
+        """The files whose texts are joined."""
+        first = self.files.key
+        return sorted(wanted.texts | made.texts, key=lambda key: (key != first, key)) or [first]
+
     def _edit(self, keys: list[str], result: Result) -> _Measured:
         old = [self.files.original(key) for key in keys]
         texts = "\n".join(old), "\n".join(map(result.texts.get, keys, old))
@@ -116,11 +121,10 @@ class Scorer:
         return self._edits[texts]
 
     def _pair(self, index: int, made: Result) -> _Pairing:
-        wanted, cursor_key = self.expected[index], self.files.key
-        keys = sorted({*wanted.texts, *made.texts}, key=lambda key: (key != cursor_key, key))
-        keys = keys or [cursor_key]
+        wanted = self.expected[index]
+        keys = self._keys(wanted, made)
         expected, actual = self._edit(keys, wanted), self._edit(keys, made)
-        chrf = _chrf.compare(expected.delta, actual.delta, expected.new, actual.new)
+        chrf = _chrf.compare(expected.distances, actual.distances, expected.new, actual.new)
         lines = _lines.exact_lines(expected.lines, actual.lines)
         return _Pairing(
             index, keys, expected, actual, chrf, lines, _cursors(wanted.cursor, made.cursor)

@@ -40,9 +40,8 @@ def from_commits(clone, count=1000):
     files = {f"src/f{n}.py": code(rng, 1000) for n in range(20)}
     script = []
     for number in range(count + 1):
-        script.append(
-            "commit refs/heads/main\ncommitter test <test@example.invalid> 0 +0000\ndata 1\nx\n"
-        )
+        script.append("commit refs/heads/main\n")
+        script.append("committer test <test@example.invalid> 0 +0000\ndata 1\nx\n")
         for path in rng.sample(sorted(files), 3) if number else files:
             files[path] = edited(rng, files[path], rng.randrange(900))
             script.append(f"M 644 inline {path}\ndata {len(files[path])}\n{files[path]}\n")
@@ -52,9 +51,8 @@ def from_commits(clone, count=1000):
     )
     made = []
     time_taken = seconds(lambda: made.extend(datasets.from_commits(clone, "main", url=URL)))
-    print(
-        f"  from_commits: {count / time_taken:.0f} commits a second; {len(made)} of {count} gave one"
-    )
+    rate = count / time_taken
+    print(f"  from_commits: {rate:.0f} commits a second; {len(made)} of {count} gave one")
 
 
 def beside_datasketch():
@@ -84,6 +82,5 @@ def thinning(folder, title, text):
     plain = "convert", source, "-o", folder / "thin.jsonl", "--force"
     thin = *plain, "--max-duplicates", "1"
     _, ratio = compare(3, process(*COMMAND, *plain), process(*COMMAND, *thin))
-    print(
-        f"  --max-duplicates, 100,000 {title}: {ratio:.1f}x convert's time, {peak_memory(*thin):.0f} MiB"
-    )
+    peak = peak_memory(*thin)
+    print(f"  --max-duplicates, 100,000 {title}: {ratio:.1f}x convert's time, {peak:.0f} MiB")

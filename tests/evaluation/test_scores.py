@@ -148,8 +148,10 @@ def test_counting_around_the_changes_counts_all(seed):
         at = rng.choice([0, len(new) - 1, rng.randint(0, len(new))])
         new[at : at + rng.randrange(3)] = rng.choices(pieces, k=rng.randrange(3))
     old, new = "".join(old), "".join(new)
-    counts = _chrf.delta(old, new, _chrf.trimmed(old, new)).counts
-    assert {gram: count for gram, count in counts.items() if count} == plain_delta(old, new)
+    counts = plain_delta(old, new).items()
+    wanted = [sum(abs(count) for gram, count in counts if len(gram) == n) for n in range(1, 7)]
+    assert _chrf.distances(old, new, _chrf.trimmed(old, new)) == wanted
+    assert list(_chrf._shared_by_masks(old, new)) == list(_chrf._shared_by_counting(old, new))
 
 
 def test_a_cursor_is_measured_in_the_whole_file():
