@@ -4,34 +4,26 @@ import argparse
 import collections
 import contextlib
 import functools
-import io
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable
-from typing import IO
 
-from .._checks.fix import fix_file
 from .._checks.model import Finding
 from .._checks.registry import ERROR, RULES, WARNING
 from .._checks.run import FindRevision, check, entry_subject, finder, layout_subject
 from .._errors import EditSpecError
-from .._files.atomic import Transaction
 from .._files.entries import BrokenEntry, Entry
 from .._files.find import STDIO, find_files, format_of, split_name
 from .._files.read import Opener, entries_of, open_input
-from .._files.split import READ_SIZE, Oddities
-from .._files.write import open_output
+from .._files.split import Oddities
 from .._formats.names import repo_name
 from .._limits import MAX_LINES
-from .._patch.headers import file_header
-from .._patch.write import unified_hunks
-from .._text.display import plural, printable
+from .._text.display import plural
 from .._text.offsets import BOM, to_lf
 from .checkouts import add_checkouts, open_clones
 from .report import FORMATS, Reporter
 from .rules import require_rule
-from .terminal import UsageError, defuse, describe, note
+from .terminal import describe, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -109,42 +101,15 @@ class _Checker:
             self.seen_files.add(real_path)
             os.stat(path)  # A missing file is the better complaint than its suffix.
             format_of(path)
+        opener: Opener = open_input
         if self.options.fix or self.options.diff:
-            self._repair_and_check(path, only_examples)
-        else:
-            self._check_entries(path, open_input, only_examples)
+            from .repair import repair  # See docs/performance.md on start-up.
 
-    def _repair_and_check(self, path: str, only_examples: bool) -> None:
-        import tempfile  # See docs/performance.md on start-up.
-
-        options, opener = self.options, _reopener(path)
-        transaction = Transaction(replace=True)
-        if options.diff and split_name(path)[1] == "parquet":
-            raise EditSpecError("Parquet has no lines for --diff to show: use --fix", path=path)
-        if not options.diff:
-            if opener is not open_input:
-                raise UsageError("--fix can't write to standard input or a pipe: use --diff")
-            transaction.watch(path)
-        with tempfile.SpooledTemporaryFile(READ_SIZE) as copy:
-            repaired = fix_file(path, opener, self.rules, copy, only_examples=only_examples)
-            copy.seek(0)
-            if repaired and options.diff:
-                with opener(path) as original:
-                    _print_diff(path, original.read(), data := copy.read(), options.format)
-                opener = _reading(data)
-            elif repaired and not self._save(path, copy, transaction):
-                repaired = 0
-        self.counts["repaired"] += repaired
+            count, opener = repair(
+                path, self.rules, self.options, self._note_trouble, only_examples=only_examples
+            )
+            self.counts["repaired"] += count
         self._check_entries(path, opener, only_examples)
-
-    def _save(self, path: str, source: IO[bytes], transaction: Transaction) -> bool:
-        try:
-            with transaction, open_output(path, transaction) as stream:
-                stream.writelines(source)
-        except (OSError, EditSpecError) as error:
-            self._note_trouble(describe(error) if isinstance(error, OSError) else str(error))
-            return False
-        return True
 
     def _check_entries(self, path: str, opener: Opener, only_examples: bool) -> None:
         oddities: Oddities = {}
@@ -202,21 +167,6 @@ class _Checker:
         return "; ".join(parts) + "."
 
 
-def _reopener(path: str) -> Opener:
-    """A repair reads its file more than once, which a pipe does not allow."""
-    if path != STDIO and os.path.isfile(path):
-        return open_input
-    with open_input(path) as stream:
-        data = stream.read(READ_SIZE)
-    if len(data) == READ_SIZE:
-        raise EditSpecError("this is too large to repair from a pipe: save it first", path=path)
-    return _reading(data)
-
-
-def _reading(data: bytes) -> Opener:
-    return lambda _: io.BytesIO(data)
-
-
 def _source_lines(entry: Entry | None) -> Callable[[int], str | None]:
     @functools.cache
     def lines(data: bytes) -> list[str]:
@@ -229,16 +179,3 @@ def _source_lines(entry: Entry | None) -> Callable[[int], str | None]:
         return None
 
     return line
-
-
-def _print_diff(path: str, old: bytes, new: bytes, format: str) -> None:
-    if path != STDIO:  # git takes neither `./` nor a link.
-        path = os.path.relpath(os.path.realpath(path)).replace(os.sep, "/")
-    texts = (data.decode(errors="surrogateescape") for data in (old, new))
-    diff = file_header(path, path) + unified_hunks(*texts)
-    if sys.stdout.isatty():
-        diff = printable(diff, "\t\n")
-    elif format == "github":  # Its log obeys `::` too, after any space.
-        diff = re.sub(r"(?m)^(\s*):(?=:)", r"\1:\\", defuse(printable(diff, "\t\n")))
-    sys.stdout.flush()
-    sys.stdout.buffer.write(diff.encode(errors="surrogateescape"))

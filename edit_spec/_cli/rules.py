@@ -5,6 +5,7 @@ import sys
 import textwrap
 
 from .._checks.registry import RULES, Rule
+from .._text.fuzzy import most_alike
 from .terminal import Painter, UsageError
 
 
@@ -35,8 +36,6 @@ def traits(rule: Rule) -> str:
 def require_rule(name: str) -> Rule:
     if name in RULES:
         return RULES[name]
-    import difflib  # Only a misspelt name needs it.
-
-    nearest = difflib.get_close_matches(name, RULES, 1)
-    advice = f"did you mean {nearest[0]}?" if nearest else "`edit-spec rules` lists them"
+    nearest = most_alike(name, RULES)
+    advice = f"did you mean {nearest}?" if nearest else "`edit-spec rules` lists them"
     raise UsageError(f"there is no rule {name!r}; {advice}")

@@ -1,6 +1,6 @@
 """The one writer of unified diffs."""
 
-import re
+import io
 from collections.abc import Iterator, Sequence
 
 from .._errors import CursorError
@@ -47,7 +47,7 @@ def _with_cursor(lines: list[str], runs: list[Change], row: int, before: str) ->
 
 
 def lines_with_ends(text: str) -> list[str]:
-    return re.findall(r".*\n|.+", text)
+    return io.StringIO(text, newline="\n").readlines()
 
 
 def unified_hunks(old: str, new: str, *, first_row: int = 0) -> str:

@@ -1,4 +1,12 @@
-"""Recognise a misspelling of one of our own phrases."""
+"""Recognise a misspelling."""
+
+from collections.abc import Iterable
+
+
+def most_alike(text: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
+    import difflib  # See docs/performance.md on start-up.
+
+    return next(iter(difflib.get_close_matches(text, choices, 1, cutoff)), None)
 
 
 def typos(text: str, phrase: str, most: int) -> int | None:

@@ -1,10 +1,10 @@
 """Say where some lines come closest to a text that does not have them."""
 
 import collections
-import difflib
 from typing import NamedTuple
 
 from .display import quote, quote_pair
+from .fuzzy import most_alike
 from .offsets import WHITESPACE
 
 # A line that stands in more places than this says nothing about where the others belong.
@@ -55,6 +55,6 @@ def _most_alike(wanted: list[str], lines: list[str], stated: int | None) -> int 
     index = max(range(len(wanted)), key=lambda row: len(wanted[row]))
     first = max((stated or 0) - 1000, 0)
     nearby = [line[:100] for line in lines[first : first + 2000]]
-    if alike := difflib.get_close_matches(wanted[index][:100], nearby, 1):
-        return first + nearby.index(alike[0]) - index
+    if (alike := most_alike(wanted[index][:100], nearby)) is not None:
+        return first + nearby.index(alike) - index
     return stated if stated is not None and 0 <= stated < len(lines) else None

@@ -5,21 +5,44 @@ import time
 
 import zeta_bindings
 
-from edit_spec import ExampleSpec, make_patch, write_examples
+from edit_spec import ExampleSpec, make_patch, read_examples, write_examples
 from edit_spec import evaluation as ev
 
 from ..support.data import COMMAND, RECORD
 from ..support.generated import Case, code
 from ..support.server import completion, serving
-from .measure import compare, peak_memory, process, seconds
+from .measure import CORPUS, compare, peak_memory, process, seconds
 
 
 def report(folder):
     print("Scoring, as a multiple of the speed of zed-zeta-bindings")
+    real_records()
     for lines in (15, 60, 600):
         beside_zed([Case(seed, lines) for seed in range(100)], lines)
     growth(folder)
     busy_server(folder)
+
+
+def real_records():
+    """Each example that both score with no clone, with its last expected patch as the prediction."""
+    specs = []
+    for spec in read_examples(CORPUS):
+        spec.expected_patches = [p for p, _ in spec.expected_patches_with_cursor_positions()]
+        spec.extra["prompt_inputs"] = ev.load_project(spec)
+        answer = {"actual_patch": spec.expected_patches[-1], "actual_output": ""}
+        spec.extra["predictions"] = [answer]
+        specs.append(spec)
+    scored = ev.evaluate(specs, on_error=lambda _: None)
+    names = {spec.name for spec in scored if "score" in spec.extra}
+    records = [spec.to_dict() for spec in specs if spec.name in names]
+    names = {record["name"] for record in zeta_bindings.score_examples(records)}
+    specs = [spec for spec in specs if spec.name in names]
+    records = [spec.to_dict() for spec in specs]
+    time_taken, ratio = compare(
+        30, lambda: list(ev.evaluate(specs)), lambda: zeta_bindings.score_examples(records)
+    )
+    each = time_taken / len(specs) * 1e6
+    print(f"  {len(specs)} records of {CORPUS.name}: {each:.0f} µs {ratio:5.2f}x")
 
 
 def predicted(case, count=1):

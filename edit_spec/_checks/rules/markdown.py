@@ -1,6 +1,5 @@
 """Rules about the Markdown itself."""
 
-import difflib
 import re
 from collections.abc import Iterator
 
@@ -9,6 +8,7 @@ from ..._formats.markdown.escapes import decode, escape_name, may_be_markup
 from ..._formats.markdown.front_matter import KEY_TYPES, ROLLBACK_KEY
 from ..._formats.markdown.nodes import Fence, Heading
 from ..._text.display import quote
+from ..._text.fuzzy import most_alike
 from ..._text.offsets import BOM
 from ..markdown_fields import place
 from ..model import Edits, Fault, Place, Subject
@@ -115,12 +115,12 @@ def unknown_key(subject: Subject) -> Iterator[Fault]:
     unknown = [key for key in front.values if key not in KEY_TYPES]
     positions = front.key_positions() if unknown else {}
     for key in unknown:
-        nearest = difflib.get_close_matches(key.lower()[:100], KEY_TYPES, 1, cutoff=0.3)
+        nearest = most_alike(key.lower()[:100], KEY_TYPES, cutoff=0.3)
         hint = f"the keys are repository_url, revision, tags and {ROLLBACK_KEY}"
         yield Fault(
             place(document, positions.get(key, front.start)),
             f"nothing reads the key {quote(key)}",
-            f"the nearest known key is `{nearest[0]}`" if nearest else hint,
+            f"the nearest known key is `{nearest}`" if nearest else hint,
         )
 
 

@@ -1,0 +1,82 @@
+"""`edit-spec check --fix` and `--diff`, for one file."""
+
+import argparse
+import io
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+
+from .._checks.fix import fix_file
+from .._errors import EditSpecError
+from .._files.atomic import Transaction
+from .._files.find import STDIO, split_name
+from .._files.read import Opener, open_input
+from .._files.split import READ_SIZE
+from .._files.write import open_output
+from .._patch.headers import file_header
+from .._patch.write import unified_hunks
+from .._text.display import printable
+from .terminal import UsageError, defuse, describe
+
+
+def repair(
+    path: str,
+    rules: set[str],
+    options: argparse.Namespace,
+    on_unsaved: Callable[[str], None],
+    *,
+    only_examples: bool,
+) -> tuple[int, Opener]:
+    """How many repairs were made, and how to read the file as it is with them."""
+    opener, transaction = _reopener(path), Transaction(replace=True)
+    if options.diff and split_name(path)[1] == "parquet":
+        raise EditSpecError("Parquet has no lines for --diff to show: use --fix", path=path)
+    if not options.diff:
+        if opener is not open_input:
+            raise UsageError("--fix can't write to standard input or a pipe: use --diff")
+        transaction.watch(path)
+    with tempfile.SpooledTemporaryFile(READ_SIZE) as copy:
+        repaired = fix_file(path, opener, rules, copy, only_examples=only_examples)
+        copy.seek(0)
+        if repaired and options.diff:
+            with opener(path) as original:
+                _print_diff(path, original.read(), data := copy.read(), options.format)
+            return repaired, _reading(data)
+        if repaired:
+            try:
+                with transaction, open_output(path, transaction) as stream:
+                    stream.writelines(copy)
+            except (OSError, EditSpecError) as error:
+                on_unsaved(describe(error) if isinstance(error, OSError) else str(error))
+                return 0, opener
+    return repaired, opener
+
+
+def _reopener(path: str) -> Opener:
+    """A repair reads its file more than once, which a pipe does not allow."""
+    if path != STDIO and os.path.isfile(path):
+        return open_input
+    with open_input(path) as stream:
+        data = stream.read(READ_SIZE)
+    if len(data) == READ_SIZE:
+        raise EditSpecError("this is too large to repair from a pipe: save it first", path=path)
+    return _reading(data)
+
+
+def _reading(data: bytes) -> Opener:
+    return lambda _: io.BytesIO(data)
+
+
+def _print_diff(path: str, old: bytes, new: bytes, format: str) -> None:
+    if path != STDIO:  # git takes neither `./` nor a link.
+        path = os.path.relpath(os.path.realpath(path)).replace(os.sep, "/")
+    texts = (data.decode(errors="surrogateescape") for data in (old, new))
+    diff = file_header(path, path) + unified_hunks(*texts)
+    if sys.stdout.isatty():
+        diff = printable(diff, "\t\n")
+    elif format == "github":  # Its log obeys `::` too, after any space.
+        diff = re.sub(r"(?m)^(\s*):(?=:)", r"\1:\\", defuse(printable(diff, "\t\n")))
+    sys.stdout.flush()
+    sys.stdout.buffer.write(diff.encode(errors="surrogateescape"))
