@@ -1,6 +1,7 @@
 """The package with real neighbours. Needs the extra `test-integrations` and a package index."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -73,10 +74,10 @@ def test_an_error_leaves_a_datasets_worker_whole():
 @pytest.fixture
 def project(tmp_path):
     """A repository with the package as it is in this work tree."""
-    shutil.copytree(ROOT / "edit_spec", "project/edit_spec", ignore=lambda *_: ["__pycache__"])
+    shutil.copytree(ROOT / "edit_spec", "edit-spec/edit_spec", ignore=lambda *_: ["__pycache__"])
     names = ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml")
-    make_clone("project", {name: read(ROOT / name) for name in names})
-    return tmp_path / "project"
+    make_clone("edit-spec", {name: read(ROOT / name) for name in names})
+    return tmp_path / "edit-spec"
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -92,19 +93,31 @@ def test_an_installed_copy_converts_a_file(project, source):
     assert output == ExampleSpec.from_markdown(SOUND).to_json() + "\n"
 
 
+def test_the_readmes_first_command_gives_a_report(project):
+    shutil.copytree(SAMPLES, project / "docs" / "examples")
+    command = re.search(r"```sh\n(.*)", read(ROOT / "README.md"))[1]
+    done = subprocess.run(
+        f"{command} --html run.html", shell=True, cwd=project, capture_output=True
+    )
+    assert b"Delta chrF 25.0" in done.stdout, done.stderr
+    assert "follow-a-rename" in read(project / "run.html")
+
+
 def test_the_pre_commit_hook_checks_examples_and_nothing_else(project, monkeypatch):
     monkeypatch.setenv("PRE_COMMIT_HOME", os.path.abspath("cache"))
     make_clone("user", {})
     monkeypatch.chdir("user")
     others = {"README.md": "# Hi\n", "package.json": "{}\n", "log.jsonl": '{"a": 1}\n'}
     stage(".", others | {"a.md": SOUND, "data.jsonl": json_lines(RECORD)})
-    command = (sys.executable, "-m", "pre_commit", "try-repo", project, "--verbose")
+    configuration = re.search(r"(?s)```yaml\n(.*?)```", read(ROOT / "docs" / "hooks.md"))[1]
+    stage(".", {".pre-commit-config.yaml": configuration})
+    command = (sys.executable, "-m", "pre_commit", "run")
     passed = run(*command)
     assert passed.returncode == 0, passed.stdout
     assert "Checked 2 examples: no findings." in passed.stdout
 
-    stage(".", {"b.md": STRAY})
+    stage(".", {"-b.md": STRAY})
     failed = run(*command)
     assert failed.returncode == 1
-    assert "error[stray-diff-line]" in failed.stdout
+    assert "1 fixed" in failed.stdout
     assert "error[duplicate-name]" in failed.stdout

@@ -95,6 +95,7 @@ class Connection:
         self.key = os.environ.get(KEY_VARIABLE, "").strip()
         self.session = requests.Session()
         self.session.auth = self._authorize  # With none, requests would send what ~/.netrc has.
+        self._settings: dict[str, Any] = {}
 
     def close(self) -> None:
         self.session.close()
@@ -133,14 +134,17 @@ class Connection:
 
         if not (self.key.isascii() and self.key.isprintable()):
             raise _Fault(f"{KEY_VARIABLE} has a character that no key has", is_setup=True)
-        server = self.server
+        server, session = self.server, self.session
         base = urllib.parse.urlsplit(server.url)
         path = base.path.rstrip("/") + "/chat" * provider.is_chat + "/completions"
         url, deadline = base._replace(path=path).geturl(), time.monotonic() + server.timeout
         body = request_body(server, provider, prompt)
         try:
-            with self.session.post(
-                url, json=body, timeout=server.timeout, stream=True, allow_redirects=False
+            if not self._settings:  # Looking for proxies and certificates is a quarter of the work.
+                self._settings = {**session.merge_environment_settings(url, {}, True, None, None)}
+                session.trust_env = False
+            with session.post(
+                url, json=body, timeout=server.timeout, allow_redirects=False, **self._settings
             ) as response:
                 return _answer(response, _read(response, deadline), provider)
         except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:

@@ -24,7 +24,7 @@ def report(folder):
 
 
 def real_records():
-    """Each example that both score with no clone, with its last expected patch as the prediction."""
+    """The examples that both score with no clone. The last expected patch is the prediction."""
     specs = []
     for spec in read_examples(CORPUS):
         spec.expected_patches = [p for p, _ in spec.expected_patches_with_cursor_positions()]

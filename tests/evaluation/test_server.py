@@ -47,6 +47,14 @@ def scores(path="out.jsonl"):
     ]
 
 
+def test_every_request_goes_by_the_users_proxy(cli, monkeypatch):
+    with serving() as server, serving() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        monkeypatch.setenv("no_proxy", "")
+        assert cli("eval", examples(3), *server.options, "--max-parallelism", "1").status == 0
+    assert [each["path"] for each in proxy.requests] == [f"{server.url}/completions"] * 3
+
+
 def test_what_is_sent(cli):
     with serving() as server:
         for provider in ("zeta2.1", "zeta2"):
