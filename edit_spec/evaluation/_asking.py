@@ -14,6 +14,7 @@ from ._providers import Provider
 from ._server import Answer, Connection, Server, ServerError, request_body
 
 Model = Server | Callable[[str], str]
+_SECONDS_BETWEEN_WAKINGS = 0.1
 
 
 @attrs.define(eq=False)
@@ -54,7 +55,12 @@ class Asker:
     def collect(self, *, wait: bool) -> None:
         """Give the questions that have been answered their outcomes."""
         while self.open_count and (wait or not self._done.empty()):
-            self._settle(*self._done.get())
+            try:
+                # A signal that lands on another thread, or just before the wait, does not end it.
+                answered = self._done.get(timeout=_SECONDS_BETWEEN_WAKINGS)
+            except queue.Empty:
+                continue
+            self._settle(*answered)
             self.open_count, wait = self.open_count - 1, False
 
     def close(self) -> None:

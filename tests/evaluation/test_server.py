@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import threading
+import time
 
 import pytest
 
@@ -198,6 +199,26 @@ def test_a_run_that_is_stopped_goes_on_where_it_was(cli, stop):
         cli(*command, "unbroken.jsonl")
     assert read("out.jsonl") == read("unbroken.jsonl")
     assert not os.path.exists("out.jsonl.partial")
+
+
+def test_a_signal_that_lands_on_a_worker_stops_the_run():
+    released, gave_up = threading.Event(), threading.Event()
+
+    def model(_):
+        time.sleep(0.2)  # By now the caller's thread waits.
+        signal.pthread_kill(threading.get_ident(), signal.SIGUSR1)
+        if not released.wait(30):
+            gave_up.set()
+        return OUTPUT
+
+    before = signal.signal(signal.SIGUSR1, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            list(ev.evaluate([ExampleSpec.from_dict(RECORD)], model, max_parallelism=2))
+        assert not gave_up.is_set()
+    finally:
+        released.set()
+        signal.signal(signal.SIGUSR1, before)
 
 
 def test_an_answer_is_reused_only_for_the_same_settings(cli):
