@@ -52,9 +52,9 @@ def score_prediction(
     """Score a prediction, or just a patch. Only a fault of the example raises."""
     if isinstance(prediction, str):
         prediction = {"actual_patch": prediction}
-    _shapes.require(prediction, _shapes.PREDICTION, "prediction")
+    checked = _shapes.require(prediction, _shapes.PREDICTION, "prediction")
     scene = Scene(spec, read_file)
-    return Scorer(scene).score(parsed(scene, prediction, None))
+    return Scorer(scene).score(parsed(scene, checked, None))
 
 
 def evaluate(

@@ -97,7 +97,7 @@ def load(spec: ExampleSpec, cursor: CursorText[int], *, is_whole_file: bool) -> 
     ]
     related = (spec.extra.get("prompt_inputs") or {}).get("related_files")
     if related is not None:
-        _shapes.require(
+        related = _shapes.require(
             related, _shapes.PROMPT_INPUTS["related_files?"], "prompt_inputs.related_files"
         )
     start_row = first if is_whole_file else None
@@ -107,7 +107,7 @@ def load(spec: ExampleSpec, cursor: CursorText[int], *, is_whole_file: bool) -> 
 
 
 def read(stored: Any) -> Inputs:
-    _shapes.require(stored, _shapes.PROMPT_INPUTS, "prompt_inputs")
+    stored = _shapes.require(stored, _shapes.PROMPT_INPUTS, "prompt_inputs")
     text, cursor = stored["cursor_excerpt"], stored["cursor_offset_in_excerpt"]
     try:
         data = text.encode()

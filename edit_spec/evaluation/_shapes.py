@@ -33,7 +33,8 @@ PREDICTION = {
 }
 
 
-def require(value: Any, shape: Any, path: str) -> None:
+def require(value: Any, shape: Any, path: str) -> Any:
+    """Gives the value, or a copy with 120 for 120.0: a table makes floats of numbers with gaps."""
     if isinstance(shape, dict):
         if type(value) is not dict and not isinstance(value, Mapping):
             wrong_type(path, "an object", value)
@@ -44,13 +45,16 @@ def require(value: Any, shape: Any, path: str) -> None:
                 if name == key:
                     raise ParseError(f"{path}.{name} is missing or null")
             elif type(found) is not inner or (inner is int and found < 0):
-                require(found, inner, f"{path}.{name}")
+                checked = require(found, inner, f"{path}.{name}")
+                value = value if checked is found else {**value, name: checked}
     elif isinstance(shape, list):
         if not isinstance(value, list):
             wrong_type(path, "a list", value)
-        for index, item in enumerate(value):
-            require(item, shape[0], f"{path}[{index}]")
+        return [require(item, shape[0], f"{path}[{index}]") for index, item in enumerate(value)]
+    elif shape is int and type(value) is float and value.is_integer():
+        return require(int(value), int, path)
     elif type(value) is not shape and not (shape is float and type(value) is int):
         wrong_type(path, _NAMES[shape], value)
     elif shape is int and value < 0:
         raise ParseError(f"{path} must not be negative")
+    return value

@@ -180,7 +180,7 @@ def _provider(plan: Plan, extra: Mapping[str, Any]) -> Provider:
 def _stored(extra: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     predictions: Any = extra.get("predictions")
     if predictions is not None:
-        _shapes.require(predictions, [_shapes.PREDICTION], "predictions")
+        predictions = _shapes.require(predictions, [_shapes.PREDICTION], "predictions")
     return predictions or []
 
 

@@ -2,6 +2,7 @@
 
 import collections
 import copy
+import json
 import random
 import re
 
@@ -253,3 +254,14 @@ def test_a_rewrite_of_a_huge_file_is_refused_and_two_distant_edits_are_scored():
     score = ev.score_prediction(spec, make_patch(text, f"a\n{text}c\n", path="f"), {"f": text}.get)
     assert (score["kept_chars"], score["discarded_chars"]) == (3, 1)
     assert apply_patch(rewrite, text).text != text
+
+
+def test_whole_numbers_that_a_table_made_floats_score_the_same():
+    case = Case(1, 40, with_cursor=True)
+    answer = ev.format_prompt(case.spec)["expected_output"]
+    (scored,) = ev.evaluate([case.spec], lambda _: answer)
+    exported = ExampleSpec.from_dict(json.loads(scored.to_json(), parse_int=float))
+    (again,) = ev.evaluate([exported])
+    assert again.extra["score"] == scored.extra["score"]
+    assert again.extra["score"][0]["cursor_exact_match"]
+    assert ev.format_prompt(exported) == scored.extra["prompt"]
