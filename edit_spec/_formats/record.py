@@ -222,16 +222,19 @@ def refuse_non_json(record: Record, deepest: int = MAX_JSON_DEPTH) -> None:
     while open_values:
         for key, value in open_values[-1]:
             keys[-1] = key
-            if not in_list[-1] and not isinstance(key, str):
-                raise EditSpecError(f"the key of {path()} is not a string, so it is not JSON")
+            if not in_list[-1]:
+                if not isinstance(key, str):
+                    raise EditSpecError(f"the key of {path()} is not a string, so it is not JSON")
+                if flaw := _flaw(key):
+                    raise EditSpecError(f"{path()} {flaw}")
             if len(keys) > deepest:
                 raise EditSpecError(
                     f"{path()[:60]}... is nested deeper than the limit of {deepest}"
                 )
-            is_container = isinstance(value, dict | list)
-            if flaw := _flaw(key) or (None if is_container else _flaw(value)):
-                raise EditSpecError(f"{path()} {flaw}")
-            if isinstance(value, dict | list) and value:
+            if not isinstance(value, (dict, list)):
+                if flaw := _flaw(value):
+                    raise EditSpecError(f"{path()} {flaw}")
+            elif value:
                 open_values.append(
                     enumerate(value) if isinstance(value, list) else iter(value.items())
                 )

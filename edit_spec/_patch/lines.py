@@ -26,7 +26,8 @@ class _Index:
 
     def __init__(self) -> None:
         self.page_ids = itertools.count()
-        self.passages: list[tuple[int, list[str]]] = []
+        # A page, some lines in and around it, and the start and stop of the new ones among them.
+        self.passages: list[tuple[int, list[str], int, int]] = []
         self.searches = 0
         self._tables: dict[int, tuple[int, dict[int, list[int]]]] = {}
 
@@ -41,8 +42,9 @@ class _Index:
 
     def rarest(self, block: list[str], shape: int) -> Collection[int]:
         done, table = self._tables.get(shape, (0, {}))
-        for page, passage in self.passages[done:]:
-            for key in set(_keys(passage, shape)):
+        reach = max(shape - 1, 0)
+        for page, lines, start, stop in self.passages[done:]:
+            for key in set(_keys(lines[max(start - reach, 0) : stop + reach], shape)):
                 if (pages := table.setdefault(key, []))[-1:] != [page]:
                     pages.append(page)
         self._tables[shape] = len(self.passages), table
@@ -133,7 +135,9 @@ class Lines:
         return edited
 
     def _log(self, page: int, start: int, stop: int) -> None:
-        self._index.passages.append((page, self.slice(start - _LONGEST_RUN, stop + _LONGEST_RUN)))
+        first = max(start - _LONGEST_RUN, 0)
+        lines = self.slice(first, stop + _LONGEST_RUN)
+        self._index.passages.append((page, lines, start - first, stop - first))
 
     def _stretches(self, block: list[str], loose: bool) -> Iterator[tuple[int, str]]:
         """The first row and the text of each part that may hold the block."""
