@@ -91,6 +91,15 @@ def test_an_installed_copy_converts_a_file(project, source):
     assert list(Path("env").rglob("edit_spec/py.typed"))
     output = run("env/bin/edit-spec", "convert", write("a.md", SOUND)).stdout
     assert output == ExampleSpec.from_markdown(SOUND).to_json() + "\n"
+    for extra, *arguments in (
+        ("eval", "eval", "a.md"),
+        ("data", "convert", "a.md", "-o", "a.parquet"),
+        ("data", "convert", "a.md", "--max-duplicates", "1"),
+    ):
+        refused = run("env/bin/edit-spec", *arguments)
+        assert refused.returncode == 2
+        assert refused.stderr.endswith(f"pip install 'edit-spec[{extra}]'\n")
+        assert refused.stderr.count("\n") == 1
 
 
 def test_the_readmes_first_command_gives_a_report(project):
@@ -117,7 +126,8 @@ def test_the_pre_commit_hook_checks_examples_and_nothing_else(project, monkeypat
     assert "Checked 2 examples: no findings." in passed.stdout
 
     stage(".", {"-b.md": STRAY})
-    failed = run(*command)
+    failed = run(sys.executable, "-m", "pre_commit", "try-repo", project)  # With no --fix.
     assert failed.returncode == 1
-    assert "1 fixed" in failed.stdout
+    assert "error[stray-diff-line]" in failed.stdout
     assert "error[duplicate-name]" in failed.stdout
+    assert "1 fixed" in run(*command).stdout
