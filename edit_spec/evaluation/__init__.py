@@ -1,8 +1,8 @@
 """Load examples, prompt a model, and score what it predicts. This needs the extra `eval`."""
 
-from .._errors import require_extra
+from .._errors import require_extra as _require_extra
 
-require_extra("eval", "evaluation", "rapidfuzz", "requests", "jinja2", "tqdm")
+_require_extra("eval", "evaluation", "rapidfuzz", "requests", "jinja2", "tqdm")
 
 from ._api import (  # noqa: E402
     evaluate,
