@@ -7,7 +7,7 @@ import attrs
 
 from ._errors import EditSpecError, ParseError
 from ._formats import json_text, names
-from ._formats.layouts import in_our_layout
+from ._formats.layouts import in_our_layout, read_json
 from ._formats.markdown.document import Document
 from ._formats.markdown.update import update
 from ._formats.markdown.writer import write_markdown
@@ -77,7 +77,7 @@ class ExampleSpec:
     @classmethod
     def from_json(cls, text: str) -> Self:
         """Read one JSON record."""
-        return cls._from_record(normalize(in_our_layout(json_text.load(text))))
+        return cls._from_record(read_json(text))
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> Self:

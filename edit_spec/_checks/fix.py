@@ -15,6 +15,7 @@ from .._formats.markdown.document import Document
 from .._formats.record import Record, normalize, to_plain
 from .._limits import MAX_RECORD_SIZE
 from .._spec import ExampleSpec
+from .._text.offsets import ending_like
 from .markdown_fields import markdown_subject
 from .model import Edits, Subject
 from .record_fields import record_subject
@@ -122,7 +123,7 @@ def _edit_text(text: str, edits: Edits, field: str = "") -> str:
     for number, line in enumerate(text.split("\n"), 1):
         if (new := edits.get((field, number), line)) is not None:
             # A field's rules see LF, so its own line ends are put back.
-            lines.append(new.rstrip("\r") + line[len(line.rstrip("\r")) :] if field else new)
+            lines.append(ending_like(new, line) if field else new)
     return "\n".join(lines)
 
 

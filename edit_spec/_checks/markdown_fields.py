@@ -7,7 +7,7 @@ from .._formats.markdown import sections
 from .._formats.markdown.document import Document
 from .._formats.markdown.escapes import escape_info
 from .._formats.markdown.nodes import Fence
-from .._text.offsets import split_lines
+from .._text.offsets import ending_like, split_lines
 from .model import Edits, Fault, Field, Place, Subject
 
 
@@ -31,8 +31,7 @@ class _CursorPath(_Value):
     def rewrite(self, rows: dict[int, str | None]) -> Edits | None:
         number, column = self._document.locate(self._at)
         line = self._document.lines[number - 1]
-        ending = line[len(line.rstrip("\r")) :]
-        return {("", number): line[: column - 1] + escape_info(rows[0] or "") + ending}
+        return {("", number): line[: column - 1] + ending_like(escape_info(rows[0] or ""), line)}
 
 
 class _Blocks(Field):
@@ -76,8 +75,7 @@ class _Blocks(Field):
         for row, text in rows.items():
             line, indent = self._rows[row]
             if text is not None:
-                typed = self._document.lines[line - 1]
-                text = " " * indent + text.rstrip("\r") + typed[len(typed.rstrip("\r")) :]
+                text = " " * indent + ending_like(text, self._document.lines[line - 1])
             edits["", line] = text
         return edits
 

@@ -23,17 +23,12 @@ from .._text.offsets import BOM, to_lf
 from .checkouts import add_checkouts, open_clones
 from .report import FORMATS, Reporter
 from .rules import require_rule
-from .terminal import describe, note
+from .terminal import PATH_HELP, describe, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "paths",
-        nargs="*",
-        metavar="PATH",
-        help="a .md, .json, .jsonl or .parquet file, a folder, or - (default: .)",
-    )
+    add("paths", nargs="*", metavar="PATH", help=f"{PATH_HELP} (default: .)")
     add("--fix", action="store_true", help="repair the files in place")
     add("--diff", action="store_true", help="print the repairs as a diff, and change nothing")
     add("--select", action="append", metavar="RULES", help="only these rules, comma-separated")

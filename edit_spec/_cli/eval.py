@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--html", metavar="FILE", help="write the report as one HTML file")
     add("--compare", metavar="RUN", help="score another run's records too, and pair them by name")
     add("--fail-under", type=steps.number, metavar="SCORE", help="fail if the mean is lower")
-    add("-v", "--verbose", action="store_true", help="show every example, not only the worst")
+    add("--verbose", action="store_true", help="show every example, not only the worst")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -51,22 +51,25 @@ def run(options: argparse.Namespace) -> int:
             other = _other_run(other_files, plan, report)
 
     summary = report.summary() | {"scorer": version()}
-    if other:
-        summary["comparison"] = Comparison.of(report.scores(), other.scores()).to_dict()
+    comparison = Comparison.of(report.scores(), other.scores()) if other else None
+    if comparison:
+        summary["comparison"] = comparison.to_dict()
     if options.summary_json:
         _save(options.summary_json, [json.dumps(summary, indent=2), "\n"])
     if options.html:
         from ..evaluation._html import render  # Only this needs jinja2.
 
-        _save(options.html, render(report, other, version()))
+        _save(options.html, render(report, other, comparison, summary))
 
     is_taken = STDIO in (options.summary_json, options.html) or (
         writes and session.output.descriptor == 1
     )
     stream = sys.stderr if is_taken else sys.stdout
-    lines = [*scoreboard.scoreboard(report, Painter(stream), verbose=options.verbose)]
-    if other:
-        lines += scoreboard.comparison(report, other, options.compare, verbose=options.verbose)
+    lines = [*scoreboard.scoreboard(report, summary, Painter(stream), verbose=options.verbose)]
+    if other and comparison:
+        lines += scoreboard.comparison(
+            comparison, report, other, options.compare, verbose=options.verbose
+        )
     print(defuse("\n".join(lines)), file=stream, flush=True)
 
     mean = summary.get("avg_delta_chr_f", 0)

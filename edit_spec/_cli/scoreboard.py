@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from .._text.display import plural, printable, width
 from ..evaluation._report import Report, Row, counts, label, share
 from ..evaluation._summary import Comparison
+from ..evaluation._types import Summary
 from .terminal import Painter
 
 _MOST_ROWS = 20
@@ -23,7 +24,7 @@ def _padded(text: str, size: int) -> str:
     return text + " " * (size - width(text))
 
 
-def scoreboard(report: Report, paint: Painter, *, verbose: bool) -> Iterator[str]:
+def scoreboard(report: Report, summary: Summary, paint: Painter, *, verbose: bool) -> Iterator[str]:
     rows = report.rows
     if len(rows) > _MOST_ROWS and not verbose:
         rows = sorted(rows, key=lambda row: row.rank)[:_MOST_ROWS]
@@ -36,7 +37,6 @@ def scoreboard(report: Report, paint: Painter, *, verbose: bool) -> Iterator[str
         yield paint(f"The {len(rows)} worst of {len(report.rows):,}; --verbose shows all.", "dim")
     yield ""
 
-    summary = report.summary()
     if summary["total_examples"]:
         bounds = summary.get("delta_chr_f_interval")
         interval = f" (95% interval {bounds[0]:.1f} to {bounds[1]:.1f})" if bounds else ""
@@ -63,9 +63,10 @@ def _figures(row: Row, paint: Painter, verbose: bool) -> str:
     return f"{figures}  {why}" if row.why else figures
 
 
-def comparison(report: Report, other: Report, path: str, *, verbose: bool) -> Iterator[str]:
+def comparison(
+    found: Comparison, report: Report, other: Report, path: str, *, verbose: bool
+) -> Iterator[str]:
     ours, theirs = report.scores(), other.scores()
-    found = Comparison.of(ours, theirs)
     yield ""
     yield f"Against {printable(path)}: {found.verdict()}"
     lists = {

@@ -13,8 +13,7 @@ from .._patch.diff import Diff, FileDiff, Hunk, Line
 from .._spec import ExampleSpec
 from .._text.display import printable
 from .._text.offsets import char_index, split_lines, to_lf, utf8_length
-from .streams import PATH_HELP
-from .terminal import Painter, note, source_text
+from .terminal import PATH_HELP, Painter, note, source_text
 
 _CURSOR = "▌"
 _COLOURS = {"-": ("red",), "+": ("green",), " ": ()}

@@ -17,8 +17,7 @@ from .._files.write import ENCODERS, write_file
 from .._formats.record import Record
 from .._text.display import plural
 from ..datasets._splits import STRATA, Size, assign, group_of
-from .streams import PATH_HELP
-from .terminal import Progress, UsageError, note
+from .terminal import PATH_HELP, Progress, UsageError, note
 
 
 def _output(text: str) -> tuple[str, str, Size]:

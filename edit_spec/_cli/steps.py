@@ -16,6 +16,7 @@ from .._git.clones import Clones
 from .._spec import ExampleSpec
 from .._text.display import plural, printable, quote
 from ..evaluation._api import DEFAULT_PARALLELISM
+from ..evaluation._inputs import is_excerpt_only
 from ..evaluation._providers import TEACHER, provider_named
 from ..evaluation._run import run_jobs
 from ..evaluation._server import Server
@@ -222,7 +223,8 @@ class Run:
                 held.append(failure(job))
             else:
                 if held is not None and job.spec and job.spec.extra.get("predictions"):
-                    list(map(self._note_failure, held))
+                    for message in held:
+                        self._note_failure(message)
                     held = None
                 if job.error:
                     self._note_failure(failure(job))
@@ -241,10 +243,7 @@ class Run:
     ) -> Iterator[Item]:
         keeps = self.options.failed in (None, "keep")
         for job in jobs:
-            inputs = job.spec and job.spec.extra.get("prompt_inputs")
-            self.excerpt_only += (
-                isinstance(inputs, dict) and inputs.get("excerpt_start_row") is None
-            )
+            self.excerpt_only += is_excerpt_only(job.spec)
             if observe:
                 observe(job)
             if writes and (item := self._item(job) if keeps or not job.error else None):

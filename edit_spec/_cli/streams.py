@@ -8,20 +8,20 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from .._errors import EditSpecError, require_extra
+from .._errors import EditSpecError
 from .._files.atomic import Transaction, descriptor_of, refuse_existing
 from .._files.entries import Entry, LineEntry, MarkdownEntry
 from .._files.find import STDIO, find_files, format_of, split_name
 from .._files.folder import write_folder
+from .._files.parquet import require_pyarrow
 from .._files.read import holds_json_lines, read_entries
 from .._files.select import Filters, select
 from .._files.write import ENCODERS, write_file
 from .._formats.markdown.survey import first_unheld
 from .._formats.record import Record
 from .._text.display import plural
-from .terminal import Progress, UsageError, note
+from .terminal import PATH_HELP, Progress, UsageError, note
 
-PATH_HELP = "a .md, .json, .jsonl or .parquet file, a folder, or -"
 Item = tuple[str, bytes]  # An example's name, and the example in the output's format.
 _Result = TypeVar("_Result")
 
@@ -86,7 +86,7 @@ class Output:
         self.path, self.format = _choose_output(options)
         self.descriptor = 1 if self.path == STDIO else descriptor_of(self.path)
         if self.format == "parquet":
-            require_extra("data", "Parquet", "pyarrow")
+            require_pyarrow()
         self.encode = ENCODERS[self.format]
         self.count = 0
         is_device = os.path.exists(self.path) and not (
@@ -100,8 +100,7 @@ class Output:
             refuse_existing(self.path)
 
     def item(self, entry: Entry, record: Record) -> Item:
-        if self.options.in_place:
-            self.refuse_loss(entry)
+        self.refuse_loss(entry)
         return record["name"], self.encode(record)
 
     def refuse_loss(self, entry: Entry) -> None:

@@ -19,6 +19,7 @@ _STYLES = {
     "blue": 34,
     "cyan": 36,
 }
+PATH_HELP = "a .md, .json, .jsonl or .parquet file, a folder, or -"
 CLEAR_LINE = "\r\x1b[K"
 _SECONDS_BETWEEN_UPDATES = 0.2
 _Item = TypeVar("_Item")

@@ -6,10 +6,10 @@ from typing import Any
 
 from .._errors import EditSpecError, ParseError
 from .._formats import json_text
-from .._formats.layouts import in_our_layout
+from .._formats.layouts import read_json
 from .._formats.markdown.document import Document
 from .._formats.markdown.survey import is_example
-from .._formats.record import KEYS, Record, normalize
+from .._formats.record import KEYS, Record
 from .._formats.zeta_dataset import is_zeta_record
 from .._limits import MAX_RECORD_SIZE, TOO_LARGE
 from .find import STDIO, split_name
@@ -72,7 +72,7 @@ class Entry:
         return isinstance(value, dict) and ("cursor_position" in value or is_zeta_record(value))
 
     def _read(self) -> Record:
-        return normalize(in_our_layout(json_text.load(self.text())))
+        return read_json(self.text())
 
     def _legible(self) -> str:
         """The ASCII of the start, so that an example in a wrong encoding is not passed over."""

@@ -8,7 +8,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 from .._errors import EditSpecError, ParseError, require_extra
 from .._formats import json_text
-from .._formats.layouts import in_our_layout
+from .._formats.layouts import read_json
 from .._formats.record import (
     ALWAYS,
     FIELDS,
@@ -18,7 +18,6 @@ from .._formats.record import (
     RECENT_FILE_KEYS,
     Record,
     is_absent,
-    normalize,
 )
 from .._formats.rows import JSON_COLUMNS, from_row, to_row
 from .._formats.schema import Schema, json_schema
@@ -34,8 +33,12 @@ _ROWS_READ_AT_ONCE = 128
 _INDEX_COLUMN = r"__index_level_\d+__|__null_dask_index__"
 
 
-def arrow_schema() -> "pyarrow.Schema":
+def require_pyarrow() -> None:
     require_extra("data", "Parquet", "pyarrow")
+
+
+def arrow_schema() -> "pyarrow.Schema":
+    require_pyarrow()
     import pyarrow as pa
 
     def arrow_type(schema: Schema) -> pa.DataType:
@@ -74,7 +77,7 @@ def batches(encoded: Iterable[bytes]) -> Iterator["pyarrow.RecordBatch"]:
     rows: list[Record] = []
     size = 0
     for data in encoded:
-        rows.append(to_row(normalize(in_our_layout(json_text.load(data.decode())))))
+        rows.append(to_row(read_json(data.decode())))
         size += len(data) + 1000  # A row's own objects weigh about that.
         if size >= _GROUP_SIZE:
             yield pa.RecordBatch.from_pylist(rows, schema)
@@ -112,7 +115,7 @@ def may_hold_examples(stream: IO[bytes]) -> bool:
 
 def split_parquet(path: str, stream: IO[bytes]) -> Iterator[Entry]:
     """Each row as JSON. Its number stands for a line's."""
-    require_extra("data", "Parquet", "pyarrow")
+    require_pyarrow()
     import pyarrow.parquet
 
     index = 0

@@ -2,8 +2,15 @@
 
 from typing import Any
 
+from . import json_text
+from .record import Record, normalize
 from .rows import from_row, is_plainly_a_row
 from .zeta_dataset import from_zeta_record, is_zeta_record
+
+
+def read_json(text: str) -> Record:
+    """One JSON record, in any of the layouts."""
+    return normalize(in_our_layout(json_text.load(text)))
 
 
 def in_our_layout(value: Any) -> Any:

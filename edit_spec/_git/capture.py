@@ -10,7 +10,7 @@ from .._patch.write import unified_hunks
 from .._spec import ExampleSpec
 from .._text.display import plural, quote
 from .._text.offsets import byte_offset, shield_cr
-from .changes import Change, as_text
+from .changes import FileChange, as_text
 from .worktree import WorkTree
 
 _EXCERPT_CONTEXT = 5
@@ -57,7 +57,7 @@ class DiffWriter:
         first, _, rest = path.partition("/")
         return f"{first}/{path}" if first == self.repository and self.exists(rest) else path
 
-    def past(self, changes: list[Change], needed: set[str]) -> tuple[str, str]:
+    def past(self, changes: list[FileChange], needed: set[str]) -> tuple[str, str]:
         """The uncommitted diff and the history. Zed loads no deletion or empty new file from the
         history, so such a file is made beforehand if it is `needed`, and is otherwise left out."""
         uncommitted, history = "", ""
@@ -73,7 +73,7 @@ class DiffWriter:
                 self.left_out.append(f"{change.path}, since Zed can't load an empty new file")
         return uncommitted, history
 
-    def file(self, change: Change) -> str:
+    def file(self, change: FileChange) -> str:
         old_path, new_path, old, new = change
         if old is None or new is None:
             self.left_out.append(f"{change.path}, which is not UTF-8 text")
@@ -96,7 +96,7 @@ class DiffWriter:
         return file_header(old_path, new_path) + shield_cr(hunks)
 
 
-def _refuse_large(change: Change, size: int, lines: int) -> None:
+def _refuse_large(change: FileChange, size: int, lines: int) -> None:
     if size > MAX_RECORD_SIZE or lines > MAX_LINES:
         limit = f"{MAX_LINES:,} lines" if lines > MAX_LINES else f"{MAX_RECORD_SIZE // 2**20} MiB"
         raise EditSpecError(f"the change to {quote(change.path)} is over the limit of {limit}")

@@ -20,7 +20,7 @@ class RawEntry(NamedTuple):
     path: str
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     """A path is None where the file does not exist, and a text where it is not UTF-8 text."""
 
     old_path: str | None
@@ -37,7 +37,9 @@ def parse_raw(listing: str) -> list[RawEntry]:
     return [RawEntry(*fields) for fields in re.findall(_RAW_ENTRY, listing)]
 
 
-def read_changes(clone: Clone, entries: list[RawEntry], aside: Clone | None = None) -> list[Change]:
+def read_changes(
+    clone: Clone, entries: list[RawEntry], aside: Clone | None = None
+) -> list[FileChange]:
     """Those that are more than a change of mode. `aside` may have the new contents."""
     changes = []
     for old_mode, new_mode, old_id, new_id, renamed_from, path in entries:
@@ -46,7 +48,7 @@ def read_changes(clone: Clone, entries: list[RawEntry], aside: Clone | None = No
         if old_path != new_path or old_id != new_id:
             old = _text(clone, old_mode, old_id, old_path or "")
             new = _text(aside or clone, new_mode, new_id, path)
-            changes.append(Change(old_path, new_path, old, new))
+            changes.append(FileChange(old_path, new_path, old, new))
     return changes
 
 

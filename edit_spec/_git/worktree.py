@@ -12,7 +12,7 @@ from .._errors import EditSpecError
 from .._patch.headers import spell
 from .._text.display import quote
 from . import process
-from .changes import RAW, Change, parse_raw, read_changes
+from .changes import RAW, FileChange, parse_raw, read_changes
 from .clone import Clone
 
 _OPTIONS = (*RAW, "--ita-invisible-in-index")
@@ -41,11 +41,11 @@ class WorkTree:
         """Whether HEAD is on a remote's branch, as far as the clone knows."""
         return bool(self._git("for-each-ref", "--count=1", "--contains=HEAD", "refs/remotes"))
 
-    def staged(self) -> list[Change]:
+    def staged(self) -> list[FileChange]:
         listing = self._git("diff-index", "--cached", "-M", "-l0", *_OPTIONS, self.head, "--")
         return read_changes(self.clone, parse_raw(listing))
 
-    def unstaged(self) -> list[Change]:
+    def unstaged(self) -> list[FileChange]:
         entries = parse_raw(self._git("diff-files", "--no-renames", *_OPTIONS))
         on_disk = [entry.path for entry in entries if entry.new_mode.startswith("100")]
         # The files as `git add` would store them, through any clean filter, but stored aside.

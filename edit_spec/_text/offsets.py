@@ -114,3 +114,8 @@ def split_lines(text: str) -> list[str]:
 def closed(text: str) -> str:
     """With a final LF, unless it is empty."""
     return text if not text or text.endswith("\n") else text + "\n"
+
+
+def ending_like(line: str, typed: str) -> str:
+    """`line` with the CRs that `typed` ends in, in place of its own."""
+    return line.rstrip("\r") + typed[len(typed.rstrip("\r")) :]

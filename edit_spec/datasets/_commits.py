@@ -14,7 +14,7 @@ from .._formats import json_text
 from .._formats.names import branch_name, repo_name
 from .._git import process
 from .._git.capture import DiffWriter, set_excerpt
-from .._git.changes import Change, read_changes
+from .._git.changes import FileChange, read_changes
 from .._git.clone import Clone, Revision
 from .._git.history import Commit, commits
 from .._git.remote import public_url
@@ -73,7 +73,7 @@ def walk(
 class _Edit:
     """One run of changed lines, in a file that has had the runs above it."""
 
-    def __init__(self, file: Change, old: list[str], new: list[str], run: align.Change) -> None:
+    def __init__(self, file: FileChange, old: list[str], new: list[str], run: align.Change) -> None:
         self._file, self._old, self._new, self._run = file, old, new, run
         self.removed, self.added = (
             old[run.old_start : run.old_stop],
@@ -94,10 +94,10 @@ class _Edit:
         return "".join(self._new[: self._run.new_start])
 
     @functools.cached_property
-    def change(self) -> Change:
+    def change(self) -> FileChange:
         file, below = self._file, "".join(self._old[self._run.old_stop :])
         texts = (self.above + "".join(lines) + below for lines in (self.removed, self.added))
-        return Change(file.old_path, file.new_path, *texts)
+        return FileChange(file.old_path, file.new_path, *texts)
 
     @functools.cached_property
     def changed_tokens(self) -> set[str]:
@@ -146,7 +146,7 @@ def _example(
 
     made = {entry.path for entry in commit.entries}
     writer = DiffWriter(url, lambda path: path in made or parent.entry(path) is not None)
-    diff_of: Callable[[Change], str] = functools.cache(writer.file)
+    diff_of: Callable[[FileChange], str] = functools.cache(writer.file)
     candidates = [index for index in range(1, len(edits)) if edits[index].can_be_expected]
     for index in sorted(candidates, key=preference, reverse=True):
         edit = edits[index]
@@ -163,7 +163,7 @@ def _example(
                 reasoning=commit.subject or None,
                 cursor_path=writer.path(path),
                 edit_history="".join(diff_of(e.change) for e in edits[:index] if e.can_be_history),
-                expected_patches=[diff_of(Change(path, path, text, edited))],
+                expected_patches=[diff_of(FileChange(path, path, text, edited))],
             )
             set_excerpt(spec, text, cursor, start, start + len(removed))
             json_text.dump(record := spec.to_dict())

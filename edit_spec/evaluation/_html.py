@@ -9,6 +9,7 @@ from markupsafe import Markup
 from .._text.display import printable
 from ._report import MOST_DETAILS, OUTCOMES, Report, counts, share
 from ._summary import Comparison
+from ._types import Summary
 
 _BINS = 10
 
@@ -22,7 +23,9 @@ def _visible(value: object) -> object:
     return printable(value, "\t\n") if type(value) is str else value
 
 
-def render(report: Report, other: Report | None, scorer: str) -> Iterator[str]:
+def render(
+    report: Report, other: Report | None, comparison: Comparison | None, summary: Summary
+) -> Iterator[str]:
     environment = jinja2.Environment(
         autoescape=True,
         finalize=_visible,
@@ -34,7 +37,7 @@ def render(report: Report, other: Report | None, scorer: str) -> Iterator[str]:
     bins = [0] * _BINS
     for score in scores.values():
         bins[min(int(score * _BINS / 100), _BINS - 1)] += 1
-    summary, tags = report.summary(), sorted({tag for row in report.rows for tag in row.tags})
+    tags = sorted({tag for row in report.rows for tag in row.tags})
     return environment.from_string(_resource("report.html")).generate(
         style=Markup(_resource("report.css")),
         script=Markup(_resource("report.js")),
@@ -47,10 +50,9 @@ def render(report: Report, other: Report | None, scorer: str) -> Iterator[str]:
         bins=bins,
         other=other,
         other_scores=other.scores() if other else {},
-        comparison=other and Comparison.of(scores, other.scores()),
+        comparison=comparison,
         models=", ".join(sorted(filter(None, report.models))),
         outcomes=OUTCOMES,
         most_details=MOST_DETAILS,
-        scorer=scorer,
         share=share,
     )

@@ -1,6 +1,7 @@
 """What a prompt is made from: loaded from an example, or read from its `prompt_inputs`."""
 
 import functools
+from collections.abc import Mapping
 from typing import Any
 
 import attrs
@@ -66,6 +67,12 @@ def is_loaded(stored: object) -> bool:
     return stored is not None and not (
         isinstance(stored, dict) and set(stored) == {"related_files"}
     )
+
+
+def is_excerpt_only(spec: ExampleSpec | None) -> bool:
+    """Whether it was loaded with no clone."""
+    stored = spec.extra.get("prompt_inputs") if spec else None
+    return isinstance(stored, Mapping) and stored.get("excerpt_start_row") is None
 
 
 def load(spec: ExampleSpec, cursor: CursorText[int], *, is_whole_file: bool) -> Inputs:

@@ -94,7 +94,8 @@ class Connection:
         self.stopped = stopped
         self.key = os.environ.get(KEY_VARIABLE, "").strip()
         self.session = requests.Session()
-        self.session.auth = self._authorize  # With none, requests would send what ~/.netrc has.
+        if self.key:
+            self.session.headers["Authorization"] = f"Bearer {self.key}"
         self._settings: dict[str, Any] = {}
 
     def close(self) -> None:
@@ -120,11 +121,6 @@ class Connection:
                     raise error from None
             attempt += 1
 
-    def _authorize(self, request: "requests.PreparedRequest") -> "requests.PreparedRequest":
-        if self.key:
-            request.headers["Authorization"] = f"Bearer {self.key}"
-        return request
-
     def _redacted(self, text: str) -> str:
         return text.replace(self.key, "[key]") if self.key else text
 
@@ -142,7 +138,7 @@ class Connection:
         try:
             if not self._settings:  # Looking for proxies and certificates is a quarter of the work.
                 self._settings = {**session.merge_environment_settings(url, {}, True, None, None)}
-                session.trust_env = False
+                session.trust_env = False  # Nor is what ~/.netrc has sent.
             with session.post(
                 url, json=body, timeout=server.timeout, allow_redirects=False, **self._settings
             ) as response:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from .._spec import ExampleSpec
 from . import _shapes
 from ._chrf import BETA
+from ._inputs import is_excerpt_only
 from ._types import Summary
 
 _Z_95 = 1.96
@@ -80,11 +81,8 @@ class Tally:
 
     def add(self, spec: ExampleSpec | None) -> None:
         """None is a record that could not be read."""
-        extra = spec.extra if spec else {}
-        inputs = extra.get("prompt_inputs")
-        is_excerpt = isinstance(inputs, Mapping) and inputs.get("excerpt_start_row") is None
-        self._counts["excerpt only"] += is_excerpt
-        scores: Any = extra.get("score")
+        self._counts["excerpt only"] += is_excerpt_only(spec)
+        scores: Any = spec.extra.get("score") if spec else None
         if not scores:
             self._counts["unscored"] += 1
             return

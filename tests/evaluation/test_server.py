@@ -56,6 +56,15 @@ def test_every_request_goes_by_the_users_proxy(cli, monkeypatch):
     assert [each["path"] for each in proxy.requests] == [f"{server.url}/completions"] * 3
 
 
+@pytest.mark.parametrize(("key", "sent"), [(KEY, f"Bearer {KEY}"), ("", None)])
+def test_no_password_from_netrc_is_sent(cli, monkeypatch, key, sent):
+    monkeypatch.setenv("NETRC", str(write("netrc", "machine 127.0.0.1 login a password b\n")))
+    monkeypatch.setenv("EDIT_SPEC_API_KEY", key)
+    with serving() as server:
+        cli("predict", examples(2), *server.options, "--max-parallelism", "1")
+    assert [each["authorization"] for each in server.requests] == [sent] * 2
+
+
 def test_what_is_sent(cli):
     with serving() as server:
         for provider in ("zeta2.1", "zeta2"):

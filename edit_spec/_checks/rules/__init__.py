@@ -1,13 +1,3 @@
 """The rules. Importing a module puts its rules in the registry."""
 
-from . import (  # noqa: F401
-    accepted,
-    checkout,
-    cursors,
-    diffs,
-    markdown,
-    patches,
-    places,
-    repeated_edit,
-    zed,
-)
+from . import accepted, checkout, cursors, diffs, markdown, patches, places, repeated_edit, zed  # noqa: F401

@@ -13,9 +13,7 @@ from ..._text.offsets import ACCEPTED_MARKER, WHITESPACE
 from ..markdown_fields import place
 from ..model import Fault, Field, Subject
 from ..registry import ERROR, rule
-from ..samples import (
-    TAX,
-)
+from ..samples import TAX
 
 _LOSS = "so the edit does not count as an accepted prediction"
 

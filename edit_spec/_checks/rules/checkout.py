@@ -8,15 +8,7 @@ from ..._replay.workspace import Cause, Step
 from ..._text.display import printable
 from ..model import Fault, Field, Subject
 from ..registry import ERROR, rule
-from ..samples import (
-    CURSOR,
-    EXPECTED,
-    FRONT,
-    URL,
-    cursor,
-    expected,
-    front,
-)
+from ..samples import CURSOR, EXPECTED, FRONT, URL, cursor, expected, front
 from .diffs import git_refuses_diff, hunk_counts
 
 _HUNK_HINT = "a hunk's context and removed lines must be the file's, and stand in one place"

@@ -14,11 +14,7 @@ from ..._text.excerpt import decode_excerpt, find_marker_line, is_marker_line
 from ..._text.offsets import INLINE_CURSOR_MARKER, char_index, utf8_length
 from ..model import Fault, Field, Place, Subject
 from ..registry import ERROR, WARNING, rule
-from ..samples import (
-    CURSOR,
-    cursor,
-    expected,
-)
+from ..samples import CURSOR, cursor, expected
 
 _MARK_IT = f"put {INLINE_CURSOR_MARKER} where the cursor is"
 # In quotes it is code or prose about a marker.

@@ -9,13 +9,7 @@ from ..._text.display import quote
 from ..._text.offsets import CURSOR_POSITION_MARKER, INLINE_CURSOR_MARKER, to_lf
 from ..model import Fault, Field, Subject
 from ..registry import ERROR, WARNING, rule
-from ..samples import (
-    EXPECTED,
-    PRINT,
-    expected,
-    section,
-    uncommitted,
-)
+from ..samples import EXPECTED, PRINT, expected, section, uncommitted
 from .accepted import resembles_accepted_marker
 
 _IS_CONTEXT = "the excerpt has this line, so it is context: put a space in front"

@@ -13,16 +13,7 @@ from ..._text.offsets import BOM
 from ..markdown_fields import place
 from ..model import Edits, Fault, Place, Subject
 from ..registry import ERROR, WARNING, rule
-from ..samples import (
-    EXPECTED,
-    FRONT,
-    OTHER,
-    PRINT,
-    REVISION,
-    URL,
-    front,
-    section,
-)
+from ..samples import EXPECTED, FRONT, OTHER, PRINT, REVISION, URL, front, section
 
 # Inline parsing of nested emphasis is slow, so a longer name is judged by its characters alone.
 _LONGEST_PARSED_NAME = 1000

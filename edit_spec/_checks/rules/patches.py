@@ -10,14 +10,7 @@ from ..._text.nearest import Difference
 from ..._text.offsets import INLINE_CURSOR_MARKER
 from ..model import Fault, Field, Subject
 from ..registry import ERROR, WARNING, rule
-from ..samples import (
-    EXCERPT,
-    EXPECTED,
-    OTHER,
-    PRINT,
-    expected,
-    section,
-)
+from ..samples import EXCERPT, EXPECTED, OTHER, PRINT, expected, section
 
 
 @rule(

@@ -7,14 +7,7 @@ from ..._formats.names import filename, is_unsafe, is_web_page, split_repository
 from ..._text.display import quote
 from ..model import Fault, Subject
 from ..registry import ERROR, WARNING, rule
-from ..samples import (
-    CURSOR,
-    FRONT,
-    REVISION,
-    URL,
-    cursor,
-    front,
-)
+from ..samples import CURSOR, FRONT, REVISION, URL, cursor, front
 
 # No `makefile` or `dockerfile`: those are file names too.
 _LANGUAGES = frozenset(

@@ -10,11 +10,7 @@ from ..._replay.paths import Paths
 from ..._text.offsets import WHITESPACE
 from ..model import Fault, Field, Subject
 from ..registry import WARNING, rule
-from ..samples import (
-    TAX,
-    diff,
-    section,
-)
+from ..samples import TAX, diff, section
 
 # Of equal changes between equal neighbours, only the latest few are compared further.
 _MOST_COMPARED = 10

@@ -12,10 +12,7 @@ from ..._text.display import quote
 from ..alignment import is_substantial
 from ..model import Fault, Subject
 from ..registry import WARNING, rule
-from ..samples import (
-    expected,
-    record,
-)
+from ..samples import expected, record
 
 
 @rule(
