@@ -163,3 +163,32 @@ def test_without_its_extra_a_command_says_what_to_install(arguments, missing, ex
     done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert f"pip install 'edit-spec[{extra}]'" in done.stderr
+
+
+def test_the_output_does_not_replace_the_compared_run(cli):
+    write("old.jsonl", old := run_of(WRONG))
+    write("new.jsonl", run_of(RIGHT))
+    run = cli("eval", "new.jsonl", "--compare", "old.jsonl", "-o", "old.jsonl", "--force")
+    assert (run.status, read("old.jsonl")) == (2, old)
+
+
+@pytest.mark.parametrize("rest", [json_lines(RECORD), "{bad\n"])
+def test_a_compared_run_that_is_not_whole_fails(cli, rest):
+    write("old.jsonl", run_of(WRONG) + rest)
+    run = cli("eval", write("new.jsonl", run_of(RIGHT)), "--compare", "old.jsonl")
+    assert (run.status, "old.jsonl:2" in run.err) == (1, True)
+
+
+def test_examples_of_one_name_have_a_row_each(cli):
+    run = cli("eval", write("a.jsonl", run_of(RIGHT, WRONG, name="twin")), "--html", "a.html")
+    assert ("twin (2)" in run.out, "twin (2)" in read("a.html")) == (True, True)
+
+
+def test_the_histogram_spreads_the_scores(cli):
+    cli("eval", write("a.jsonl", run_of(RIGHT, RIGHT, WRONG)), "--html", "a.html")
+    assert all(f'"{bar}"' in read("a.html") for bar in ("1 from 0 to 10", "2 from 90 to 100"))
+
+
+def test_the_floor_takes_the_best_expected_patch(cli):
+    run = cli("eval", write("a.jsonl", run_of(RIGHT, expected_patches=[RIGHT, "", RIGHT])))
+    assert "no edit scores 100.0" in run.out

@@ -1,6 +1,8 @@
 """What earlier releases wrote and promised. The files in version-1 are never made again."""
 
+import json
 import pickle
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,8 +10,10 @@ from pathlib import Path
 import pytest
 
 from edit_spec import Finding, PatchError, read_examples
+from edit_spec import evaluation as ev
 
-from ..support.data import read
+from ..support.data import read, read_json_lines
+from ..support.server import serving
 from .program import full_spec
 
 HERE = Path(__file__).parent
@@ -39,3 +43,47 @@ def test_its_pickles_open():
 def test_its_rule_names_stay(cli):
     names = {line.split()[0] for line in cli("rules").out.splitlines()}
     assert names >= set(read(FIRST / "rules.txt").split())
+
+
+def holds(new, old):
+    """Whether `new` has all that `old` has. A later release may add keys."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+def test_a_program_for_scoring_and_datasets_gets_what_it_did():
+    command = [sys.executable, HERE / "scoring_program.py"]
+    printed = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()
+    for new, old in zip(printed, read_json_lines(FIRST / "scoring-program.txt"), strict=True):
+        assert holds(json.loads(new), old), new
+
+
+def test_a_scored_run_opens_and_scores_the_same():
+    stored = list(read_examples(shutil.copy(FIRST / "scored.ndjson", "scored.jsonl")))
+    assert ev.summarize(stored)["avg_delta_chr_f"] == 50
+    for new, old in zip(ev.evaluate(stored), stored, strict=True):
+        assert holds(new.to_dict(), old.to_dict())
+
+
+def test_a_pickled_server_is_asked_as_it_was():
+    model, summarize, metric = pickle.loads((FIRST / "server.pickle").read_bytes())
+    assert (summarize, metric) == (ev.summarize, ev.delta_chr_f)
+    with serving() as server:
+        model.url = server.url
+        assert len(list(ev.evaluate(read_examples(FIRST / "unasked.jsonl"), model))) == 2
+    sent = {(each["model"], each["temperature"], each["max_tokens"]) for each in server.requests}
+    assert sent == {("m", 0.5, 7)}
+
+
+@pytest.mark.parametrize("provider", ["zeta2.1", "teacher"])
+def test_an_unfinished_run_goes_on(cli, provider):
+    shutil.copy(FIRST / f"{provider}.partial", "out.jsonl.partial")
+    with serving() as server:
+        options = *server.options, "--provider", provider, "-o", "out.jsonl"
+        assert cli("score", FIRST / "unasked.jsonl", *options).status == 0
+    saved, _ = read_examples("out.jsonl")
+    assert (len(server.requests), saved.extra["predictions"][0]["actual_output"]) == (1, "saved")
+    assert not Path("out.jsonl.partial").exists()

@@ -98,3 +98,10 @@ def test_the_seed_chooses_and_what_is_left_over_is_counted(cli, source):
 )
 def test_all_outputs_appear_or_none(cli, source, last, status):
     assert (cli("split", source, "a.jsonl=10", last).status, os.listdir()) == (status, ["in.jsonl"])
+
+
+@pytest.mark.parametrize(("seed", "drawn"), [(0, [6, 8, 11, 14]), (1, [6, 12, 16, 19])])
+def test_a_seed_gives_the_split_that_it_always_gave(seed, drawn):
+    specs = [ExampleSpec(name=str(n), cursor_path=f"f{n}") for n in range(20)]
+    parts = datasets.split(specs, {"a": 4, "b": None}, seed=seed)
+    assert [int(spec.name) for spec in parts["a"]] == drawn

@@ -110,3 +110,12 @@ def test_a_prompt_that_is_too_long_or_of_no_format_is_an_error():
     with pytest.raises(EditSpecError, match="zeta2.1, zeta2:V0318"):
         ev.format_prompt(spec_of("<|user_cursor|>"), "zeta3")
     assert ev.format_prompt(spec_of("<|user_cursor|>"), "Teacher:Any")["provider"] == "teacher"
+
+
+@PROVIDERS
+def test_a_prompt_has_the_history_and_the_rejected_output(provider):
+    spec = spec_of("a<|user_cursor|>\n", "-a\n+b\n")
+    spec.edit_history, spec.rejected_patch = "--- a/g\n+++ b/g\n+just typed\n", "-a\n+c\n"
+    prompt = ev.format_prompt(spec, provider)
+    assert "just typed" in prompt["input"]
+    assert outcome(spec, prompt["rejected_output"], provider) == ("c\n", None)

@@ -10,13 +10,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edit_spec import EditSpecError, ExampleSpec, apply_patch, make_patch, read_examples
+from edit_spec import Clones, EditSpecError, ExampleSpec, apply_patch, make_patch, read_examples
 from edit_spec import evaluation as ev
 from edit_spec._patch.diff import Diff
 from edit_spec.evaluation import _chrf
 
 from ..support.data import HEADER, RECORD, ZED_EVALS, needs_zed_evals
 from ..support.generated import Case, code
+from ..support.repository import make_clone
 
 seeds = st.integers(0, 10**6)
 
@@ -265,3 +266,18 @@ def test_whole_numbers_that_a_table_made_floats_score_the_same():
     assert again.extra["score"] == scored.extra["score"]
     assert again.extra["score"][0]["cursor_exact_match"]
     assert ev.format_prompt(exported) == scored.extra["prompt"]
+
+
+def test_evaluate_uses_its_clones_and_repetitions():
+    spec = spec_with(revision=make_clone("shop", {"f": "top\na\n"}))
+    with Clones("shop") as clones:
+        (scored,) = ev.evaluate([spec], lambda _: "x", clones=clones, repetitions=3)
+    assert scored.extra["prompt_inputs"]["cursor_excerpt"] == "top\na\n"
+    assert len(scored.extra["score"]) == 3
+
+
+@pytest.mark.parametrize("patch", ["", "-nowhere\n"])
+def test_a_score_has_its_predictions_log_probabilities(patch):
+    chances = {"avg_logprob": -0.5, "cumulative_logprob": -4.0}
+    score = ev.score_prediction(spec_with(), {"actual_patch": patch} | chances)
+    assert chances.items() <= score.items()

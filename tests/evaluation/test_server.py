@@ -15,7 +15,7 @@ from edit_spec import evaluation as ev
 from edit_spec.evaluation import _run, _server
 
 from ..support.data import COMMAND, RECORD, json_lines, read, write
-from ..support.server import OUTPUT, RESET, completion, serving
+from ..support.server import OUTPUT, RESET, Drip, completion, serving
 
 KEY = "sk-very-secret-key"
 
@@ -273,3 +273,30 @@ def test_a_slow_answer_idles_no_worker_and_only_so_many_wait_behind_it(monkeypat
 def test_a_functions_own_error_is_not_hidden():
     with pytest.raises(ZeroDivisionError):
         list(ev.evaluate([ExampleSpec.from_dict(RECORD)], lambda _: 1 / 0))
+
+
+def test_the_key_is_taken_out_of_an_answer(cli):
+    with serving(lambda _: completion(OUTPUT.replace("b", KEY))) as server:
+        run = cli("predict", examples(1), *server.options)
+    assert (KEY in run.out, "+[key]" in run.out) == (False, True)
+
+
+def test_a_reply_that_trickles_has_a_deadline(cli):
+    with serving(lambda _: Drip(b"HTTP/1.1 200 OK\r\nContent-Length: 600\r\n\r\n")) as server:
+        run = cli("eval", examples(1), *server.options, "--timeout", 0.3)
+    assert (run.status, "timed out" in run.err) == (1, True)
+
+
+def test_an_answer_that_follows_a_torn_line_is_saved_whole(cli):
+    write("out.jsonl.partial", '["torn')
+    with serving(lambda request: (400, {}, {}) if number(request) else completion()) as server:
+        for _ in range(2):
+            cli("predict", examples(2), *server.options, "-o", "out.jsonl")
+    assert sorted(map(number, server.requests)) == [0, 1, 1]
+
+
+def test_another_providers_stored_prompt_is_not_sent(cli):
+    cli("format-prompt", examples(1), "--provider", "zeta2", "-i")
+    with serving() as server:
+        cli("predict", "in.jsonl", "--provider", "zeta2.1", *server.options)
+    assert "<|marker_1|>" in server.requests[0]["prompt"]

@@ -5,10 +5,19 @@ import json
 import socket
 import struct
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
 
 RESET = object()
 OUTPUT = "<|marker_1|>b\n<|marker_2|>"
+
+
+class Drip(NamedTuple):
+    """The start of a reply, and then a little more twenty times a second, for half a minute."""
+
+    start: bytes
+    drop: bytes = b" "
 
 
 def completion(text=OUTPUT, finish_reason="stop"):
@@ -27,6 +36,13 @@ class _Handler(BaseHTTPRequestHandler):
         reply = self.server.respond(request)
         if reply is RESET:
             self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            self.close_connection = True
+            return
+        if isinstance(reply, Drip):
+            self.wfile.write(reply.start)
+            for _ in range(600):
+                self.wfile.write(reply.drop)
+                time.sleep(0.05)
             self.close_connection = True
             return
         status, body, headers = reply
