@@ -39,7 +39,7 @@ def test_imports_point_down(path):
         top, layer, *_ = [*name.split("."), ""]
         if top == "edit_spec" and layer != own:
             assert RANKS[layer] > RANKS[own], name
-        if own not in ("_cli", "datasets", "_files", "_git") and path.stem != "_server":
+        if own not in ("_cli", "datasets", "_files", "_git") and path.stem != "connection":
             assert top not in OUTSIDE
 
 

@@ -14,14 +14,14 @@ from .._checks.run import FindRevision, check, entry_subject, finder, layout_sub
 from .._errors import EditSpecError
 from .._files.entries import BrokenEntry, Entry
 from .._files.find import STDIO, find_files, format_of, split_name
+from .._files.json_stream import Oddities
 from .._files.read import Opener, entries_of, open_input
-from .._files.split import Oddities
 from .._formats.names import repo_name
 from .._limits import MAX_LINES
 from .._text.display import plural
 from .._text.offsets import BOM, to_lf
 from .checkouts import add_checkouts, open_clones
-from .report import FORMATS, Reporter
+from .findings import FORMATS, Reporter
 from .rules import require_rule
 from .terminal import PATH_HELP, describe, note
 

@@ -12,10 +12,10 @@ from .._files.find import STDIO, find_files
 from .._files.read import read_entries
 from .._files.select import Filters, select
 from .._files.write import open_output
-from ..evaluation._report import Report
-from ..evaluation._run import run_jobs
-from ..evaluation._steps import Plan
-from ..evaluation._summary import Comparison
+from ..evaluation._reports.results import Report
+from ..evaluation._reports.summary import Comparison
+from ..evaluation._running.job import Plan
+from ..evaluation._running.pool import run_jobs
 from . import scoreboard, steps
 from .checkouts import open_clones
 from .terminal import Painter, UsageError, defuse, note, version
@@ -57,7 +57,7 @@ def run(options: argparse.Namespace) -> int:
     if options.summary_json:
         _save(options.summary_json, [json.dumps(summary, indent=2), "\n"])
     if options.html:
-        from ..evaluation._html import render  # Only this needs jinja2.
+        from ..evaluation._reports.page import render  # Only this needs jinja2.
 
         _save(options.html, render(report, other, comparison, summary))
 

@@ -12,8 +12,8 @@ from .._checks.fix import fix_file
 from .._errors import EditSpecError
 from .._files.atomic import Transaction
 from .._files.find import STDIO, split_name
+from .._files.json_stream import READ_SIZE
 from .._files.read import Opener, open_input
-from .._files.split import READ_SIZE
 from .._files.write import open_output
 from .._patch.headers import file_header
 from .._patch.write import unified_hunks

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from .._text.display import plural, printable, width
-from ..evaluation._report import Report, Row, counts, label, share
-from ..evaluation._summary import Comparison
-from ..evaluation._types import Summary
+from ..evaluation._records import Summary
+from ..evaluation._reports.results import Report, Row, counts, label, share
+from ..evaluation._reports.summary import Comparison
 from .terminal import Painter
 
 _MOST_ROWS = 20

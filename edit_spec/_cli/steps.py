@@ -16,11 +16,18 @@ from .._git.clones import Clones
 from .._spec import ExampleSpec
 from .._text.display import plural, printable, quote
 from ..evaluation._api import DEFAULT_PARALLELISM
-from ..evaluation._inputs import is_excerpt_only
-from ..evaluation._providers import TEACHER, provider_named
-from ..evaluation._run import run_jobs
-from ..evaluation._server import Server
-from ..evaluation._steps import BASELINES, Job, NoPredictionError, Plan, Step, WouldReplaceError
+from ..evaluation._context.inputs import is_excerpt_only
+from ..evaluation._providers.table import TEACHER, provider_named
+from ..evaluation._running.connection import Server
+from ..evaluation._running.job import (
+    BASELINES,
+    Job,
+    NoPredictionError,
+    Plan,
+    Step,
+    WouldReplaceError,
+)
+from ..evaluation._running.pool import run_jobs
 from .checkouts import add_checkouts, open_clones
 from .streams import Input, Item, Output, add_streams, counting_number
 from .terminal import Progress, UsageError, note

@@ -14,9 +14,9 @@ from .._errors import EditSpecError, ParseError
 from .._spec import ExampleSpec
 from .entries import BrokenEntry, Entry, LineEntry, MarkdownEntry
 from .find import STDIO, StrPath, find_files, format_of, is_gzip, split_name
+from .json_stream import READ_SIZE, Oddities, read_head, split_json, split_json_lines
 from .parquet import MAGIC, may_hold_examples, split_parquet
 from .select import Filters, select
-from .split import READ_SIZE, Oddities, read_head, split_json, split_json_lines
 
 # How many broken records may come before the one that shows what a file holds.
 _MOST_UNTELLING = 10

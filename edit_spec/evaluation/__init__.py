@@ -12,8 +12,8 @@ from ._api import (  # noqa: E402
     score_prediction,
     summarize,
 )
-from ._chrf import delta_chr_f  # noqa: E402
-from ._server import Server  # noqa: E402
+from ._metrics.chrf import delta_chr_f  # noqa: E402
+from ._running.connection import Server  # noqa: E402
 
 __all__ = [
     "Server",

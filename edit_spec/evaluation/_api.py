@@ -11,16 +11,16 @@ from .._replay.workspace import ReadFile
 from .._spec import ExampleSpec
 from .._text.display import quote
 from . import _shapes
-from ._asking import Model
-from ._inputs import is_loaded
-from ._providers import make_prompt, parse, provider_named
-from ._run import run_jobs
-from ._scene import Scene
-from ._score import Scorer
-from ._server import Server
-from ._steps import Job, Plan, parsed
-from ._summary import Tally
-from ._types import Prediction, Prompt, PromptInputs, Score, Summary
+from ._context.inputs import is_loaded
+from ._context.scene import Scene
+from ._metrics.scorer import Scorer
+from ._providers.table import make_prompt, parse, provider_named
+from ._records import Prediction, Prompt, PromptInputs, Score, Summary
+from ._reports.summary import Tally
+from ._running.asking import Model
+from ._running.connection import Server
+from ._running.job import Job, Plan, parsed
+from ._running.pool import run_jobs
 
 DEFAULT_PARALLELISM = 10
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from edit_spec.evaluation import _report
+from edit_spec.evaluation._reports.results import MOST_DETAILS
 
 from ..support.data import HEADER, RECORD, json_lines, read, write
 
@@ -108,9 +108,9 @@ def test_a_narrow_window_needs_no_sideways_scrolling(page):
 
 
 def test_only_the_worst_open_and_the_page_says_so(cli):
-    many = [record(f"e{n}", "total = price") for n in range(_report.MOST_DETAILS)]
+    many = [record(f"e{n}", "total = price") for n in range(MOST_DETAILS)]
     cli("eval", write("run.jsonl", json_lines(*many, record("worst", "x"))), "--html", "run.html")
     html = read("run.html")
-    assert html.count('<tr class="detail"') == _report.MOST_DETAILS
+    assert html.count('<tr class="detail"') == MOST_DETAILS
     assert 'aria-expanded="false">worst<' in html
     assert "Only the worst 1,000" in html

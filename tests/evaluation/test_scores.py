@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from edit_spec import Clones, EditSpecError, ExampleSpec, apply_patch, make_patch, read_examples
 from edit_spec import evaluation as ev
 from edit_spec._patch.diff import Diff
-from edit_spec.evaluation import _chrf
+from edit_spec.evaluation._metrics import chrf
 
 from ..support.data import HEADER, RECORD, ZED_EVALS, needs_zed_evals
 from ..support.generated import Case, code
@@ -152,8 +152,8 @@ def test_counting_around_the_changes_counts_all(seed):
     old, new = "".join(old), "".join(new)
     counts = plain_delta(old, new).items()
     wanted = [sum(abs(count) for gram, count in counts if len(gram) == n) for n in range(1, 7)]
-    assert _chrf.distances(old, new, _chrf.trimmed(old, new)) == wanted
-    assert list(_chrf._shared_by_masks(old, new)) == list(_chrf._shared_by_counting(old, new))
+    assert chrf.distances(old, new, chrf.trimmed(old, new)) == wanted
+    assert list(chrf._shared_by_masks(old, new)) == list(chrf._shared_by_counting(old, new))
 
 
 def test_a_cursor_is_measured_in_the_whole_file():

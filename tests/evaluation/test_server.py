@@ -12,7 +12,8 @@ import pytest
 
 from edit_spec import ExampleSpec, read_examples
 from edit_spec import evaluation as ev
-from edit_spec.evaluation import _run, _server
+from edit_spec.evaluation._providers.table import DEFAULT
+from edit_spec.evaluation._running import connection, pool
 
 from ..support.data import COMMAND, RECORD, json_lines, read, write
 from ..support.server import OUTPUT, RESET, Drip, completion, serving
@@ -22,7 +23,7 @@ KEY = "sk-very-secret-key"
 
 @pytest.fixture(autouse=True)
 def short_waits_and_a_key(monkeypatch):
-    monkeypatch.setattr(_server, "_FIRST_WAIT", 0.001)
+    monkeypatch.setattr(connection, "_FIRST_WAIT", 0.001)
     monkeypatch.setenv("EDIT_SPEC_API_KEY", KEY)
 
 
@@ -104,9 +105,9 @@ def test_retry_after_is_honoured_up_to_a_minute():
         [(429, {}, {"Retry-After": text}) for text in ("7", "999", "soon")] + [completion()]
     )
     with serving(lambda _: next(replies)) as server:
-        connection = _server.Connection(ev.Server(server.url, "m"), waits := Clock())
-        connection.ask(ev._providers.DEFAULT, "", is_first=True)
-        connection.close()
+        client = connection.Connection(ev.Server(server.url, "m"), waits := Clock())
+        client.ask(DEFAULT, "", is_first=True)
+        client.close()
     assert waits == [7, 60, 0.004]
 
 
@@ -254,7 +255,7 @@ def test_stored_predictions_count_or_are_replaced(cli):
 
 
 def test_a_slow_answer_idles_no_worker_and_only_so_many_wait_behind_it(monkeypatch):
-    monkeypatch.setattr(_run, "_MOST_WAITING", 40)
+    monkeypatch.setattr(pool, "_MOST_WAITING", 40)
     taken, answered, released = [], itertools.count(1), threading.Event()
 
     def model(prompt):

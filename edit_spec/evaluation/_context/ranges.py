@@ -4,7 +4,7 @@ import bisect
 import itertools
 from collections.abc import Iterable
 
-from ._types import Range
+from .._records import Range
 
 Span = tuple[int, int]  # The first row and the last.
 _EDITABLE_LIMITS = (150, 180, 350, 512)

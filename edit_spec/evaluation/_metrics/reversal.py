@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from rapidfuzz.distance import LCSseq
 
-from .._patch.apply import Buffer
-from .._patch.diff import Diff, FileDiff
-from .._text.align import Change, changes
-from .._text.offsets import utf8_length
-from .._text.tokens import fine_tokens
-from ._edit import Edit, Run
+from ..._patch.apply import Buffer
+from ..._patch.diff import Diff, FileDiff
+from ..._text.align import Change, changes
+from ..._text.offsets import utf8_length
+from ..._text.tokens import fine_tokens
+from .edit import Edit, Run
 
 _MOST_LINES, _MOST_BYTES = 8, 512
 

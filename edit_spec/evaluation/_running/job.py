@@ -6,13 +6,14 @@ from typing import Any
 
 import attrs
 
-from .._errors import EditSpecError
-from .._git.clones import Clones, find_revision
-from .._spec import ExampleSpec
-from . import _shapes
-from ._asking import Model, Question
-from ._inputs import is_loaded
-from ._providers import (
+from ..._errors import EditSpecError
+from ..._git.clones import Clones, find_revision
+from ..._spec import ExampleSpec
+from .. import _shapes
+from .._context.inputs import is_loaded
+from .._context.scene import Scene
+from .._metrics.scorer import Scorer
+from .._providers.table import (
     CUT_OFF,
     DEFAULT,
     Provider,
@@ -21,9 +22,8 @@ from ._providers import (
     parse,
     provider_named,
 )
-from ._scene import Scene
-from ._score import Scorer
-from ._server import Answer, Server
+from .asking import Model, Question
+from .connection import Answer, Server
 
 BASELINES = ("no-edit", "expected", "rejected")
 _PARSED_KEYS = ("actual_patch", "actual_cursor", "error")

@@ -5,14 +5,16 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .._errors import EditSpecError
-from .._text.offsets import char_index
-from . import _chrf, _kept, _lines
-from ._edit import Edit
-from ._inputs import character_start
-from ._reversal import reversal_ratio, undone
-from ._scene import Place, Result, Scene
-from ._types import Score
+from ..._errors import EditSpecError
+from ..._text.offsets import char_index
+from .._context.inputs import character_start
+from .._context.scene import Place, Result, Scene
+from .._records import Score
+from . import chrf as _chrf
+from . import kept as _kept
+from . import lines as _lines
+from .edit import Edit
+from .reversal import reversal_ratio, undone
 
 _NO_EDIT = Result({}, None)
 _TELLING_ROWS = 3

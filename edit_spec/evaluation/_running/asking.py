@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 import attrs
 
-from .._errors import EditSpecError
-from .._files.journal import Journal
-from ._providers import Provider
-from ._server import Answer, Connection, Server, ServerError, request_body
+from ..._errors import EditSpecError
+from ..._files.journal import Journal
+from .._providers.table import Provider
+from .connection import Answer, Connection, Server, ServerError, request_body
 
 Model = Server | Callable[[str], str]
 _SECONDS_BETWEEN_WAKINGS = 0.1

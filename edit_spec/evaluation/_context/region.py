@@ -1,18 +1,18 @@
 """The editable region, and the way between a new region and a patch."""
 
-from .._errors import EditSpecError
-from .._patch.headers import file_header
-from .._patch.write import unified_hunks
-from .._text.offsets import (
+from ..._errors import EditSpecError
+from ..._patch.headers import file_header
+from ..._patch.write import unified_hunks
+from ..._text.offsets import (
     INLINE_CURSOR_MARKER,
     CursorText,
     closed,
     shield_cr,
     utf8_length,
 )
-from ._inputs import Inputs, character_start
-from ._scene import Files
-from ._types import Prediction
+from .._records import Prediction
+from .inputs import Inputs, character_start
+from .scene import Files
 
 
 class Region:

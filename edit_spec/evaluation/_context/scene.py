@@ -3,16 +3,16 @@
 import functools
 from typing import NamedTuple
 
-from .._errors import CursorError, EditSpecError
-from .._patch.apply import Buffer
-from .._patch.cursor import find_cursor
-from .._patch.diff import Diff
-from .._replay.paths import Paths, normal
-from .._replay.replay import replay_spec
-from .._replay.workspace import ReadFile, Workspace
-from .._spec import ExampleSpec
-from .._text.offsets import BOM, CursorText, closed, to_lf, utf8_length
-from . import _inputs
+from ..._errors import CursorError, EditSpecError
+from ..._patch.apply import Buffer
+from ..._patch.cursor import find_cursor
+from ..._patch.diff import Diff
+from ..._replay.paths import Paths, normal
+from ..._replay.replay import replay_spec
+from ..._replay.workspace import ReadFile, Workspace
+from ..._spec import ExampleSpec
+from ..._text.offsets import BOM, CursorText, closed, to_lf, utf8_length
+from . import inputs as _inputs
 
 _NEEDS_CLONE = "it needs a clone if it reaches outside the excerpt"
 

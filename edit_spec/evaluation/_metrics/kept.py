@@ -3,11 +3,11 @@
 import itertools
 from typing import NamedTuple
 
-from .._text.align import Change, changes, common_ends, exact_pairs
-from .._text.offsets import utf8_length
-from .._text.tokens import tokens
-from ._edit import Edit
-from ._types import Score
+from ..._text.align import Change, changes, common_ends, exact_pairs
+from ..._text.offsets import utf8_length
+from ..._text.tokens import tokens
+from .._records import Score
+from .edit import Edit
 
 _MOST_APART = 512
 # The contract's table is quadratic. Past these sizes the lines are matched first, and then tokens.

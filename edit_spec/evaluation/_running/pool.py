@@ -4,9 +4,9 @@ import collections
 import contextlib
 from collections.abc import Generator, Iterable
 
-from .._files.journal import Journal
-from ._asking import Asker
-from ._steps import Job, Plan
+from ..._files.journal import Journal
+from .asking import Asker
+from .job import Job, Plan
 
 # How many examples may wait behind one slow answer. This is what keeps memory flat.
 _MOST_WAITING = 2000

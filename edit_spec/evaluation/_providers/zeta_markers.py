@@ -3,9 +3,9 @@
 import itertools
 import re
 
-from .._errors import EditSpecError
-from .._text.align import common_ends
-from .._text.offsets import (
+from ..._errors import EditSpecError
+from ..._text.align import common_ends
+from ..._text.offsets import (
     INLINE_CURSOR_MARKER,
     WHITESPACE,
     CursorText,
@@ -13,9 +13,9 @@ from .._text.offsets import (
     split_lines,
     utf8_length,
 )
-from ._inputs import character_start
-from ._region import Region
-from ._zeta import END_OF_OUTPUT, layout
+from .._context.inputs import character_start
+from .._context.region import Region
+from .zeta import END_OF_OUTPUT, layout
 
 MARKER = r"<\|marker_([0-9]+)\|>"
 _SHORTEST_BLOCK, _LONGEST_BLOCK, _LOOK_AHEAD = 6, 16, 5

@@ -4,16 +4,16 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .._errors import EditSpecError
-from .._text.display import quote
-from .._text.offsets import INLINE_CURSOR_MARKER, CursorText
-from . import _teacher, _zeta, _zeta_markers
-from ._region import Region
-from ._scene import Scene
-from ._types import Prediction, Prompt
+from ..._errors import EditSpecError
+from ..._text.display import quote
+from ..._text.offsets import INLINE_CURSOR_MARKER, CursorText
+from .._context.region import Region
+from .._context.scene import Scene
+from .._records import Prediction, Prompt
+from . import teacher, zeta, zeta_markers
 
 CUT_OFF = "the output was cut off at the token limit"
-_END = re.escape(_zeta.END_OF_OUTPUT)
+_END = re.escape(zeta.END_OF_OUTPUT)
 
 
 class Provider(NamedTuple):
@@ -30,28 +30,28 @@ class Provider(NamedTuple):
 
 ZETA_2 = Provider(
     "zeta2:V0211SeedCoder",
-    _zeta.prompt,
-    _zeta.write,
-    _zeta.read,
-    markers=f"{_END}|{_zeta.UPDATED}",
-    ending=rf"{_END}|{_zeta.UPDATED}(?:\r?\n|\Z)",
+    zeta.prompt,
+    zeta.write,
+    zeta.read,
+    markers=f"{_END}|{zeta.UPDATED}",
+    ending=rf"{_END}|{zeta.UPDATED}(?:\r?\n|\Z)",
 )
 ZETA_2_1 = Provider(
     "zeta2:V0318SeedMultiRegions",
-    _zeta_markers.prompt,
-    _zeta_markers.write,
-    _zeta_markers.read,
-    markers=f"{_END}|{_zeta_markers.MARKER}",
+    zeta_markers.prompt,
+    zeta_markers.write,
+    zeta_markers.read,
+    markers=f"{_END}|{zeta_markers.MARKER}",
     ending=_END,
-    stop=(_zeta.END_OF_OUTPUT,),
+    stop=(zeta.END_OF_OUTPUT,),
 )
 TEACHER = Provider(
     "teacher",
-    _teacher.prompt,
-    _teacher.write,
-    _teacher.read,
-    markers=f"{re.escape(_teacher.START)}|{re.escape(_teacher.END)}",
-    ending=rf"(?s){re.escape(_teacher.END)}(?!.*?{re.escape(_teacher.START)})",
+    teacher.prompt,
+    teacher.write,
+    teacher.read,
+    markers=f"{re.escape(teacher.START)}|{re.escape(teacher.END)}",
+    ending=rf"(?s){re.escape(teacher.END)}(?!.*?{re.escape(teacher.START)})",
     is_chat=True,
     max_tokens=4096,
 )

@@ -3,10 +3,10 @@
 import functools
 from typing import NamedTuple
 
-from .._errors import EditSpecError
-from .._limits import MAX_SCORED_CHANGE
-from .._text.align import Change, changes, common_ends
-from .._text.offsets import split_lines
+from ..._errors import EditSpecError
+from ..._limits import MAX_SCORED_CHANGE
+from ..._text.align import Change, changes, common_ends
+from ..._text.offsets import split_lines
 
 
 class Run(NamedTuple):

@@ -6,13 +6,13 @@ from typing import Any
 
 import attrs
 
-from .._errors import EditSpecError, ParseError
-from .._spec import ExampleSpec
-from .._text.display import quote
-from .._text.offsets import CursorText
-from . import _shapes
-from ._ranges import Rows, tokens
-from ._types import Event, PromptInputs, Range, RelatedFile
+from ..._errors import EditSpecError, ParseError
+from ..._spec import ExampleSpec
+from ..._text.display import quote
+from ..._text.offsets import CursorText
+from .. import _shapes
+from .._records import Event, PromptInputs, Range, RelatedFile
+from .ranges import Rows, tokens
 
 _EXCERPT_TOKENS = 8192
 _EDITABLE_TOKENS, _CONTEXT_TOKENS = 350, 150

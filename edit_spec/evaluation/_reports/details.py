@@ -5,14 +5,14 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .._errors import EditSpecError
-from .._patch.diff import Diff
-from .._text.align import changes
-from .._text.offsets import INLINE_CURSOR_MARKER, char_index, split_lines
-from .._text.tokens import fine_tokens
-from ._edit import Edit, Run
-from ._scene import Files, Result
-from ._steps import Job
+from ..._errors import EditSpecError
+from ..._patch.diff import Diff
+from ..._text.align import changes
+from ..._text.offsets import INLINE_CURSOR_MARKER, char_index, split_lines
+from ..._text.tokens import fine_tokens
+from .._context.scene import Files, Result
+from .._metrics.edit import Edit, Run
+from .._running.job import Job
 
 _CONTEXT = 2
 _EXCERPT_CONTEXT = 6

@@ -6,11 +6,11 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from .._spec import ExampleSpec
-from . import _shapes
-from ._chrf import BETA
-from ._inputs import is_excerpt_only
-from ._types import Summary
+from ..._spec import ExampleSpec
+from .. import _shapes
+from .._context.inputs import is_excerpt_only
+from .._metrics.chrf import BETA
+from .._records import Summary
 
 _Z_95 = 1.96
 # From the summary's key to the score's.

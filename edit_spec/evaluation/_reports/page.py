@@ -6,16 +6,16 @@ from collections.abc import Iterator
 import jinja2
 from markupsafe import Markup
 
-from .._text.display import printable
-from ._report import MOST_DETAILS, OUTCOMES, Report, counts, share
-from ._summary import Comparison
-from ._types import Summary
+from ..._text.display import printable
+from .._records import Summary
+from .results import MOST_DETAILS, OUTCOMES, Report, counts, share
+from .summary import Comparison
 
 _BINS = 10
 
 
 def _resource(name: str) -> str:
-    return (importlib.resources.files(__package__) / "page" / name).read_text(encoding="utf-8")
+    return (importlib.resources.files(__package__) / "assets" / name).read_text(encoding="utf-8")
 
 
 def _visible(value: object) -> object:

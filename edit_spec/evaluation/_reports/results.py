@@ -5,11 +5,11 @@ import heapq
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from .._text.display import plural
-from ._details import Detail, describe
-from ._steps import Job
-from ._summary import Key, Tally, mean
-from ._types import Summary
+from ..._text.display import plural
+from .._records import Summary
+from .._running.job import Job
+from .details import Detail, describe
+from .summary import Key, Tally, mean
 
 MOST_DETAILS = 1000
 OUTCOMES = ("exact", "partial", "miss", "failed", "unscored")

@@ -2,10 +2,10 @@
 
 import re
 
-from .._errors import EditSpecError
-from .._text.offsets import INLINE_CURSOR_MARKER, CursorText, closed
-from ._region import Region, with_cursor
-from ._zeta import history, related_files
+from ..._errors import EditSpecError
+from ..._text.offsets import INLINE_CURSOR_MARKER, CursorText, closed
+from .._context.region import Region, with_cursor
+from .zeta import history, related_files
 
 START, END = "<|editable_region_start|>", "<|editable_region_end|>"
 NO_EDITS = "NO_EDITS"

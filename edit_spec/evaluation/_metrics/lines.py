@@ -4,9 +4,9 @@ from collections import Counter
 
 from rapidfuzz.distance import LCSseq
 
-from .._text.offsets import WHITESPACE
-from .._text.tokens import fine_tokens
-from ._edit import Edit
+from ..._text.offsets import WHITESPACE
+from ..._text.tokens import fine_tokens
+from .edit import Edit
 
 _BRACKETS = ("{}", "()", "[]")
 

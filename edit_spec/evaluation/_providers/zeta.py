@@ -2,12 +2,12 @@
 
 import re
 
-from .._errors import EditSpecError
-from .._text.offsets import ACCEPTED_MARKER, WHITESPACE, CursorText, closed, utf8_length
-from ._inputs import Inputs
-from ._ranges import tokens
-from ._region import Region, with_cursor
-from ._types import Event, RelatedExcerpt
+from ..._errors import EditSpecError
+from ..._text.offsets import ACCEPTED_MARKER, WHITESPACE, CursorText, closed, utf8_length
+from .._context.inputs import Inputs
+from .._context.ranges import tokens
+from .._context.region import Region, with_cursor
+from .._records import Event, RelatedExcerpt
 
 END_OF_OUTPUT = "<[end▁of▁sentence]>"
 UPDATED = ">>>>>>> UPDATED"

@@ -1,0 +1,1 @@
+"""From scored records to a summary, a comparison and a page."""

@@ -1,0 +1,1 @@
+"""A run: its plan, the steps of each example, and asking a model."""
