@@ -14,7 +14,7 @@ from .support.data import RECORD, ROOT, SAMPLES, json_lines, write
 
 LAYERS = [
     *[{"_cli"}, {"datasets"}, {"evaluation"}, {"_checks"}, {"_files", "_git"}, {"_replay"}],
-    *[{"_spec"}, {"_formats"}, {"_patch"}, {"_text"}, {"_errors", "_limits"}],
+    *[{"_spec"}, {"_formats"}, {"_patch"}, {"_text"}, {"_errors", "_limits", "_version"}],
 ]
 RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 PACKAGE = ROOT / "edit_spec"
@@ -43,6 +43,18 @@ def test_imports_point_down(path):
             assert top not in OUTSIDE
 
 
+EVALUATION = ["_api", "_reports", "_running", "_metrics", "_providers", "_context", "_records"]
+
+
+@pytest.mark.parametrize("own", EVALUATION[1:])
+def test_imports_inside_evaluation_point_down(own):
+    paths = [path for path in MODULES if f"evaluation/{own}" in path.as_posix()]
+    assert paths
+    for name in (name for path in paths for name in imports(path)):
+        if name.startswith("edit_spec.evaluation."):
+            assert name.split(".")[2] in EVALUATION[EVALUATION.index(own) :], name
+
+
 def test_every_public_name_has_its_source():
     for name in edit_spec.__all__:
         if callable(value := getattr(edit_spec, name)):
@@ -58,6 +70,6 @@ def loaded_by(*arguments):
 
 
 def test_a_command_loads_only_what_it_needs():
-    extras = {"requests", "rapidfuzz", "jinja2", "tqdm", "pyarrow", "rensa"}
+    extras = {"requests", "rapidfuzz", "jinja2", "pyarrow", "rensa"}
     assert not loaded_by("check", SAMPLES) & {"regex", *extras}
     assert not loaded_by("convert", write("a.jsonl", json_lines(RECORD))) & {"mistune", *extras}

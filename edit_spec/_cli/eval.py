@@ -5,24 +5,28 @@ import contextlib
 import json
 import os
 import sys
-from collections.abc import Iterable
+from typing import TextIO
 
-from .._files.atomic import Transaction
+from .. import evaluation
 from .._files.find import STDIO, find_files
 from .._files.read import read_entries
 from .._files.select import Filters, select
-from .._files.write import open_output
-from ..evaluation._reports.results import Report
-from ..evaluation._reports.summary import Comparison
-from ..evaluation._running.job import Plan
+from .._files.write import write_text
+from .._version import version
+from ..evaluation._reports import terminal
+from ..evaluation._reports.comparison import Comparison
+from ..evaluation._reports.results import Results
+from ..evaluation._running.job import Job
+from ..evaluation._running.plan import Plan
 from ..evaluation._running.pool import run_jobs
-from . import scoreboard, steps
+from . import steps
 from .checkouts import open_clones
-from .terminal import Painter, UsageError, defuse, note, version
+from .session import Session, bad_job, failure, name_of, read_job
+from .terminal import Painter, UsageError, defuse, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    steps.add_arguments(parser)
+    steps.add_arguments(parser, output="they are not written")
     add = parser.add_argument
     add("--summary-json", metavar="FILE", help="write the summary as JSON")
     add("--html", metavar="FILE", help="write the report as one HTML file")
@@ -32,62 +36,81 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    report, other = Report(None if options.html else ()), None
+    writes = bool(options.output or options.in_place)
+    compared = [options.compare] if options.compare else []
+    results = Results(keeps_records=bool(options.html))
     with open_clones(options) or contextlib.nullcontext() as clones:
-        session = steps.Run(options, clones)
-        writes = bool(options.output or options.in_place)
+        plan = steps.make_plan(options, clones)
+        session = Session(options, plan)
         # Whatever can be refused is refused before any answer is paid for.
-        other_files = list(find_files([options.compare])) if options.compare else []
-        if options.compare not in (None, STDIO):
-            os.stat(options.compare)
-        compared = [path for path, _ in other_files]
-        if writes and os.path.realpath(session.output.path) in map(os.path.realpath, compared):
-            raise UsageError("the output would replace the run that --compare names")
-        records = [session.output.path, *session.input.paths, *compared]
+        files = {name: _files_of(name, session.output.path) for name in compared}
+        paths = [path for found in files.values() for path, _ in found]
+        records = [session.output.path, *session.input.paths, *paths]
         _refuse_clashes([options.html, options.summary_json], records)
-        session.complete(lambda job: report.add(job, steps.name_of(job)), writes=writes)
-        if options.compare:
-            plan = Plan(clones=clones, requires_clone=options.require_clone)
-            other = _other_run(other_files, plan, report)
 
-    summary = report.summary() | {"scorer": version()}
-    comparison = Comparison.of(report.scores(), other.scores()) if other else None
-    if comparison:
-        summary["comparison"] = comparison.to_dict()
-    if options.summary_json:
-        _save(options.summary_json, [json.dumps(summary, indent=2), "\n"])
-    if options.html:
-        from ..evaluation._reports.page import render  # Only this needs jinja2.
+        session.complete(lambda job: _add(results, job), writes=writes)
+        others = {name: _other_run(found, plan, options) for name, found in files.items()}
+        if options.summary_json:
+            _write_summary(options.summary_json, results, others)
+        if options.html:
+            evaluation.write_report(results, options.html, compare=others, clones=clones)
 
-        _save(options.html, render(report, other, comparison, summary))
+    reports = (options.summary_json, options.html)
+    is_taken = STDIO in reports or (writes and session.output.descriptor == 1)
+    _print_report(results, others, sys.stderr if is_taken else sys.stdout, options.verbose)
+    are_whole = all(o.rows and all(row.is_scored for row in o.rows) for o in others.values())
+    return 0 if _passes_gates(results, options) and are_whole and not session.failures else 1
 
-    is_taken = STDIO in (options.summary_json, options.html) or (
-        writes and session.output.descriptor == 1
-    )
-    stream = sys.stderr if is_taken else sys.stdout
-    lines = [*scoreboard.scoreboard(report, summary, Painter(stream), verbose=options.verbose)]
-    if other and comparison:
-        lines += scoreboard.comparison(
-            comparison, report, other, options.compare, verbose=options.verbose
-        )
-    print(defuse("\n".join(lines)), file=stream, flush=True)
 
-    mean = summary.get("avg_delta_chr_f", 0)
+def _add(results: Results, job: Job) -> None:
+    results.add(name_of(job), job.spec, job.error.message if job.error else "")
+
+
+def _files_of(run: str, output: str) -> list[tuple[str, bool]]:
+    if run != STDIO:
+        os.stat(run)
+    files = list(find_files([run]))
+    if output != STDIO and os.path.realpath(output) in (os.path.realpath(f) for f, _ in files):
+        raise UsageError("the output would replace the run that --compare names")
+    return files
+
+
+def _other_run(files: list[tuple[str, bool]], plan: Plan, options: argparse.Namespace) -> Results:
+    results = Results(keeps_records=bool(options.html))
+    jobs = select(read_entries(files), Filters(), read_job, bad_job)
+    for job in run_jobs(jobs, plan.for_another_run()):
+        _add(results, job)
+        if job.error:
+            note(f"error: {failure(job)}")
+    return results
+
+
+def _write_summary(path: str, results: Results, others: dict[str, Results]) -> None:
+    summary = {**evaluation.summarize(results), "scorer": version()}
+    for other in others.values():
+        summary["comparison"] = evaluation.compare(results, other)
+    write_text(path, [json.dumps(summary, indent=2), "\n"])
+
+
+def _print_report(
+    results: Results, others: dict[str, Results], stream: TextIO, verbose: bool
+) -> None:
+    paint = Painter(stream)
+    parts = [
+        terminal.example_lines(results, paint, verbose=verbose),
+        terminal.summary_lines(results, paint),
+    ]
+    for name, other in others.items():
+        parts.append(terminal.comparison_lines(Comparison(results, other), name, verbose=verbose))
+    print(defuse("\n\n".join(map("\n".join, parts))), file=stream, flush=True)
+
+
+def _passes_gates(results: Results, options: argparse.Namespace) -> bool:
+    mean = evaluation.summarize(results).get("avg_delta_chr_f", 0)
     if options.fail_under is not None and mean < options.fail_under:
         note(f"the mean, {mean:.2f}, is below --fail-under {options.fail_under:g}")
-        return 1
-    is_other_whole = other is None or 0 < len(other.scores()) == len(other.rows)
-    return 0 if is_other_whole and not session.failures else 1
-
-
-def _other_run(files: list[tuple[str, bool]], plan: Plan, report: Report) -> Report:
-    other = Report(report.details)
-    jobs = select(read_entries(files), Filters(), steps.read_job, steps.bad_job)
-    for job in run_jobs(jobs, plan):
-        other.add(job, steps.name_of(job))
-        if job.error:
-            note(f"error: {steps.failure(job)}")
-    return other
+        return False
+    return True
 
 
 def _refuse_clashes(reports: list[str | None], records: list[str]) -> None:
@@ -102,8 +125,3 @@ def _refuse_clashes(reports: list[str | None], records: list[str]) -> None:
         if os.path.isdir(real) or not os.path.isdir(os.path.dirname(real)):
             raise UsageError(f"{path} must be a file in a folder that exists")
         taken.add(real)
-
-
-def _save(path: str, pieces: Iterable[str]) -> None:
-    with Transaction(replace=True) as transaction, open_output(path, transaction) as stream:
-        stream.writelines(piece.encode(errors="backslashreplace") for piece in pieces)

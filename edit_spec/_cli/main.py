@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 from .._errors import EditSpecError, MissingExtraError
 from .._text.display import printable
-from .terminal import UsageError, describe, discard, note, version
+from .terminal import UsageError, describe, discard, note
 
 # Each command's module, and what it does.
 _COMMANDS = {
@@ -140,5 +140,7 @@ def _overview(arguments: list[str]) -> int:
     if not parser.parse_args(arguments).version:
         parser.print_help(sys.stderr)
         return 2
+    from .._version import version  # See docs/performance.md on start-up.
+
     print(version())
     return 0

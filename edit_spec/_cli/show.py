@@ -8,11 +8,11 @@ from typing import Any
 from .._errors import CursorError, EditSpecError
 from .._files.find import find_files
 from .._files.read import read_entries
-from .._patch.cursor import PatchCursor, find_cursor
+from .._patch.cursor import cursor_columns
 from .._patch.diff import Diff, FileDiff, Hunk, Line
 from .._spec import ExampleSpec
 from .._text.display import printable
-from .._text.offsets import char_index, split_lines, to_lf, utf8_length
+from .._text.offsets import split_lines, to_lf
 from .terminal import PATH_HELP, Painter, note, source_text
 
 _CURSOR = "▌"
@@ -132,9 +132,9 @@ class _View:
             label = f"{old} -> {new}"
         else:
             label = f"{file.path} ({'created' if new else 'deleted'})"
-        yield "  " + self.paint(
-            printable(label + " (accepted prediction)" * file.predicted), "blue"
-        )
+        if file.predicted:
+            label += " (accepted prediction)"
+        yield "  " + self.paint(printable(label), "blue")
         for row in file.strays:
             yield self._warning(f"not part of the diff: {diff.rows[row]}")
 
@@ -152,7 +152,7 @@ class _View:
             return
         diff = Diff(patch)
         try:
-            places = _cursor_place(diff, find_cursor(diff))
+            places = cursor_columns(diff)
         except CursorError as error:
             self.failed = True
             places = {}
@@ -178,16 +178,3 @@ def _listed(value: object) -> list[dict[str, Any]]:
         if isinstance(value, list)
         else []
     )
-
-
-def _cursor_place(diff: Diff, cursor: PatchCursor | None) -> dict[Line, int]:
-    """The cursor's line and its index there, even if a legacy marker runs on into a later line."""
-    if cursor is None:
-        return {}
-    column = cursor.column
-    for line in diff.lines():
-        if line.sign != "-" and line.row >= cursor.line.row:
-            if column <= utf8_length(line.content):
-                return {line: char_index(line.content, column)}
-            column -= utf8_length(line.content) + 1
-    return {cursor.line: len(cursor.line.content)}

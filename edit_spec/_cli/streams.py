@@ -38,13 +38,13 @@ def counting_number(text: str) -> int:
     return int(text)
 
 
-def add_output(parser: argparse.ArgumentParser) -> None:
+def add_output(parser: argparse.ArgumentParser, default: str = "standard output") -> None:
     add = parser.add_argument
     add(
         "-o",
         "--output",
         metavar="OUT",
-        help="in the format of its suffix (default: standard output)",
+        help=f"write the records here, in the format of the suffix (default: {default})",
     )
     add(
         "--to", choices=list(ENCODERS), help="the format, where no suffix gives it (default: jsonl)"
@@ -56,10 +56,12 @@ def add_output(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(in_place=False)
 
 
-def add_streams(parser: argparse.ArgumentParser, failed_help: str) -> None:
+def add_streams(
+    parser: argparse.ArgumentParser, failed_help: str, output: str = "standard output"
+) -> None:
     add = parser.add_argument
     add("inputs", nargs="+", metavar="INPUT", help=PATH_HELP)
-    add_output(parser)
+    add_output(parser, output)
     add("-i", "--in-place", action="store_true", help="rewrite the one input in its own format")
     add("--offset", type=whole_number, default=0, metavar="N", help="first, skip N examples")
     add("--name", default="", metavar="TEXT", help="then keep those with TEXT in their name")
@@ -73,7 +75,12 @@ def add_streams(parser: argparse.ArgumentParser, failed_help: str) -> None:
     add("--limit", type=whole_number, metavar="N", help="then stop after N examples")
     failure = parser.add_mutually_exclusive_group()
     failure.add_argument("--failfast", action="store_true", help="stop at the first bad example")
-    failure.add_argument("--failed", choices=["keep", "skip", "skip-no-files"], help=failed_help)
+    failure.add_argument(
+        "--failed",
+        choices=["keep", "skip", "skip-no-files"],
+        metavar="{keep,skip}",
+        help=failed_help,
+    )
 
 
 class Output:

@@ -1,6 +1,5 @@
 """What the commands share: colour, notes on standard error, and the complaint about usage."""
 
-import contextlib
 import os
 import sys
 import time
@@ -52,9 +51,8 @@ def defuse(text: str) -> str:
 
 
 def note(text: str) -> None:
-    clearing = CLEAR_LINE * (Progress.is_shown or Progress.is_kept)
-    tell(f"{clearing}edit-spec: {defuse(printable(text))}\n")
-    Progress.is_shown = False
+    Progress.clear()
+    tell(f"edit-spec: {defuse(printable(text))}\n")
 
 
 def tell(text: str) -> None:
@@ -72,33 +70,38 @@ def discard(stream: TextIO) -> None:
 
 
 class Progress:
-    """A count on the terminal's last line."""
+    """A count and its rate, on the terminal's last line."""
 
-    is_shown = is_kept = False
-
-    @classmethod
-    @contextlib.contextmanager
-    def elsewhere(cls) -> Iterator[None]:
-        """While something else draws on that line, each note clears it first."""
-        cls.is_kept = True
-        try:
-            yield
-        finally:
-            cls.is_kept = False
+    _is_shown = False
 
     @classmethod
-    def of(cls, items: Iterable[_Item], noun: str) -> Iterable[_Item]:
-        return cls._counted(items, noun) if sys.stderr.isatty() else items
+    def of(cls, items: Iterable[_Item], noun: str, *, is_slow: bool = False) -> Iterable[_Item]:
+        """Items that are worked on, and not only read, are slow: their count shows at once."""
+        return cls._counted(items, noun, is_slow) if sys.stderr.isatty() else items
 
     @classmethod
-    def _counted(cls, items: Iterable[_Item], noun: str) -> Iterator[_Item]:
-        due = time.monotonic() + _SECONDS_BETWEEN_UPDATES
-        for count, item in enumerate(items):
-            if time.monotonic() >= due:
-                due = time.monotonic() + _SECONDS_BETWEEN_UPDATES
-                cls.is_shown = True
-                tell(f"{CLEAR_LINE}read {plural(count, noun)}")
+    def clear(cls) -> None:
+        if cls._is_shown:
+            cls._is_shown = False
+            tell(CLEAR_LINE)
+
+    @classmethod
+    def _counted(cls, items: Iterable[_Item], noun: str, is_slow: bool) -> Iterator[_Item]:
+        start = drawn = time.monotonic()
+        verb = "finished" if is_slow else "read"
+        if is_slow:
+            cls._draw(f"{verb} {plural(0, noun)}")
+        for count, item in enumerate(items, 1):
+            if (now := time.monotonic()) >= drawn + _SECONDS_BETWEEN_UPDATES:
+                drawn = now
+                cls._draw(f"{verb} {plural(count, noun)}, {count / (now - start):,.1f} a second")
             yield item
+        cls.clear()
+
+    @classmethod
+    def _draw(cls, text: str) -> None:
+        cls._is_shown = True
+        tell(CLEAR_LINE + text)
 
 
 def describe(error: OSError) -> str:
@@ -107,9 +110,3 @@ def describe(error: OSError) -> str:
     if error.filename is None:
         return error.strerror or str(error)
     return f"{error.filename}: {error.strerror}"
-
-
-def version() -> str:
-    from importlib import metadata  # See docs/performance.md on start-up.
-
-    return f"edit-spec {metadata.version('edit-spec')}"

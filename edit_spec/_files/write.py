@@ -72,6 +72,12 @@ def write_file(
             stream.writelines(_frame(encoded, path, format))
 
 
+def write_text(path: str, pieces: Iterable[str]) -> None:
+    """Replace a file, whole or not at all."""
+    with Transaction(replace=True) as transaction, open_output(path, transaction) as stream:
+        stream.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
+
+
 @contextlib.contextmanager
 def open_output(path: str, transaction: Transaction) -> Iterator[IO[bytes]]:
     if path == STDIO:

@@ -104,6 +104,19 @@ def find_cursor(diff: Diff) -> PatchCursor | None:
     return PatchCursor(line, column, offset)
 
 
+def cursor_columns(diff: Diff) -> dict[Line, int]:
+    """The cursor's line and its index there, even if a legacy marker runs on into a later line."""
+    if (cursor := find_cursor(diff)) is None:
+        return {}
+    column = cursor.column
+    for line in diff.lines():
+        if line.sign != "-" and line.row >= cursor.line.row:
+            if column <= utf8_length(line.content):
+                return {line: char_index(line.content, column)}
+            column -= utf8_length(line.content) + 1
+    return {cursor.line: len(cursor.line.content)}
+
+
 def legacy_place(diff: Diff, marker: LegacyMarker) -> tuple[Line, int]:
     """The line that a legacy marker points into, and the column in bytes."""
     text = diff.rows[marker.row]

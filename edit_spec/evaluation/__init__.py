@@ -2,21 +2,31 @@
 
 from .._errors import require_extra as _require_extra
 
-_require_extra("eval", "evaluation", "rapidfuzz", "requests", "jinja2", "tqdm")
+_require_extra("eval", "evaluation", "rapidfuzz", "requests", "jinja2")
 
 from ._api import (  # noqa: E402
+    compare,
     evaluate,
     format_prompt,
     load_project,
     parse_output,
     score_prediction,
     summarize,
+    write_report,
 )
 from ._metrics.chrf import delta_chr_f  # noqa: E402
-from ._running.connection import Server  # noqa: E402
+from ._records import Prediction, Prompt, PromptInputs, Score, Summary  # noqa: E402
+from ._running.server import Server, ServerError  # noqa: E402
 
 __all__ = [
+    "Prediction",
+    "Prompt",
+    "PromptInputs",
+    "Score",
     "Server",
+    "ServerError",
+    "Summary",
+    "compare",
     "delta_chr_f",
     "evaluate",
     "format_prompt",
@@ -24,4 +34,5 @@ __all__ = [
     "parse_output",
     "score_prediction",
     "summarize",
+    "write_report",
 ]

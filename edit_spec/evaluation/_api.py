@@ -1,28 +1,35 @@
 """The public functions. None changes its argument."""
 
 import copy
+import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, cast
 
 from .._errors import EditSpecError
+from .._files.find import StrPath
+from .._files.journal import Journal
+from .._files.write import write_text
 from .._git.clones import Clones
 from .._replay.workspace import ReadFile
 from .._spec import ExampleSpec
 from .._text.display import quote
-from . import _shapes
 from ._context.inputs import is_loaded
 from ._context.scene import Scene
 from ._metrics.scorer import Scorer
-from ._providers.table import make_prompt, parse, provider_named
-from ._records import Prediction, Prompt, PromptInputs, Score, Summary
-from ._reports.summary import Tally
-from ._running.asking import Model
-from ._running.connection import Server
-from ._running.job import Job, Plan, parsed
+from ._providers.answers import parse
+from ._providers.prompts import make_prompt
+from ._providers.provider import Provider
+from ._providers.table import provider_named
+from ._records import Prediction, Prompt, PromptInputs, Score, Summary, require
+from ._reports.comparison import Comparison
+from ._reports.results import Results
+from ._running.job import Job, choose_provider, parsed
+from ._running.plan import Model, Plan
 from ._running.pool import run_jobs
 
-DEFAULT_PARALLELISM = 10
+OnError = Callable[[EditSpecError], object]
+Scored = Iterable[ExampleSpec] | Results  # A command has its rows already.
 
 
 def load_project(spec: ExampleSpec, read_file: ReadFile | None = None) -> PromptInputs:
@@ -32,18 +39,21 @@ def load_project(spec: ExampleSpec, read_file: ReadFile | None = None) -> Prompt
 
 
 def format_prompt(
-    spec: ExampleSpec, provider: str = "zeta2.1", read_file: ReadFile | None = None
+    spec: ExampleSpec, provider: str | None = "zeta2.1", read_file: ReadFile | None = None
 ) -> Prompt:
     """The model's input, and the expected and rejected patches as it should write them."""
-    return make_prompt(Scene(spec, read_file), provider_named(provider))
+    return make_prompt(Scene(spec, read_file), _provider(spec, provider))
 
 
 def parse_output(
-    spec: ExampleSpec, output: str, provider: str = "zeta2.1", read_file: ReadFile | None = None
+    spec: ExampleSpec,
+    output: str,
+    provider: str | None = "zeta2.1",
+    read_file: ReadFile | None = None,
 ) -> Prediction:
     """The patch and the cursor that an output means, or an `error` if it can't be read."""
-    _shapes.require(output, str, "output")
-    return parse(Scene(spec, read_file), provider_named(provider), output)
+    require(output, str, "output")
+    return parse(Scene(spec, read_file), _provider(spec, provider), output)
 
 
 def score_prediction(
@@ -52,9 +62,9 @@ def score_prediction(
     """Score a prediction, or just a patch. Only a fault of the example raises."""
     if isinstance(prediction, str):
         prediction = {"actual_patch": prediction}
-    checked = _shapes.require(prediction, _shapes.PREDICTION, "prediction")
+    checked = require(prediction, Prediction, "prediction")
     scene = Scene(spec, read_file)
-    return Scorer(scene).score(parsed(scene, checked, None))
+    return Scorer(scene).score(parsed(scene, checked, Plan()))
 
 
 def evaluate(
@@ -65,39 +75,70 @@ def evaluate(
     clones: Clones | None = None,
     repetitions: int = 1,
     max_parallelism: int | None = None,
-    on_error: Callable[[EditSpecError], object] | None = None,
+    on_error: OnError | None = None,
+    baseline: str | None = None,
+    resume: StrPath | None = None,
+    require_clone: bool = False,
 ) -> Iterator[ExampleSpec]:
     """Lazily give a copy of each example, in order, with each step's result in `extra`.
 
     One that can't be run or scored comes with no `score`. Why goes to `on_error`, or else into a
     warning. A `Server` gets 10 requests at once by default, and a function one call at a time.
+    Answers are saved in the file `resume` as they arrive, and those that it has are not asked for.
     """
-    if max_parallelism is None:
-        max_parallelism = DEFAULT_PARALLELISM if isinstance(model, Server) else 1
-    if min(repetitions, max_parallelism) < 1:
-        raise EditSpecError("repetitions and max_parallelism must be at least 1")
-    named = None if provider is None else provider_named(provider)
-    plan = Plan(provider=named, model=model, clones=clones, repetitions=repetitions)
+    plan = Plan(
+        provider=None if provider is None else provider_named(provider),
+        model=model,
+        baseline=baseline,
+        repetitions=repetitions,
+        max_parallelism=max_parallelism,
+        clones=clones,
+        require_clone=require_clone,
+    )
 
-    def finished(job: Job) -> ExampleSpec:
-        assert job.spec
-        if job.error:
-            error = type(job.error)(f"{quote(job.spec.name)}: {job.error.message}")
-            if on_error:
-                on_error(error)
-            else:
-                warnings.warn(f"not scored: {error}", stacklevel=3)
-        return job.spec
+    def results() -> Iterator[ExampleSpec]:
+        journal = None if resume is None else Journal(os.fspath(resume))
+        for job in run_jobs(map(Job, specs), plan, journal):
+            assert job.spec
+            if job.error:
+                _tell(on_error, "not scored", job.spec, job.error)
+            yield job.spec
 
-    return (finished(job) for job in run_jobs(map(Job, specs), plan, max_parallelism))
+    return results()
 
 
-def summarize(specs: Iterable[ExampleSpec]) -> Summary:
+def summarize(specs: Scored) -> Summary:
     """Means and sums over the scores of the examples, and how many have none."""
-    tally = Tally()
-    for spec in specs:
-        try:
-            tally.add(spec)
-        except EditSpecError as error:
-            raise type(error)(f"{quote(spec.name)}: {error.message}") from None
-    return tally.summary()
+    return Results.of(specs).summary()
+
+
+def compare(scored: Scored, other: Scored) -> dict[str, Any]:
+    """How much better `scored` is than `other`, on the examples that both have scores for."""
+    return Comparison(Results.of(scored), Results.of(other)).to_dict()
+
+
+def write_report(
+    scored: Scored,
+    path: StrPath,
+    *,
+    compare: Mapping[str, Scored] | None = None,
+    clones: Clones | None = None,
+) -> None:
+    """Write the HTML report. `compare` has other scored runs, by name."""
+    from ._reports.page import render  # Only this needs jinja2, which is slow to import.
+
+    results = Results.of(scored, keeps_records=True)
+    others = {name: Results.of(run, keeps_records=True) for name, run in (compare or {}).items()}
+    write_text(os.fspath(path), render(results, others, clones))
+
+
+def _provider(spec: ExampleSpec, name: str | None) -> Provider:
+    return choose_provider(Plan(), spec.extra) if name is None else provider_named(name)
+
+
+def _tell(on_error: OnError | None, result: str, spec: ExampleSpec, cause: EditSpecError) -> None:
+    error = type(cause)(f"{quote(spec.name)}: {cause.message}")
+    if on_error:
+        on_error(error)
+    else:
+        warnings.warn(f"{result}: {error}", stacklevel=3)

@@ -1,6 +1,16 @@
-"""The shapes of what each step puts in a record. They are Zed's."""
+"""What each step stores in a record. The types here are also what stored values are checked by.
 
-from typing import Any, NotRequired, TypedDict
+A stored value may lack a key that is `NotRequired` or may be None. Other keys pass unchecked.
+"""
+
+import functools
+import types
+import typing
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, NotRequired, TypedDict
+
+from .._errors import ParseError
+from .._formats.record import wrong_type
 
 
 class Range(TypedDict):
@@ -9,12 +19,12 @@ class Range(TypedDict):
 
 
 class Event(TypedDict):
-    event: str
+    event: NotRequired[str]
     path: str
     old_path: str
     diff: str
-    predicted: bool
-    in_open_source_repo: bool
+    predicted: NotRequired[bool]
+    in_open_source_repo: NotRequired[bool]
 
 
 class RelatedExcerpt(TypedDict):
@@ -30,6 +40,8 @@ class RelatedFile(TypedDict):
 
 
 class PromptInputs(TypedDict):
+    """The text around the cursor, the history and the related files."""
+
     cursor_path: str
     cursor_excerpt: str
     cursor_offset_in_excerpt: int
@@ -41,32 +53,40 @@ class PromptInputs(TypedDict):
 
 
 class Prompt(TypedDict):
+    """What a model is sent, and what it should and should not answer."""
+
     input: str
     expected_output: str | None
     rejected_output: str | None
-    prefill: str
-    provider: str
+    prefill: NotRequired[str]
+    provider: NotRequired[str]
 
 
 class Cursor(TypedDict):
-    path: str
-    row: int
-    column: int
+    path: NotRequired[str]
+    row: NotRequired[int]
+    column: NotRequired[int]
     offset: int
-    editable_region_offset: int
+    editable_region_offset: NotRequired[int]
 
 
 class Prediction(TypedDict, total=False):
+    """A model's output, and the patch that it means or else an error."""
+
     actual_patch: str
     actual_output: str
     actual_cursor: Cursor
     error: str
     provider: str
     model: str
+    cumulative_logprob: float
+    avg_logprob: float
 
 
 class Score(TypedDict, total=False):
-    delta_chr_f: float
+    """One prediction beside the expected patches."""
+
+    delta_chr_f: typing.Required[float]
     delta_chr_f_true_positives: int
     delta_chr_f_false_positives: int
     delta_chr_f_false_negatives: int
@@ -93,8 +113,159 @@ class Score(TypedDict, total=False):
     reversal_ratio: float
     cumulative_logprob: float
     avg_logprob: float
+    no_edit: "Floor"
     error: str
 
 
-# Which keys it has depends on which keys the scores have.
-Summary = dict[str, Any]
+class Floor(TypedDict, total=False):
+    """What predicting no edit scores."""
+
+    delta_chr_f: float
+
+
+class Summary(TypedDict, total=False):
+    """A run's scores, summed up. A mean or a rate with nothing to count is absent."""
+
+    total_examples: int
+    avg_delta_chr_f: float
+    delta_chr_f_beta: float
+    delta_chr_f_true_positives: int
+    delta_chr_f_false_positives: int
+    delta_chr_f_false_negatives: int
+    delta_chr_f_precision: float
+    delta_chr_f_recall: float
+    avg_braces_disbalance: float
+    exact_lines_true_positives: int
+    exact_lines_false_positives: int
+    exact_lines_false_negatives: int
+    exact_lines_precision: float
+    exact_lines_recall: float
+    exact_lines_f1: float
+    avg_reversal_ratio: float
+    cursor_exact_match_rate: float
+    cursor_exact_matches: int
+    cursor_total_evaluated: int
+    cursor_avg_distance: float
+    wrong_editable_region_rate: float
+    isolated_whitespace_rate: float
+    isolated_whitespace_count: int
+    avg_kept_rate: float
+    avg_recall_rate: float
+    kept_rate_examples: int
+    recall_rate_examples: int
+    total_kept_chars: int
+    total_correctly_deleted_chars: int
+    total_discarded_chars: int
+    exact_match_rate: float
+    failed_predictions: int
+    unscored_examples: int
+    excerpt_only_examples: int
+    delta_chr_f_interval: list[float]
+
+
+def require(value: Any, shape: Any, path: str) -> Any:
+    """Check `value` against a type of this module. An error names the key, starting with `path`.
+
+    It gives the value, or a copy with 120 for 120.0: a table makes floats of numbers with gaps.
+    """
+    try:
+        return _checker(shape)(value)
+    except _Mismatch as mismatch:
+        path += mismatch.path
+        if mismatch.value is None:
+            raise ParseError(f"{path} is missing or null") from None
+        if mismatch.shape is int and type(mismatch.value) is int:
+            raise ParseError(f"{path} must not be negative") from None
+        wrong_type(path, _NAMES[mismatch.shape], mismatch.value)
+
+
+def stored_list(extra: Mapping[str, Any], key: str, shape: Any) -> list[Any]:
+    """The checked list under `key`, which is empty if the record has none."""
+    found = extra.get(key)
+    return [] if found is None else list(require(found, shape, key))
+
+
+_NAMES = {
+    str: "a string",
+    int: "an integer",
+    bool: "a boolean",
+    float: "a number",
+    list: "a list",
+    dict: "an object",
+}
+_Check = Callable[[Any], Any]
+
+
+class _Mismatch(Exception):
+    """Its path is built on the way out, so that sound values cost no strings."""
+
+    def __init__(self, shape: type, value: object) -> None:
+        self.shape, self.value, self.path = shape, value, ""
+
+
+class _Field(NamedTuple):
+    key: str
+    shape: Any
+    is_required: bool
+    check: _Check
+
+
+@functools.cache
+def _checker(shape: Any) -> _Check:
+    if typing.is_typeddict(shape):
+        hints = typing.get_type_hints(shape).items()
+        return functools.partial(_check_object, [_field(shape, *hint) for hint in hints])
+    if typing.get_origin(shape) is list:
+        return functools.partial(_check_list, _checker(*typing.get_args(shape)))
+    if typing.get_origin(shape) is dict:  # Its values are checked where they are used.
+        return functools.partial(_check_object, [])
+    return functools.partial(_check_plain, shape)
+
+
+def _field(owner: Any, key: str, shape: Any) -> _Field:
+    is_required = key in owner.__required_keys__
+    if isinstance(shape, types.UnionType):
+        shape, is_required = typing.get_args(shape)[0], False
+    return _Field(key, shape, is_required, _checker(shape))
+
+
+def _check_object(fields: list[_Field], value: Any) -> Any:
+    if type(value) is not dict and not isinstance(value, Mapping):
+        raise _Mismatch(dict, value)
+    for key, shape, is_required, check in fields:
+        found: Any = value.get(key)
+        if type(found) is shape and (shape is not int or found >= 0):
+            continue
+        if found is None and not is_required:
+            continue
+        try:
+            checked = check(found)
+        except _Mismatch as mismatch:
+            mismatch.path = f".{key}{mismatch.path}"
+            raise
+        if checked is not found:
+            value = {**value, key: checked}
+    return value
+
+
+def _check_list(check: _Check, value: Any) -> Any:
+    if not isinstance(value, list):
+        raise _Mismatch(list, value)
+    for index, item in enumerate(value):
+        try:
+            checked = check(item)
+        except _Mismatch as mismatch:
+            mismatch.path = f"[{index}]{mismatch.path}"
+            raise
+        if checked is not item:
+            value = [*value[:index], checked, *value[index + 1 :]]
+    return value
+
+
+def _check_plain(shape: type, value: Any) -> Any:
+    if shape is int and type(value) is float and value.is_integer():
+        value = int(value)
+    is_right = type(value) is shape or (shape is float and type(value) is int)
+    if not is_right or (shape is int and value < 0):
+        raise _Mismatch(shape, value)
+    return value

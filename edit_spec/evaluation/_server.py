@@ -1,5 +1,5 @@
 """Released pickles name this module."""
 
-from ._running.connection import Server, ServerError
+from ._running.server import Server, ServerError
 
 __all__ = ["Server", "ServerError"]

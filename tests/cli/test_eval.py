@@ -1,6 +1,7 @@
 """The commands from `load-project` to `eval`."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -192,3 +193,26 @@ def test_the_histogram_spreads_the_scores(cli):
 def test_the_floor_takes_the_best_expected_patch(cli):
     run = cli("eval", write("a.jsonl", run_of(RIGHT, expected_patches=[RIGHT, "", RIGHT])))
     assert "no edit scores 100.0" in run.out
+
+
+def test_a_run_does_not_differ_from_itself(cli):
+    write("c.jsonl", run_of("", predictions=[{"actual_output": "b\n>>>>>>> UPDATED"}]))
+    run = cli(
+        "eval", "c.jsonl", "--provider", "zeta2", "--compare", "c.jsonl", "--summary-json", "-"
+    )
+    summary = json.loads(run.out)
+    assert (summary["avg_delta_chr_f"], summary["comparison"]["mean_difference"]) == (100, 0)
+
+
+def test_help_lists_only_what_a_command_uses(cli):
+    assert "standard output" not in " ".join(cli("eval", "--help").out.split())
+    assert "--provider" not in cli("load-project", "--help").out
+    assert "--max-parallelism" not in cli("format-prompt", "--help").out
+
+
+def test_the_page_and_show_draw_an_unscored_patchs_cursor_alike(cli):
+    patch = HEADER + "-nowhere\n+abc\n# ^[CURSOR_POSITION]\n"
+    write("a.jsonl", run_of(RIGHT, expected_patches=[patch]))
+    cli("eval", "a.jsonl", "--html", "a.html")
+    assert "a▌bc" in cli("show", "a.jsonl").out
+    assert re.search('a<span class="cursor"[^>]*></span>bc', read("a.html"))

@@ -62,7 +62,7 @@ def run_script(name):
 
 
 def test_scoring():
-    run_script("scoring.md")
+    run_script("scoring-api.md")
 
 
 def test_datasets_and_dask():
@@ -72,7 +72,10 @@ def test_datasets_and_dask():
 
 
 def test_no_other_page_has_a_script():
-    assert {page.name for page in PAGES if blocks(page, "python")} == {"datasets.md", "scoring.md"}
+    assert {page.name for page in PAGES if blocks(page, "python")} == {
+        "datasets.md",
+        "scoring-api.md",
+    }
 
 
 @pages_with("markdown")
@@ -87,7 +90,7 @@ def test_the_rules_page_is_the_table_of_rules():
 
 @pytest.mark.parametrize(
     ("module", "page"),
-    [(edit_spec, "api.md"), (evaluation, "scoring.md"), (datasets, "datasets.md")],
+    [(edit_spec, "api.md"), (evaluation, "scoring-api.md"), (datasets, "datasets.md")],
 )
 def test_every_public_name_is_documented(module, page):
     text = read(ROOT / "docs" / page)

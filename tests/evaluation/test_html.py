@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from edit_spec.evaluation._reports.results import MOST_DETAILS
+from edit_spec.evaluation._reports.page import MOST_DETAILS
 
 from ..support.data import HEADER, RECORD, json_lines, read, write
 

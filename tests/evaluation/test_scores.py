@@ -14,6 +14,7 @@ from edit_spec import Clones, EditSpecError, ExampleSpec, apply_patch, make_patc
 from edit_spec import evaluation as ev
 from edit_spec._patch.diff import Diff
 from edit_spec.evaluation._metrics import chrf
+from edit_spec.evaluation._metrics.table import KEYS
 
 from ..support.data import HEADER, RECORD, ZED_EVALS, needs_zed_evals
 from ..support.generated import Case, code
@@ -102,6 +103,7 @@ def test_a_failed_prediction_never_beats_a_valid_one(seed, prediction):
     case.spec.expected_patches = case.spec.expected_patches[: seed % 2]
     failed = ev.score_prediction(case.spec, prediction)
     assert failed.pop("error")
+    assert failed.pop("no_edit") == ev.score_prediction(case.spec, "")["no_edit"]
     assert failed.pop("wrong_editable_region") is None
     assert {key for key, value in failed.items() if value} <= {
         "delta_chr_f_beta",
@@ -281,3 +283,12 @@ def test_a_score_has_its_predictions_log_probabilities(patch):
     chances = {"avg_logprob": -0.5, "cumulative_logprob": -4.0}
     score = ev.score_prediction(spec_with(), {"actual_patch": patch} | chances)
     assert chances.items() <= score.items()
+
+
+def test_the_table_of_metrics_has_only_keys_of_the_stored_shapes():
+    assert {key.name for key in KEYS} <= ev.Score.__annotations__.keys()
+    summed = {name for key in KEYS for name in (key.mean, key.total, key.counted) if name}
+    assert summed <= ev.Summary.__annotations__.keys()
+    (scored,) = ev.evaluate([spec_with()], baseline="expected")
+    assert scored.extra["score"][0].keys() <= ev.Score.__annotations__.keys()
+    assert ev.summarize([scored] * 2).keys() <= ev.Summary.__annotations__.keys()

@@ -105,7 +105,9 @@ def test_retry_after_is_honoured_up_to_a_minute():
         [(429, {}, {"Retry-After": text}) for text in ("7", "999", "soon")] + [completion()]
     )
     with serving(lambda _: next(replies)) as server:
-        client = connection.Connection(ev.Server(server.url, "m"), waits := Clock())
+        client = connection.Connection(
+            ev.Server(server.url, "m"), waits := Clock(), threading.Event()
+        )
         client.ask(DEFAULT, "", is_first=True)
         client.close()
     assert waits == [7, 60, 0.004]

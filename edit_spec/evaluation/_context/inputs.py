@@ -10,9 +10,8 @@ from ..._errors import EditSpecError, ParseError
 from ..._spec import ExampleSpec
 from ..._text.display import quote
 from ..._text.offsets import CursorText
-from .. import _shapes
-from .._records import Event, PromptInputs, Range, RelatedFile
-from .ranges import Rows, tokens
+from .._records import Event, PromptInputs, Range, RelatedFile, require
+from .ranges import Rows, estimated_tokens
 
 _EXCERPT_TOKENS = 8192
 _EDITABLE_TOKENS, _CONTEXT_TOKENS = 350, 150
@@ -63,7 +62,7 @@ class Inputs:
 
 
 def is_loaded(stored: object) -> bool:
-    """Related files alone are something that a user gives, for loading to keep."""
+    """Whether a record's `prompt_inputs` are whole. A user may give just `related_files`."""
     return stored is not None and not (
         isinstance(stored, dict) and set(stored) == {"related_files"}
     )
@@ -79,7 +78,7 @@ def load(spec: ExampleSpec, cursor: CursorText[int], *, is_whole_file: bool) -> 
     data = cursor.text.encode(errors="surrogatepass")
     first = start = 0
     # A row costs at most one token more than its bytes do, so most texts need no closer look.
-    if tokens(len(data)) + data.count(b"\n") >= _EXCERPT_TOKENS:
+    if estimated_tokens(len(data)) + data.count(b"\n") >= _EXCERPT_TOKENS:
         rows = Rows(data, cursor.offset)
         span, _ = rows.grow_evenly(_EXCERPT_TOKENS)
         first, start, data = span[0], rows.range(span)["start"], data[: rows.range(span)["end"]]
@@ -104,9 +103,7 @@ def load(spec: ExampleSpec, cursor: CursorText[int], *, is_whole_file: bool) -> 
     ]
     related = (spec.extra.get("prompt_inputs") or {}).get("related_files")
     if related is not None:
-        related = _shapes.require(
-            related, _shapes.PROMPT_INPUTS["related_files?"], "prompt_inputs.related_files"
-        )
+        related = require(related, list[RelatedFile], "prompt_inputs.related_files")
     start_row = first if is_whole_file else None
     return Inputs(
         spec.cursor_path, text, data[start:], cursor.offset - start, start_row, events, related, []
@@ -114,20 +111,21 @@ def load(spec: ExampleSpec, cursor: CursorText[int], *, is_whole_file: bool) -> 
 
 
 def read(stored: Any) -> Inputs:
-    stored = _shapes.require(stored, _shapes.PROMPT_INPUTS, "prompt_inputs")
+    stored = require(stored, PromptInputs, "prompt_inputs")
     text, cursor = stored["cursor_excerpt"], stored["cursor_offset_in_excerpt"]
     try:
         data = text.encode()
     except UnicodeEncodeError:
         raise ParseError("prompt_inputs.cursor_excerpt has a lone surrogate") from None
     _require_place(data, cursor, "cursor_offset_in_excerpt")
-    syntax, ranges = stored.get("syntax_ranges"), stored["excerpt_ranges"]
+    syntax, ranges = stored.get("syntax_ranges"), dict(stored["excerpt_ranges"])
     for index, node in enumerate(syntax or ()):
         _require_range(data, node, f"syntax_ranges[{index}]")
     inner: Range = {"start": cursor, "end": cursor}
     held = "cursor_offset_in_excerpt"
     for name in ("editable_350", "editable_350_context_150"):
-        outer, key = ranges[name], f"excerpt_ranges.{name}"
+        key = f"excerpt_ranges.{name}"
+        outer = ranges[name] = require(ranges.get(name), Range, f"prompt_inputs.{key}")
         _require_range(data, outer, key)
         if syntax is None and not outer["start"] <= inner["start"] <= inner["end"] <= outer["end"]:
             raise ParseError(f"prompt_inputs.{held} is outside prompt_inputs.{key}")

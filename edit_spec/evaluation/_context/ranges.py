@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from .._records import Range
 
-Span = tuple[int, int]  # The first row and the last.
+RowSpan = tuple[int, int]  # The first row and the last.
 _EDITABLE_LIMITS = (150, 180, 350, 512)
 _CONTEXT_LIMITS = {
     "editable_150_context_350": (150, 350),
@@ -19,8 +19,8 @@ _CONTEXT_LIMITS = {
 }
 
 
-def tokens(size: int) -> int:
-    """Zed's guess from a number of bytes."""
+def estimated_tokens(size: int) -> int:
+    """How many of a model's tokens Zed reckons for `size` bytes."""
     return size // 3
 
 
@@ -32,7 +32,7 @@ class Rows:
         self._cursor_row = self._row_of(cursor)
         self._nodes = [(self._row_of(n["start"]), self._row_of(n["end"])) for n in syntax_ranges]
 
-    def range(self, span: Span) -> Range:
+    def range(self, span: RowSpan) -> Range:
         return {"start": self._starts[span[0]], "end": self._starts[span[1] + 1] - 1}
 
     def all_ranges(self) -> dict[str, Range]:
@@ -42,18 +42,18 @@ class Rows:
             spans[name] = self.context(editable[limit], further)
         return {name: self.range(span) for name, span in spans.items()}
 
-    def editable(self, limit: int) -> Span:
+    def editable(self, limit: int) -> RowSpan:
         share = limit * 3 // 4
         even, left = self.grow_evenly(share)
         snapped, left = self._snap(even, left + limit - share)
         upwards_first = even[0] - snapped[0] <= snapped[1] - even[1]
         return self._grow_greedily(snapped, left, upwards_first)
 
-    def context(self, editable: Span, limit: int) -> Span:
+    def context(self, editable: RowSpan, limit: int) -> RowSpan:
         snapped, left = self._snap(editable, limit)
         return self._grow_greedily(editable, left, True) if snapped == editable else snapped
 
-    def grow_evenly(self, budget: int) -> tuple[Span, int]:
+    def grow_evenly(self, budget: int) -> tuple[RowSpan, int]:
         """The rows, and what is left of the budget."""
         costs, first = self._costs, self._cursor_row
         last, end = first, len(costs) - 1
@@ -71,7 +71,7 @@ class Rows:
                 budget -= costs[first]
         return (first, last), budget
 
-    def _grow_greedily(self, span: Span, budget: int, upwards_first: bool) -> Span:
+    def _grow_greedily(self, span: RowSpan, budget: int, upwards_first: bool) -> RowSpan:
         costs, (first, last) = self._costs, span
         if sum(costs[:first]) + sum(costs[last + 1 :]) <= budget:
             return 0, len(costs) - 1
@@ -85,7 +85,7 @@ class Rows:
                 break
         return first, last
 
-    def _snap(self, span: Span, budget: int) -> tuple[Span, int]:
+    def _snap(self, span: RowSpan, budget: int) -> tuple[RowSpan, int]:
         first, last = span
         for top, bottom in self._nodes:
             cost = sum(self._costs[top:first]) + sum(self._costs[last + 1 : bottom + 1])

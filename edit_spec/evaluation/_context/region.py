@@ -16,7 +16,10 @@ from .scene import Files
 
 
 class Region:
-    """The text is `before + old + after`, but for an LF that `old` was given at the text's end."""
+    """The excerpt in three parts: `before`, the old region `old`, and `after`.
+
+    `old` always ends in an LF, unless it is empty. Where the text has none there, it is given one.
+    """
 
     def __init__(self, inputs: Inputs) -> None:
         self.inputs = inputs
@@ -45,8 +48,9 @@ class Region:
             return None
         if buffer is None or buffer.ends_in_newline != files.buffer.ends_in_newline:
             return None
-        is_at_end = self._has_extra_lf and not self.after
-        text = buffer.bom + buffer.text() + "\n" * (is_at_end and bool(buffer.lines))
+        text = buffer.bom + buffer.text()
+        if self._has_extra_lf and not self.after and buffer.lines:
+            text += "\n"
         new = text[len(self.before) : len(text) - len(self.after)]
         if self.before + new + self.after != text:
             return None
@@ -77,7 +81,9 @@ class Region:
             "actual_patch": hunks and file_header(inputs.path, inputs.path) + hunks
         }
         if marker:
-            edited = (self.before + new).removesuffix("\n" * self._has_extra_lf).encode()
+            edited = (self.before + new).encode()
+            if self._has_extra_lf:
+                edited = edited.removesuffix(b"\n")
             offset = character_start(edited, utf8_length(self.before + head))
             prediction["actual_cursor"] = {
                 "path": inputs.path,

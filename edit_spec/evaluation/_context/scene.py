@@ -12,25 +12,30 @@ from ..._replay.replay import replay_spec
 from ..._replay.workspace import ReadFile, Workspace
 from ..._spec import ExampleSpec
 from ..._text.offsets import BOM, CursorText, closed, to_lf, utf8_length
-from . import inputs as _inputs
+from .._records import Prediction
+from . import inputs as loading
 
 _NEEDS_CLONE = "it needs a clone if it reaches outside the excerpt"
 
 
-class Place(NamedTuple):
+class FileOffset(NamedTuple):
     file: str
     offset: int
 
 
-class Result(NamedTuple):
+class Edited(NamedTuple):
     """The new text of each file that a patch changes, and where it leaves the cursor."""
 
     texts: dict[str, str]
-    cursor: Place | None
+    cursor: FileOffset | None
 
 
 class Files:
-    """The files that patches apply to. `excerpt_start` is the excerpt's offset in the cursor's."""
+    """The files that patches apply to. `key` and `text` are those of the cursor's file.
+
+    With a clone they are whole, and `excerpt_start` is the byte of `text` at which the excerpt
+    starts. With none they are only excerpts, and `excerpt_start` is None.
+    """
 
     def __init__(
         self, workspace: Workspace, key: str, text: str, excerpt_start: int | None
@@ -68,14 +73,14 @@ class Files:
             raise type(error)(f"{_NEEDS_CLONE}: {error.message}" if is_unknown else error.message)
         return branch.edited
 
-    def result(self, patch: str, *, counts_from_excerpt: bool = False) -> Result:
+    def edited_by(self, patch: str, *, counts_from_excerpt: bool = False) -> Edited:
         texts, cursor = {}, None
         for key, buffer in self.edit(patch, counts_from_excerpt=counts_from_excerpt).items():
             if (text := buffer.text() if buffer else "") != self.original(key):
                 texts[key] = text
             if buffer and (offset := buffer.offset()) is not None:
-                cursor = Place(key, offset)
-        return Result(texts, cursor)
+                cursor = FileOffset(key, offset)
+        return Edited(texts, cursor)
 
     def key_of(self, path: str) -> str:
         spellings = self.workspace.paths.spellings(path)
@@ -90,19 +95,19 @@ class Scene:
         self.read_file = read_file
 
     @functools.cached_property
-    def inputs(self) -> _inputs.Inputs:
+    def inputs(self) -> loading.Inputs:
         stored = self.spec.extra.get("prompt_inputs")
-        if _inputs.is_loaded(stored):
-            return _inputs.read(stored)
+        if loading.is_loaded(stored):
+            return loading.read(stored)
         if self._replayed:
-            return _inputs.load(self.spec, self._replayed[1], is_whole_file=True)
+            return loading.load(self.spec, self._replayed[1], is_whole_file=True)
         try:
             excerpt = self.spec.cursor_excerpt()
         except CursorError as error:
             raise CursorError(f"cursor_position: {error.message}") from None
         before = to_lf(excerpt.before.removeprefix(BOM))
         cursor = CursorText(before + to_lf(excerpt.after), utf8_length(before))
-        return _inputs.load(self.spec, cursor, is_whole_file=False)
+        return loading.load(self.spec, cursor, is_whole_file=False)
 
     @functools.cached_property
     def files(self) -> Files:
@@ -131,6 +136,27 @@ class Scene:
 
         return Files(Workspace(paths, load), paths.cursor, inputs.text.removeprefix(BOM), None)
 
+    def edited_by(self, prediction: Prediction) -> Edited:
+        """What a parsed prediction makes of the files. It raises if the prediction has failed."""
+        files, patch = self.files, prediction.get("actual_patch")
+        if prediction.get("error") is not None or patch is None:
+            cause = prediction.get("error") or "the prediction has no patch and no output"
+            raise EditSpecError(cause)
+        # An output that was parsed before there was a clone has the excerpt's line numbers.
+        is_relative = self.inputs.start_row is None and bool(prediction.get("actual_output"))
+        try:
+            edited = files.edited_by(patch, counts_from_excerpt=files.is_whole and is_relative)
+        except EditSpecError as error:
+            raise EditSpecError(f"the patch does not apply: {error.message}") from None
+        if not (stored := prediction.get("actual_cursor")):
+            return edited
+        key = files.key_of(stored["path"]) if stored.get("path") else files.key
+        offset = stored["offset"] + (files.excerpt_start if key == files.key else 0)
+        text = edited.texts.get(key, files.text if key == files.key else None)
+        if text is not None:
+            offset = loading.character_start(text.encode(errors="surrogatepass"), offset)
+        return Edited(edited.texts, FileOffset(key, offset))
+
     def _paths(self) -> Paths:
         spec, stored_path = self.spec, self.inputs.path
         if not spec.cursor_path:
@@ -138,7 +164,8 @@ class Scene:
         # Only where no patch plainly names the cursor's path can it have another spelling.
         unclear = [p for p in spec.expected_patches if f"+++ b/{spec.cursor_path}\n" not in p]
         named = [path for patch in unclear for path in Diff(patch).paths()]
-        named += [spec.cursor_path] * (len(unclear) < len(spec.expected_patches))
+        if len(unclear) < len(spec.expected_patches):
+            named.append(spec.cursor_path)
         paths = Paths(spec.repository_url, spec.cursor_path, named)
         project, _, rest = stored_path.partition("/")
         if rest == spec.cursor_path:

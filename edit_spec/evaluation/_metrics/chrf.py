@@ -1,8 +1,11 @@
 """Delta chrF: how alike two edits are in the character n-grams that they gain and lose.
 
-The *distance* of two texts is the sum of how far each n-gram's counts differ. What two edits of an
-original share is half of: their distances from it, less their distance from each other. So no
-n-gram is ever kept, and an edit's part is six numbers.
+The *distance* d of two texts is the sum, over all n-grams of one order, of how far their counts
+differ. The gains and losses that two edits share can be had from distances alone:
+
+    (d(original, expected) + d(original, actual) - d(expected, actual)) / 2
+
+So no n-gram is ever kept: an edit is described by six distances, one for each order.
 """
 
 import re
@@ -71,6 +74,11 @@ def compare(wanted: Distances, made: Distances, expected: str, actual: str) -> C
     score = precision and (1 + BETA**2) * precision * recall / (BETA**2 * precision + recall)
     hits, sought, given = map(sum, zip(*orders, strict=True))
     return ChrF(100.0 * score, hits, given - hits, sought - hits, precision, recall)
+
+
+def of_no_edit(expected: Edit, wanted: Distances) -> float:
+    """What leaving the original alone scores. `wanted` are the distances of `expected`."""
+    return 0.0 if any(wanted) else compare(wanted, wanted, expected.new, expected.old).score
 
 
 def _distances(one: str, other: str) -> Distances:

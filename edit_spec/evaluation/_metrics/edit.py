@@ -9,8 +9,8 @@ from ..._text.align import Change, changes, common_ends
 from ..._text.offsets import split_lines
 
 
-class Run(NamedTuple):
-    """Changed lines. `rows` counts lines of the two texts, and `span` their characters."""
+class ChangedLines(NamedTuple):
+    """One run of them. `rows` counts lines of the two texts, and `span` their characters."""
 
     removed: list[str]
     added: list[str]
@@ -32,7 +32,7 @@ class Edit:
             refuse_large(sum(_changed(trimmed(*pair)) for pair in texts))
 
     @functools.cached_property
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[ChangedLines]:
         start, old_stop, _, new_stop = self.span
         old, new = split_lines(self.old[start:old_stop]), split_lines(self.new[start:new_stop])
         top = self.old.count("\n", 0, start)
@@ -44,7 +44,7 @@ class Edit:
             old_at, new_at, row = old_at + gap, new_at + gap, old_end
             span = Change(old_at, old_at + _size(removed), new_at, new_at + _size(added))
             rows = Change(top + old_row, top + old_end, top + new_row, top + new_end)
-            runs.append(Run(removed, added, rows, span))
+            runs.append(ChangedLines(removed, added, rows, span))
             old_at, new_at = span.old_stop, span.new_stop
         return runs
 

@@ -6,17 +6,17 @@ from typing import NamedTuple
 from ..._text.align import Change, changes, common_ends, exact_pairs
 from ..._text.offsets import utf8_length
 from ..._text.tokens import tokens
-from .._records import Score
 from .edit import Edit
 
 _MOST_APART = 512
-# The contract's table is quadratic. Past these sizes the lines are matched first, and then tokens.
+# The exact match takes quadratic time.
+# Past these sizes the lines are matched first, and then tokens.
 _LONGEST_SPAN = 40_000
 _MOST_CELLS = 12_000**2
 
 
-class Tokens(NamedTuple):
-    """What an edit brings in; and what it deletes, by its index in the original, in bytes."""
+class EditedTokens(NamedTuple):
+    """The tokens that an edit adds, and for each that it deletes, its index and its bytes."""
 
     new: list[str]
     deleted: dict[int, int]
@@ -24,6 +24,14 @@ class Tokens(NamedTuple):
     @property
     def size(self) -> int:
         return utf8_length("".join(self.new)) + sum(self.deleted.values())
+
+
+class Kept(NamedTuple):
+    kept_rate: float
+    recall_rate: float
+    kept: int
+    correctly_deleted: int
+    discarded: int
 
 
 def growth(edit: Edit) -> int:
@@ -35,8 +43,8 @@ def are_comparable(expected: Edit, actual: Edit) -> bool:
     return abs(growth(expected) - growth(actual)) <= _MOST_APART
 
 
-def edited_tokens(edit: Edit) -> Tokens:
-    result = Tokens([], {})
+def edited_tokens(edit: Edit) -> EditedTokens:
+    result = EditedTokens([], {})
     is_long = edit.span.old_stop - edit.span.old_start > _LONGEST_SPAN
     for span in [run.span for run in edit.runs] if is_long else [edit.span]:
         start, old_stop, new_start, new_stop = _with_line_ends(edit.old, span)
@@ -72,26 +80,12 @@ def _unmatched(first: list[str], second: list[str], head: int, tail: int) -> lis
     return [head + at for at in range(len(first)) if at not in matched]
 
 
-def kept_rate(expected: Tokens, actual: Tokens) -> Score:
+def kept_rate(expected: EditedTokens, actual: EditedTokens) -> Kept:
     spare = _unmatched(actual.new, expected.new, *common_ends(actual.new, expected.new))
     discarded = utf8_length("".join(map(actual.new.__getitem__, spare)))
     kept = utf8_length("".join(actual.new)) - discarded
     deleted = sum(size for place, size in actual.deleted.items() if place in expected.deleted)
     made, wanted = actual.size, expected.size
-    return {
-        "kept_rate": (kept + deleted) / made if made else float(not wanted),
-        "recall_rate": (kept + deleted) / wanted if wanted else float(not made),
-        "kept_chars": kept,
-        "correctly_deleted_chars": deleted,
-        "discarded_chars": discarded,
-    }
-
-
-def nothing_kept(discarded: int) -> Score:
-    return {
-        "kept_rate": 0.0,
-        "recall_rate": 0.0,
-        "kept_chars": 0,
-        "correctly_deleted_chars": 0,
-        "discarded_chars": discarded,
-    }
+    precision = (kept + deleted) / made if made else float(not wanted)
+    recall = (kept + deleted) / wanted if wanted else float(not made)
+    return Kept(precision, recall, kept, deleted, discarded)

@@ -1,6 +1,7 @@
 """The metrics that count changed lines, their tokens and their brackets."""
 
 from collections import Counter
+from collections.abc import Callable
 
 from rapidfuzz.distance import LCSseq
 
@@ -9,6 +10,7 @@ from ..._text.tokens import fine_tokens
 from .edit import Edit
 
 _BRACKETS = ("{}", "()", "[]")
+_TELLING_ROWS = 3
 
 
 def signed_lines(edit: Edit) -> Counter[str]:
@@ -57,3 +59,11 @@ def has_isolated_whitespace(edit: Edit, cursor: int | None) -> bool:
         if set(between.split("\n")) != set(run.added):
             return True
     return False
+
+
+def removes_first_rows(edit: Edit, find_rows: Callable[[], range]) -> bool:
+    """Whether the first three of some rows all go. They are found only if so many lines do."""
+    long_runs = [run.rows for run in edit.runs if len(run.removed) >= _TELLING_ROWS]
+    if not long_runs or len(rows := find_rows()) < _TELLING_ROWS:
+        return False
+    return any(run.old_start <= rows[0] <= run.old_stop - _TELLING_ROWS for run in long_runs)

@@ -11,7 +11,7 @@ from ..._patch.diff import Diff, FileDiff
 from ..._text.align import Change, changes
 from ..._text.offsets import utf8_length
 from ..._text.tokens import fine_tokens
-from .edit import Edit, Run
+from .edit import ChangedLines, Edit
 
 _MOST_LINES, _MOST_BYTES = 8, 512
 
@@ -45,7 +45,7 @@ def reversal_ratio(user: Edit, predicted: Edit) -> float:
     return min(reversed_size / size, 1.0) if size else 0.0
 
 
-def _meet(theirs: Run, span: Change) -> bool:
+def _meet(theirs: ChangedLines, span: Change) -> bool:
     return theirs.span.new_start <= span.old_stop + 1 and span.old_start <= theirs.span.new_stop
 
 
@@ -55,7 +55,7 @@ def _pieces(edit: Edit) -> Iterator[Change]:
             yield from _by_characters(edit, piece)
 
 
-def _by_tokens(edit: Edit, run: Run) -> list[Change]:
+def _by_tokens(edit: Edit, run: ChangedLines) -> list[Change]:
     start, stop, new_start, new_stop = run.span
     old, new = edit.old[start:stop], edit.new[new_start:new_stop]
     is_short = all(1 <= len(lines) <= _MOST_LINES for lines in (run.removed, run.added))

@@ -5,6 +5,7 @@ import re
 from ..._errors import EditSpecError
 from ..._text.offsets import INLINE_CURSOR_MARKER, CursorText, closed
 from .._context.region import Region, with_cursor
+from .provider import Provider
 from .zeta import history, related_files
 
 START, END = "<|editable_region_start|>", "<|editable_region_end|>"
@@ -65,3 +66,15 @@ def read(region: Region, output: str) -> str:
     if re.search(rf"(?<![A-Za-z0-9])(?<![A-Za-z0-9]_){NO_EDITS}[\W_]*\Z", output):
         return region.old
     raise EditSpecError(f"the answer has no editable region, and does not end with {NO_EDITS}")
+
+
+TEACHER = Provider(
+    name="teacher",
+    prompt=prompt,
+    write=write,
+    read=read,
+    markers=f"{re.escape(START)}|{re.escape(END)}",
+    ending=rf"(?s){re.escape(END)}(?!.*?{re.escape(START)})",
+    is_chat=True,
+    max_tokens=4096,
+)

@@ -5,9 +5,10 @@ import re
 from ..._errors import EditSpecError
 from ..._text.offsets import ACCEPTED_MARKER, WHITESPACE, CursorText, closed, utf8_length
 from .._context.inputs import Inputs
-from .._context.ranges import tokens
+from .._context.ranges import estimated_tokens
 from .._context.region import Region, with_cursor
 from .._records import Event, RelatedExcerpt
+from .provider import Provider
 
 END_OF_OUTPUT = "<[end▁of▁sentence]>"
 UPDATED = ">>>>>>> UPDATED"
@@ -18,7 +19,7 @@ _ELLIPSIS = "...\n"
 
 
 def _cost(text: str) -> int:
-    return tokens(utf8_length(text))
+    return estimated_tokens(utf8_length(text))
 
 
 def layout(region: Region, own_part: str) -> str:
@@ -62,8 +63,10 @@ def related_files(inputs: Inputs, budget: int, marker: str) -> str:
     for _, number, index in sorted(candidates):
         file = files[number]
         excerpt = file["excerpts"][index]
-        text = excerpt["text"] + "\n" * (not excerpt["text"].endswith("\n"))
-        budget -= _cost(text + _ELLIPSIS * (excerpt["row_range"]["end"] < file["max_row"]))
+        text = closed(excerpt["text"]) or "\n"
+        if excerpt["row_range"]["end"] < file["max_row"]:
+            text += _ELLIPSIS
+        budget -= _cost(text)
         budget -= 0 if number in taken else _cost(f"{marker}{file['path']}\n")
         if budget < 0:
             break
@@ -76,7 +79,9 @@ def related_files(inputs: Inputs, budget: int, marker: str) -> str:
         next_rows = [*(excerpt["row_range"]["start"] for excerpt in excerpts[1:]), file["max_row"]]
         parts.append(f"{marker}{file['path']}\n")
         for excerpt, next_row in zip(excerpts, next_rows, strict=True):
-            parts += [closed(excerpt["text"]), _ELLIPSIS * (excerpt["row_range"]["end"] < next_row)]
+            parts.append(closed(excerpt["text"]))
+            if excerpt["row_range"]["end"] < next_row:
+                parts.append(_ELLIPSIS)
     return "".join(parts)
 
 
@@ -105,3 +110,14 @@ def read(region: Region, output: str) -> str:
         raise EditSpecError("the output is empty")
     end = re.search(rf"{UPDATED}(?=\r?\n|\Z)", output)
     return output[: end.start()] if end else output
+
+
+ZETA_2 = Provider(
+    name="zeta2:V0211SeedCoder",
+    aliases=("zeta2",),
+    prompt=prompt,
+    write=write,
+    read=read,
+    markers=f"{re.escape(END_OF_OUTPUT)}|{UPDATED}",
+    ending=rf"{re.escape(END_OF_OUTPUT)}|{UPDATED}(?:\r?\n|\Z)",
+)

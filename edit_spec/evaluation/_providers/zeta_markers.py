@@ -15,6 +15,7 @@ from ..._text.offsets import (
 )
 from .._context.inputs import character_start
 from .._context.region import Region
+from .provider import Provider
 from .zeta import END_OF_OUTPUT, layout
 
 MARKER = r"<\|marker_([0-9]+)\|>"
@@ -113,3 +114,15 @@ def _moved(place: int, old: bytes, new: bytes) -> int:
         place = head + (place - head) * (len(new) - head - tail) // (len(old) - head - tail)
     place = character_start(new, place)
     return place and (new.find(b"\n", place - 1) + 1 or len(new))
+
+
+ZETA_2_1 = Provider(
+    name="zeta2:V0318SeedMultiRegions",
+    aliases=("zeta2.1",),
+    prompt=prompt,
+    write=write,
+    read=read,
+    markers=f"{re.escape(END_OF_OUTPUT)}|{MARKER}",
+    ending=re.escape(END_OF_OUTPUT),
+    stop=(END_OF_OUTPUT,),
+)

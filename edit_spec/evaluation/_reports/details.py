@@ -6,13 +6,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..._errors import EditSpecError
+from ..._git.clones import Clones
+from ..._patch.cursor import cursor_columns
 from ..._patch.diff import Diff
+from ..._spec import ExampleSpec
 from ..._text.align import changes
-from ..._text.offsets import INLINE_CURSOR_MARKER, char_index, split_lines
+from ..._text.offsets import char_index, split_lines
 from ..._text.tokens import fine_tokens
-from .._context.scene import Files, Result
-from .._metrics.edit import Edit, Run
-from .._running.job import Job
+from .._context.scene import Edited, Files, Scene
+from .._metrics.edit import ChangedLines, Edit
+from .._records import Prediction, Score
 
 _CONTEXT = 2
 _EXCERPT_CONTEXT = 6
@@ -21,7 +24,7 @@ _MOST_LINES, _LONGEST_LINE, _LONGEST_TEXT, _MOST_ATTEMPTS = 150, 500, 20_000, 5
 Piece = tuple[str, str]
 
 
-class Line(NamedTuple):
+class CodeLine(NamedTuple):
     kind: str  # "context", "removed", "added" or "note".
     pieces: list[Piece]
 
@@ -31,25 +34,22 @@ class Attempt(NamedTuple):
 
     score: float
     error: str
-    expected: list[Line]
-    actual: list[Line]
+    expected: list[CodeLine]
+    actual: list[CodeLine]
     output: str
 
 
 class Detail(NamedTuple):
     path: str = ""
-    history: list[Line] = []
-    excerpt: list[Line] = []
-    expected: list[Line] = []  # As written, for an example that has no score.
+    history: list[CodeLine] = []
+    excerpt: list[CodeLine] = []
+    expected: list[CodeLine] = []  # As written, for an example that has no score.
     attempts: list[Attempt] = []
     more_attempts: int = 0
     prompt: str = ""
 
 
-def describe(job: Job) -> Detail:
-    spec, scorer = job.spec, job.scorer
-    if spec is None:
-        return Detail()
+def describe(spec: ExampleSpec, clones: Clones | None) -> Detail:
     prompt = spec.extra.get("prompt")
     detail = Detail(
         spec.cursor_path,
@@ -59,34 +59,48 @@ def describe(job: Job) -> Detail:
     with contextlib.suppress(EditSpecError):
         excerpt = spec.cursor_excerpt()
         detail = detail._replace(excerpt=_around(excerpt.before, excerpt.after))
-    if scorer is None:
+    if not (spec.extra.get("score") and spec.extra.get("predictions")):
         return detail._replace(expected=_cut(_as_written("".join(spec.expected_patches[:1]))))
-    attempts = []
-    pairs = list(zip(spec.extra["predictions"], spec.extra["score"], strict=True))
-    for prediction, score in pairs[:_MOST_ATTEMPTS]:
-        if "error" in score:
-            actual = _as_written(prediction.get("actual_patch") or "")
-        else:
-            actual = _change(scorer.files, scorer.result(prediction))
-        expected = _change(scorer.files, scorer.expected[score["expected_index"]])
-        output = _shortened(prediction.get("actual_output") or "")
-        error = _shortened(score.get("error", ""))
-        attempts.append(Attempt(score["delta_chr_f"], error, _cut(expected), _cut(actual), output))
+    read_file = None
+    with contextlib.suppress(EditSpecError):
+        read_file = clones.reader(spec) if clones else None
+    scene = Scene(spec, read_file)
+    pairs = list(zip(spec.extra["predictions"], spec.extra["score"], strict=False))
+    attempts = [_attempt(scene, *pair) for pair in pairs[:_MOST_ATTEMPTS]]
     return detail._replace(attempts=attempts, more_attempts=len(pairs) - len(attempts))
+
+
+def _attempt(scene: Scene, prediction: Prediction, score: Score) -> Attempt:
+    index = score.get("expected_index") or 0
+    expected: Prediction = {"actual_patch": "".join(scene.spec.expected_patches[index : index + 1])}
+    return Attempt(
+        score["delta_chr_f"],
+        _shortened(score.get("error") or ""),
+        _drawn(scene, expected),
+        _drawn(scene, prediction),
+        _shortened(prediction.get("actual_output") or ""),
+    )
+
+
+def _drawn(scene: Scene, prediction: Prediction) -> list[CodeLine]:
+    try:
+        return _cut(_change(scene.files, scene.edited_by(prediction)))
+    except EditSpecError:
+        return _cut(_as_written(prediction.get("actual_patch") or ""))
 
 
 def _shortened(text: str, size: int = _LONGEST_TEXT) -> str:
     return text if len(text) <= size else f"{text[:size]} [{len(text) - size:,} more characters]"
 
 
-def _cut(lines: Iterator[Line] | list[Line]) -> list[Line]:
+def _cut(lines: Iterator[CodeLine] | list[CodeLine]) -> list[CodeLine]:
     kept = list(itertools.islice(lines, _MOST_LINES + 1))
     return kept if len(kept) <= _MOST_LINES else [*kept[:-1], _line("note", "[more lines]")]
 
 
-def _line(kind: str, text: str, cursor: int | None = None) -> Line:
+def _line(kind: str, text: str, cursor: int | None = None) -> CodeLine:
     pieces = [(_shortened(text, _LONGEST_LINE), "")]
-    return Line(kind, pieces if cursor is None else _with_cursor(pieces, cursor))
+    return CodeLine(kind, pieces if cursor is None else _with_cursor(pieces, cursor))
 
 
 def _with_cursor(pieces: list[Piece], column: int) -> list[Piece]:
@@ -98,7 +112,7 @@ def _with_cursor(pieces: list[Piece], column: int) -> list[Piece]:
     return [*pieces, ("", "cursor")]
 
 
-def _around(before: str, after: str) -> list[Line]:
+def _around(before: str, after: str) -> list[CodeLine]:
     *above, start = before.replace("\r", "").split("\n")
     end, *below = split_lines(after.replace("\r", "")) or [""]
     start = start[-_LONGEST_LINE // 2 :]
@@ -109,21 +123,24 @@ def _around(before: str, after: str) -> list[Line]:
     ]
 
 
-def _as_written(patch: str) -> Iterator[Line]:
+def _as_written(patch: str) -> Iterator[CodeLine]:
     kinds = {" ": "context", "-": "removed", "+": "added"}
     diff = Diff(patch[-10 * _LONGEST_TEXT :])
+    cursor = {}
+    with contextlib.suppress(EditSpecError):
+        cursor = cursor_columns(diff)
     for file in diff.files:
         if file.path:
-            yield _line("note", file.path + " (accepted prediction)" * file.predicted)
+            yield _line("note", file.path + (" (accepted prediction)" if file.predicted else ""))
         yield from (_line("note", diff.rows[row]) for row in file.strays)
         for number, hunk in enumerate(file.hunks):
-            yield from [_line("note", "⋯")] * bool(number)
+            if number:
+                yield _line("note", "⋯")
             for line in hunk.lines:
-                column = line.text.find(INLINE_CURSOR_MARKER) if line.sign == "+" else -1
-                yield _line(kinds[line.sign], line.content, column if column >= 0 else None)
+                yield _line(kinds[line.sign], line.content, cursor.get(line))
 
 
-def _change(files: Files, result: Result) -> Iterator[Line]:
+def _change(files: Files, result: Edited) -> Iterator[CodeLine]:
     if not result.texts:
         yield _line("note", "No edit")
     for key, text in result.texts.items():
@@ -135,7 +152,7 @@ def _change(files: Files, result: Result) -> Iterator[Line]:
         yield from _hunks(Edit(files.original(key), text), cursor)
 
 
-def _hunks(edit: Edit, cursor: dict[int, int]) -> Iterator[Line]:
+def _hunks(edit: Edit, cursor: dict[int, int]) -> Iterator[CodeLine]:
     lines, runs = split_lines(edit.new), edit.runs
     if not runs:
         yield _line("note", "Only the final newline changes")
@@ -143,18 +160,19 @@ def _hunks(edit: Edit, cursor: dict[int, int]) -> Iterator[Line]:
     for index, run in enumerate(runs):
         _, _, start, stop = run.rows
         first = max(start - _CONTEXT, shown)
-        yield from [_line("note", "⋯")] * (bool(index) and first > shown)
+        if index and first > shown:
+            yield _line("note", "⋯")
         yield from (_line("context", lines[row], cursor.get(row)) for row in range(first, start))
         removed, added = _marked_words(run)
-        yield from (Line("removed", pieces) for pieces in removed)
+        yield from (CodeLine("removed", pieces) for pieces in removed)
         for row, pieces in enumerate(added, start):
-            yield Line("added", _with_cursor(pieces, cursor[row]) if row in cursor else pieces)
+            yield CodeLine("added", _with_cursor(pieces, cursor[row]) if row in cursor else pieces)
         end = runs[index + 1].rows.new_start if index + 1 < len(runs) else len(lines)
         shown = min(stop + _CONTEXT, end)
         yield from (_line("context", lines[row], cursor.get(row)) for row in range(stop, shown))
 
 
-def _marked_words(run: Run) -> tuple[list[list[Piece]], list[list[Piece]]]:
+def _marked_words(run: ChangedLines) -> tuple[list[list[Piece]], list[list[Piece]]]:
     sides = [
         "".join(_shortened(line, _LONGEST_LINE) + "\n" for line in lines[: _MOST_LINES + 1])
         for lines in (run.removed, run.added)

@@ -6,11 +6,16 @@ from collections.abc import Iterator
 import jinja2
 from markupsafe import Markup
 
+from ..._git.clones import Clones
 from ..._text.display import printable
-from .._records import Summary
-from .results import MOST_DETAILS, OUTCOMES, Report, counts, share
-from .summary import Comparison
+from ..._version import version
+from .columns import COLUMNS
+from .comparison import Comparison
+from .details import describe
+from .results import OUTCOMES, Results
+from .summary import counts
 
+MOST_DETAILS = 1000
 _BINS = 10
 
 
@@ -23,9 +28,7 @@ def _visible(value: object) -> object:
     return printable(value, "\t\n") if type(value) is str else value
 
 
-def render(
-    report: Report, other: Report | None, comparison: Comparison | None, summary: Summary
-) -> Iterator[str]:
+def render(results: Results, others: dict[str, Results], clones: Clones | None) -> Iterator[str]:
     environment = jinja2.Environment(
         autoescape=True,
         finalize=_visible,
@@ -33,26 +36,37 @@ def render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    scores = report.scores()
+    rows = sorted(results.rows, key=lambda row: row.rank)
     bins = [0] * _BINS
-    for score in scores.values():
-        bins[min(int(score * _BINS / 100), _BINS - 1)] += 1
-    tags = sorted({tag for row in report.rows for tag in row.tags})
+    for row in rows:
+        if row.is_scored:
+            bins[min(int(row.value("delta_chr_f") * _BINS / 100), _BINS - 1)] += 1
+    opened = {row.number for row in rows[:MOST_DETAILS]}
+    comparison, pairs, other_details = None, {}, {}
+    for other in others.values():
+        comparison = Comparison(results, other)
+        pairs = {pair.ours.number: pair for pair in comparison.pairs}
+        ours = {pairs[number].theirs.number: number for number in opened & pairs.keys()}
+        other_details = {ours[n]: describe(spec, clones) for n, spec in other.records(ours)}
+    tags = sorted({tag for row in rows for tag in row.tags})
+    summary = results.summary()
     return environment.from_string(_resource("report.html")).generate(
         style=Markup(_resource("report.css")),
         script=Markup(_resource("report.js")),
-        report=report,
-        rows=sorted(report.rows, key=lambda row: row.rank),
+        results=results,
+        rows=rows,
+        columns=COLUMNS,
+        details={number: describe(spec, clones) for number, spec in results.records(opened)},
         tags=tags,
         tag_numbers={tag: number for number, tag in enumerate(tags)},
         summary=summary,
+        scorer=version(),
         counts=counts(summary),
         bins=bins,
-        other=other,
-        other_scores=other.scores() if other else {},
         comparison=comparison,
-        models=", ".join(sorted(filter(None, report.models))),
+        pairs=pairs,
+        other_details=other_details,
+        models=", ".join(sorted(filter(None, results.models))),
         outcomes=OUTCOMES,
         most_details=MOST_DETAILS,
-        share=share,
     )

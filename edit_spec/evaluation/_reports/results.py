@@ -1,136 +1,116 @@
-"""What the reports say of a run. It holds a short row for each example, and little more."""
+"""A scored run as the reports need it: a short row for each example, and the run's sums."""
 
 import collections
-import heapq
-from collections.abc import Collection
+import sys
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from ..._text.display import plural
-from .._records import Summary
-from .._running.job import Job
-from .details import Detail, describe
-from .summary import Key, Tally, mean
+from ..._errors import EditSpecError
+from ..._files.spool import Spool
+from ..._spec import ExampleSpec
+from ..._text.display import quote
+from .._records import Prediction, Score, Summary, stored_list
+from .columns import COLUMNS
+from .statistics import mean, mean_of_known
+from .summary import Tally
 
-MOST_DETAILS = 1000
 OUTCOMES = ("exact", "partial", "miss", "failed", "unscored")
+_LONGEST_REASON = 500
+_COLUMN_NUMBERS = {column.key: number for number, column in enumerate(COLUMNS)}
 
 
 class Row(NamedTuple):
-    """Each number is the mean over the example's predictions, or None if none has it."""
-
-    key: Key
+    number: int  # Its place in the run.
+    name: str
+    label: str  # The name, numbered if an earlier example has it too.
     tags: tuple[str, ...]
-    score: float | None
-    exact: float | None
-    cursor: float | None
-    kept: float | None
+    values: tuple[float | None, ...]  # One for each column.
     no_edit: float | None
     outcome: str
     why: str
 
-    @property
-    def name(self) -> str:
-        return label(self.key)
+    def value(self, key: str) -> Any:
+        return self.values[_COLUMN_NUMBERS[key]]
 
     @property
-    def rank(self) -> tuple[float, int]:
+    def is_scored(self) -> bool:
+        return self.outcome != "unscored"
+
+    @property
+    def rank(self) -> tuple[float, ...]:
         """Lower is worse."""
-        return -1 if self.score is None else self.score, -OUTCOMES.index(self.outcome)
+        return self.is_scored, self.value("delta_chr_f") or 0, -OUTCOMES.index(self.outcome)
 
 
-def label(key: Key) -> str:
-    name, repeats = key
-    return f"{name} ({repeats + 1})" if repeats else name
+class Results:
+    """With `keeps_records`, the examples wait in a temporary file for the page to show them."""
 
-
-def share(value: float | None) -> str:
-    """Yes or no for all of an example's predictions, and otherwise how many."""
-    return {None: "-", 0.0: "no", 1.0: "yes"}.get(value) or f"{value:.0%}"
-
-
-class Report:
-    """`detailed` are the examples to keep details of. By default they are the worst."""
-
-    def __init__(self, detailed: Collection[Key] | None) -> None:
+    def __init__(self, *, keeps_records: bool = False) -> None:
         self.rows: list[Row] = []
-        self.details: dict[Key, Detail] = {}
         self.models: set[str] = set()
-        self._detailed = detailed
         self._tally = Tally()
         self._names: collections.Counter[str] = collections.Counter()
-        self._best_first: list[tuple[float, int, int, Key]] = []
+        self._records: Spool[ExampleSpec | None] | None = Spool() if keeps_records else None
 
-    def add(self, job: Job, name: str) -> None:
-        self._tally.add(job.spec)
-        row = _row(job, (name, self._names[name]))
+    @staticmethod
+    def of(specs: "Iterable[ExampleSpec] | Results", *, keeps_records: bool = False) -> "Results":
+        if isinstance(specs, Results):
+            return specs
+        results = Results(keeps_records=keeps_records)
+        for spec in specs:
+            try:
+                results.add(spec.name, spec, "it has no score")
+            except EditSpecError as error:
+                raise type(error)(f"{quote(spec.name)}: {error.message}") from None
+        return results
+
+    def add(self, name: str, spec: ExampleSpec | None, why_unscored: str) -> None:
+        """`spec` is None for a record that could not be read."""
+        scores = stored_list(spec.extra, "score", list[Score]) if spec else []
+        self._tally.add(spec, scores)
+        if spec and scores:
+            for prediction in stored_list(spec.extra, "predictions", list[Prediction]):
+                self.models.add(prediction.get("model") or prediction.get("provider") or "")
         self._names[name] += 1
+        errors = [score["error"] for score in scores if score.get("error") is not None]
+        why = next(iter(errors), "") if scores else why_unscored
+        row = Row(
+            number=len(self.rows),
+            name=name,
+            label=name if self._names[name] == 1 else f"{name} ({self._names[name]})",
+            tags=tuple(map(sys.intern, dict.fromkeys(spec.tags))) if spec else (),
+            values=tuple(mean_of_known(s.get(column.key) for s in scores) for column in COLUMNS),
+            no_edit=mean_of_known((s.get("no_edit") or {}).get("delta_chr_f") for s in scores),
+            outcome="failed" if errors else _outcome(scores),
+            why=why[:_LONGEST_REASON],
+        )
         self.rows.append(row)
-        for prediction in job.spec.extra["predictions"] if job.spec and job.scorer else ():
-            self.models.add(prediction.get("model") or prediction.get("provider") or "")
-        if self._detailed is None:
-            entry = (-row.rank[0], -row.rank[1], -len(self.rows), row.key)
-            if len(self._best_first) < MOST_DETAILS:
-                heapq.heappush(self._best_first, entry)
-            elif (dropped := heapq.heappushpop(self._best_first, entry)) is entry:
-                return
-            else:
-                del self.details[dropped[-1]]
-        elif row.key not in self._detailed:
-            return
-        self.details[row.key] = describe(job)
+        if self._records:
+            self._records.add(spec)
+
+    def records(self, numbers: Collection[int]) -> Iterator[tuple[int, ExampleSpec]]:
+        for number, spec in enumerate(self._records or ()):
+            if spec and number in numbers:
+                yield number, spec
 
     def summary(self) -> Summary:
         return self._tally.summary()
 
-    def scores(self) -> dict[Key, float]:
-        return {row.key: row.score for row in self.rows if row.score is not None}
-
     def no_edit_mean(self) -> float | None:
-        return _mean([row.no_edit for row in self.rows])
+        return mean_of_known(row.no_edit for row in self.rows)
 
     def by_tag(self) -> list[tuple[str, float, int]]:
         """Each tag with its mean and its number of scored examples."""
-        scores: dict[str, list[float]] = collections.defaultdict(list)
+        scores = collections.defaultdict(list)
         for row in self.rows:
-            for tag in row.tags:
-                scores[tag] += [] if row.score is None else [row.score]
-        return [(tag, mean(found), len(found)) for tag, found in sorted(scores.items()) if found]
+            for tag in row.tags if row.is_scored else ():
+                scores[tag].append(row.value("delta_chr_f"))
+        return [(tag, mean(found), len(found)) for tag, found in sorted(scores.items())]
 
 
-def counts(summary: Summary) -> str:
-    return (
-        f"{plural(summary['failed_predictions'], 'prediction')} failed; "
-        f"{plural(summary['unscored_examples'], 'example')} unscored; "
-        f"{summary['excerpt_only_examples']:,} loaded from the excerpt alone"
-    )
-
-
-def _mean(values: list[Any]) -> float | None:
-    known = [value for value in values if value is not None]
-    return mean(known) if known else None
-
-
-def _row(job: Job, key: Key) -> Row:
-    tags = tuple(dict.fromkeys(job.spec.tags)) if job.spec else ()
-    if job.spec is None or job.scorer is None:
-        return Row(
-            key,
-            tags,
-            None,
-            None,
-            None,
-            None,
-            None,
-            "unscored",
-            job.error.message if job.error else "",
-        )
-    scores = job.spec.extra["score"]
-    score, exact, cursor, kept = (
-        _mean([each.get(name) for each in scores])
-        for name in ("delta_chr_f", "exact_match", "cursor_exact_match", "kept_rate")
-    )
-    why = next((each["error"] for each in scores if "error" in each), "")
-    outcome = "failed" if why else "exact" if exact == 1 else "partial" if score else "miss"
-    return Row(
-        key, tags, score, exact, cursor, kept, job.scorer.no_edit_score(), outcome, why[:500]
-    )
+def _outcome(scores: list[Score]) -> str:
+    if not scores:
+        return "unscored"
+    if all(score.get("exact_match") for score in scores):
+        return "exact"
+    return "partial" if any(score["delta_chr_f"] for score in scores) else "miss"

@@ -4,16 +4,16 @@ import hashlib
 import json
 import queue
 import threading
-from collections.abc import Callable
 
 import attrs
 
 from ..._errors import EditSpecError
 from ..._files.journal import Journal
-from .._providers.table import Provider
-from .connection import Answer, Connection, Server, ServerError, request_body
+from .._providers.provider import Provider
+from .connection import Answer, Connection
+from .plan import Model
+from .server import Server, ServerError, request_body
 
-Model = Server | Callable[[str], str]
 _SECONDS_BETWEEN_WAKINGS = 0.1
 
 
@@ -34,7 +34,7 @@ class Asker:
         self._asked = self._threads = 0
         self._todo: queue.SimpleQueue[tuple[Question, bool] | None] = queue.SimpleQueue()
         self._done: queue.SimpleQueue[tuple[Question, Answer | BaseException]] = queue.SimpleQueue()
-        self._stopped = threading.Event()
+        self._stopped, self._down = threading.Event(), threading.Event()
 
     def ask(self, question: Question) -> None:
         match self.journal and self.journal.get(self._key(question)):
@@ -78,7 +78,9 @@ class Asker:
 
     def _work(self) -> None:
         model = self.model
-        connection = Connection(model, self._stopped) if isinstance(model, Server) else None
+        connection = None
+        if isinstance(model, Server):
+            connection = Connection(model, self._stopped, self._down)
         while (task := self._todo.get()) and not self._stopped.is_set():
             self._done.put((task[0], self._answer(task[0], connection, task[1])))
         if connection:
@@ -103,6 +105,7 @@ class Asker:
 
     def _key(self, question: Question) -> str:
         """All that an answer depends on. The URL is not: a server may come back on another port."""
-        assert isinstance(self.model, Server)
-        body = request_body(self.model, question.provider, question.prompt)
+        body: object = question.prompt
+        if isinstance(self.model, Server):
+            body = request_body(self.model, question.provider, question.prompt)
         return hashlib.sha256(json.dumps([question.label, body]).encode()).hexdigest()

@@ -9,15 +9,14 @@ import time
 import urllib.parse
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..._errors import EditSpecError
 from ..._limits import MAX_REPLY_SIZE
 from ..._text.display import printable
-from .._providers.table import Provider
+from .._providers.provider import Provider
+from .server import KEY_VARIABLE, Server, ServerError, request_body
 
 if TYPE_CHECKING:
     import requests
 
-KEY_VARIABLE = "EDIT_SPEC_API_KEY"
 _RETRIES = 5
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 60.0
 # A shorter key is a placeholder, such as EMPTY, and may well be a word of the code.
@@ -34,64 +33,21 @@ class Answer(NamedTuple):
     hit_limit: bool = False
 
 
-class ServerError(EditSpecError):
-    """A fault that is not the model's. If it is `final`, no other request would fare better."""
-
-    final = False
-
-
 class _Fault(Exception):
     def __init__(
-        self, message: str, *, passes: bool = False, is_setup: bool = False, wait: float = 0
+        self, message: str, *, may_retry: bool = False, is_setup: bool = False, wait: float = 0
     ) -> None:
-        self.message, self.passes, self.is_setup, self.wait = message, passes, is_setup, wait
-
-
-class Server:
-    """`url` is the base that OpenAI clients take. The key is read from EDIT_SPEC_API_KEY."""
-
-    def __init__(
-        self,
-        url: str,
-        model: str,
-        *,
-        temperature: float = 0,
-        max_tokens: int | None = None,
-        timeout: float = 120,
-    ) -> None:
-        try:
-            parts = urllib.parse.urlsplit(url)
-            is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            is_valid = False
-        if not is_valid or "@" in parts.netloc:
-            raise EditSpecError(
-                f"the URL must be like http://HOST:PORT/v1, with any key in {KEY_VARIABLE}"
-            )
-        self.url, self.model = url, model
-        self.temperature, self.max_tokens, self.timeout = temperature, max_tokens, timeout
-        self._is_down = False
-
-
-def request_body(server: Server, provider: Provider, prompt: str) -> dict[str, Any]:
-    body: dict[str, Any] = {
-        "model": server.model,
-        "temperature": server.temperature,
-        "max_tokens": server.max_tokens or provider.max_tokens,
-    }
-    if provider.is_chat:
-        return body | {"messages": [{"role": "user", "content": prompt}]}
-    return body | {"prompt": prompt} | ({"stop": list(provider.stop)} if provider.stop else {})
+        self.message, self.may_retry, self.is_setup, self.wait = message, may_retry, is_setup, wait
 
 
 class Connection:
     """One thread's way to a server. Once `stopped` is set, it tries nothing again."""
 
-    def __init__(self, server: Server, stopped: threading.Event) -> None:
+    def __init__(self, server: Server, stopped: threading.Event, down: threading.Event) -> None:
         import requests  # It takes longer to import than a baseline takes to score.
 
         self.server = server
-        self.stopped = stopped
+        self.stopped, self.down = stopped, down
         self.key = os.environ.get(KEY_VARIABLE, "").strip()
         self.session = requests.Session()
         if self.key:
@@ -102,20 +58,21 @@ class Connection:
         self.session.close()
 
     def ask(self, provider: Provider, prompt: str, *, is_first: bool) -> Answer:
-        server, attempt = self.server, 0
+        attempt = 0
         while True:
             try:
                 text, hit_limit = self._post(provider, prompt)
-                server._is_down = False
+                self.down.clear()
                 is_secret = len(self.key) >= _SHORTEST_SECRET and self.key not in prompt
                 return Answer(self._redacted(text) if is_secret else text, hit_limit)
             except _Fault as fault:
                 is_final = is_first and fault.is_setup
                 # Once one request has waited in vain for a dead server, the others need not.
-                is_hopeless = attempt == _RETRIES or (fault.is_setup and server._is_down)
+                is_hopeless = attempt == _RETRIES or (fault.is_setup and self.down.is_set())
                 wait = min(max(fault.wait, _FIRST_WAIT * 2**attempt), _LONGEST_WAIT)
-                if is_final or is_hopeless or not fault.passes or self.stopped.wait(wait):
-                    server._is_down |= is_hopeless and fault.is_setup
+                if is_final or is_hopeless or not fault.may_retry or self.stopped.wait(wait):
+                    if is_hopeless and fault.is_setup:
+                        self.down.set()
                     error = ServerError(printable(self._redacted(fault.message))[:600])
                     error.final = is_final
                     raise error from None
@@ -132,7 +89,7 @@ class Connection:
             raise _Fault(f"{KEY_VARIABLE} has a character that no key has", is_setup=True)
         server, session = self.server, self.session
         base = urllib.parse.urlsplit(server.url)
-        path = base.path.rstrip("/") + "/chat" * provider.is_chat + "/completions"
+        path = base.path.rstrip("/") + ("/chat/completions" if provider.is_chat else "/completions")
         url, deadline = base._replace(path=path).geturl(), time.monotonic() + server.timeout
         body = request_body(server, provider, prompt)
         try:
@@ -153,12 +110,12 @@ class Connection:
             )
             if never_connected or isinstance(error, requests.exceptions.InvalidURL):
                 message = f"can't connect to {base.netloc}: {said}"
-                raise _Fault(message, passes=True, is_setup=True) from None
+                raise _Fault(message, may_retry=True, is_setup=True) from None
             if isinstance(cause, TimeoutError):
                 raise _Fault(
                     f"the server timed out, with no answer in {server.timeout:g} s"
                 ) from None
-            raise _Fault(f"the connection to the server broke: {said}", passes=True) from None
+            raise _Fault(f"the connection to the server broke: {said}", may_retry=True) from None
 
 
 def _read(response: "requests.Response", deadline: float) -> str:
@@ -193,7 +150,7 @@ def _answer(response: "requests.Response", text: str, provider: Provider) -> Ans
     advice = f" ({_ADVICE[status]})" if status in _ADVICE else ""
     raise _Fault(
         f"the server answered {status}{advice}: {said or response.reason}",
-        passes=status == 429 or status >= 500,
+        may_retry=status == 429 or status >= 500,
         is_setup=status in _ADVICE,
         wait=_seconds(response.headers.get("Retry-After", "")),
     )

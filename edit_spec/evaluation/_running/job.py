@@ -1,39 +1,27 @@
 """Take one example through the steps: load, prompt, predict, parse and score."""
 
-import enum
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import attrs
 
 from ..._errors import EditSpecError
-from ..._git.clones import Clones, find_revision
+from ..._git.clones import find_revision
 from ..._spec import ExampleSpec
-from .. import _shapes
 from .._context.inputs import is_loaded
 from .._context.scene import Scene
 from .._metrics.scorer import Scorer
-from .._providers.table import (
-    CUT_OFF,
-    DEFAULT,
-    Provider,
-    find_provider,
-    make_prompt,
-    parse,
-    provider_named,
-)
-from .asking import Model, Question
-from .connection import Answer, Server
+from .._providers.answers import CUT_OFF, parse
+from .._providers.prompts import make_prompt
+from .._providers.provider import Provider
+from .._providers.table import DEFAULT, find_provider, provider_named
+from .._records import Prediction, Prompt, require, stored_list
+from .asking import Question
+from .baselines import BASELINES
+from .connection import Answer
+from .plan import Plan, Stage
 
-BASELINES = ("no-edit", "expected", "rejected")
 _PARSED_KEYS = ("actual_patch", "actual_cursor", "error")
-
-
-class Step(enum.IntEnum):
-    LOAD = enum.auto()
-    PROMPT = enum.auto()
-    PARSE = enum.auto()
-    SCORE = enum.auto()
 
 
 class NoPredictionError(EditSpecError):
@@ -42,25 +30,6 @@ class NoPredictionError(EditSpecError):
 
 class WouldReplaceError(Exception):
     """It stops the whole run, so it is no `EditSpecError`."""
-
-
-@attrs.frozen(kw_only=True)
-class Plan:
-    last: Step = Step.SCORE
-    parses_again: bool = False
-    provider: Provider | None = None
-    model: Model | None = None
-    baseline: str | None = None
-    repetitions: int = 1
-    may_replace: bool = True
-    clones: Clones | None = None
-    requires_clone: bool = False
-
-    @property
-    def model_name(self) -> str | None:
-        if self.baseline:
-            return f"baseline:{self.baseline}"
-        return self.model.model if isinstance(self.model, Server) else None
 
 
 class Job:
@@ -73,7 +42,6 @@ class Job:
         self.error = error
         self.source = source  # The caller's, to know the job by.
         self.questions: list[Question] = []
-        self.scorer: Scorer | None = None
         self._scene: Scene | None = None
 
     @property
@@ -88,7 +56,7 @@ class Job:
         """All that comes before asking the model."""
         if self.spec is None:
             return
-        if plan.last is Step.SCORE:
+        if plan.last is Stage.SCORE:
             self.spec.extra.pop("score", None)
         try:
             self._start(self.spec, plan)
@@ -96,7 +64,7 @@ class Job:
             self.error = error
 
     def finish(self, plan: Plan) -> None:
-        if self.spec and not self.error and plan.last >= Step.PARSE:
+        if self.spec and not self.error and plan.last >= Stage.PARSE:
             try:
                 self._finish(self.spec, plan)
             except EditSpecError as error:
@@ -105,24 +73,24 @@ class Job:
     def _start(self, spec: ExampleSpec, plan: Plan) -> None:
         extra, was_loaded = spec.extra, is_loaded(spec.extra.get("prompt_inputs"))
         revision = None
-        if plan.clones and (plan.last is Step.SCORE or plan.requires_clone or not was_loaded):
+        if plan.clones and (plan.last is Stage.SCORE or plan.require_clone or not was_loaded):
             revision = find_revision(
-                plan.clones, spec.repository_url, spec.revision, required=plan.requires_clone
+                plan.clones, spec.repository_url, spec.revision, required=plan.require_clone
             )
         self._scene = scene = Scene(spec, revision.read_file if revision else None)
         inputs = scene.inputs
         if not was_loaded:
             extra["prompt_inputs"] = inputs.to_dict()
-        if plan.last is Step.PROMPT:
-            extra["prompt"] = make_prompt(scene, _provider(plan, extra))
-        elif plan.last > Step.PROMPT and plan.baseline:
+        if plan.last is Stage.PROMPT:
+            extra["prompt"] = make_prompt(scene, choose_provider(plan, extra))
+        elif plan.last > Stage.PROMPT and plan.baseline:
             provider = plan.provider or DEFAULT
             _keep_matching(spec, plan, provider)
-            made = {"actual_patch": _baseline(spec, plan.baseline), "actual_output": ""}
+            made = {"actual_patch": BASELINES[plan.baseline](scene), "actual_output": ""}
             made |= {"provider": provider.name, "model": str(plan.model_name)}
             _set_predictions(extra, [made.copy() for _ in range(plan.repetitions)])
-        elif plan.last > Step.PROMPT and plan.model is not None:
-            provider = _provider(plan, extra)
+        elif plan.last > Stage.PROMPT and plan.model is not None:
+            provider = choose_provider(plan, extra)
             kept = _keep_matching(spec, plan, provider)
             if len(kept) < plan.repetitions:
                 prompt = _prompt(scene, provider)
@@ -134,54 +102,47 @@ class Job:
     def _finish(self, spec: ExampleSpec, plan: Plan) -> None:
         scene, extra = self._scene, spec.extra
         assert scene
-        predictions = [
-            parsed(scene, each, plan.provider, again=plan.parses_again) for each in _stored(extra)
-        ]
+        predictions = [parsed(scene, each, plan) for each in _stored(extra)]
         for question in self.questions:
             if isinstance(question.outcome, BaseException):
                 raise question.outcome
             assert question.outcome
             text, hit_limit = question.outcome
-            new: dict[str, Any] = {**parse(scene, question.provider, text, hit_limit=hit_limit)}
+            new = parse(scene, question.provider, text, hit_limit=hit_limit)
             predictions.append(new | {"model": plan.model_name} if plan.model_name else new)
         if not predictions:
             raise NoPredictionError("it has no prediction")
         _set_predictions(extra, predictions)
-        if plan.last is Step.SCORE:
-            self.scorer = Scorer(scene)
-            extra["score"] = [self.scorer.score(each) for each in predictions]
+        if plan.last is Stage.SCORE:
+            scorer = Scorer(scene)
+            extra["score"] = [scorer.score(each) for each in predictions]
 
 
-def parsed(
-    scene: Scene, prediction: Mapping[str, Any], provider: Provider | None, *, again: bool = False
-) -> Mapping[str, Any]:
+def parsed(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction:
     """The prediction with a patch or an error, if it has an output to get one from."""
     output, error = prediction.get("actual_output"), prediction.get("error")
     is_parsed = prediction.get("actual_patch") is not None or error is not None
     # That an output was cut off can't be seen from it.
-    if not output or error == CUT_OFF or (is_parsed and not again):
+    if not output or error == CUT_OFF or (is_parsed and not plan.parses_again):
         return prediction
-    provider = provider or stored_provider(scene.spec.extra, prediction)
+    provider = plan.provider or stored_provider(scene.spec.extra, prediction, plan)
     others = {key: value for key, value in prediction.items() if key not in _PARSED_KEYS}
-    return others | dict(parse(scene, provider, output))
+    return cast(Prediction, others) | parse(scene, provider, output)
 
 
-def stored_provider(extra: Mapping[str, Any], prediction: Mapping[str, Any]) -> Provider:
+def stored_provider(extra: Mapping[str, Any], prediction: Prediction, plan: Plan) -> Provider:
     if extra.get("prompt") is not None:
-        _shapes.require(extra["prompt"], _shapes.PROMPT, "prompt")
+        require(extra["prompt"], Prompt, "prompt")
     name = prediction.get("provider") or (extra.get("prompt") or {}).get("provider")
-    return provider_named(name) if name else DEFAULT
+    return provider_named(name) if name else plan.fallback_provider or DEFAULT
 
 
-def _provider(plan: Plan, extra: Mapping[str, Any]) -> Provider:
-    return plan.provider or stored_provider(extra, next(iter(_stored(extra)), {}))
+def choose_provider(plan: Plan, extra: Mapping[str, Any]) -> Provider:
+    return plan.provider or stored_provider(extra, next(iter(_stored(extra)), Prediction()), plan)
 
 
-def _stored(extra: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    predictions: Any = extra.get("predictions")
-    if predictions is not None:
-        predictions = _shapes.require(predictions, [_shapes.PREDICTION], "predictions")
-    return predictions or []
+def _stored(extra: Mapping[str, Any]) -> list[Prediction]:
+    return stored_list(extra, "predictions", list[Prediction])
 
 
 def _set_predictions(extra: dict[str, Any], predictions: list[Any]) -> None:
@@ -190,7 +151,7 @@ def _set_predictions(extra: dict[str, Any], predictions: list[Any]) -> None:
         extra.pop("score", None)
 
 
-def _keep_matching(spec: ExampleSpec, plan: Plan, provider: Provider) -> list[Mapping[str, Any]]:
+def _keep_matching(spec: ExampleSpec, plan: Plan, provider: Provider) -> list[Prediction]:
     stored = _stored(spec.extra)
     kept = [
         each
@@ -208,15 +169,7 @@ def _keep_matching(spec: ExampleSpec, plan: Plan, provider: Provider) -> list[Ma
 def _prompt(scene: Scene, provider: Provider) -> str:
     extra = scene.spec.extra
     if (stored := extra.get("prompt")) is not None:
-        _shapes.require(stored, _shapes.PROMPT, "prompt")
+        require(stored, Prompt, "prompt")
     if not stored or find_provider(stored.get("provider") or "") is not provider:
         extra["prompt"] = make_prompt(scene, provider)
     return str(extra["prompt"]["input"])
-
-
-def _baseline(spec: ExampleSpec, name: str) -> str:
-    if name != "rejected":
-        return next(iter(spec.expected_patches), "") if name == "expected" else ""
-    if spec.rejected_patch is None:
-        raise EditSpecError("it has no rejected_patch to predict")
-    return spec.rejected_patch

@@ -6,14 +6,15 @@ from collections.abc import Generator, Iterable
 
 from ..._files.journal import Journal
 from .asking import Asker
-from .job import Job, Plan
+from .job import Job
+from .plan import Plan
 
 # How many examples may wait behind one slow answer. This is what keeps memory flat.
 _MOST_WAITING = 2000
 
 
 def run_jobs(
-    jobs: Iterable[Job], plan: Plan, parallelism: int = 1, journal: Journal | None = None
+    jobs: Iterable[Job], plan: Plan, journal: Journal | None = None
 ) -> Generator[Job, None, None]:
     if plan.model is None:
         for job in jobs:
@@ -25,10 +26,10 @@ def run_jobs(
     waiting: collections.deque[Job] = collections.deque()
     source = iter(jobs)
     has_more = True
-    with contextlib.closing(Asker(plan.model, parallelism, journal)) as asker:
+    with contextlib.closing(Asker(plan.model, plan.parallelism, journal)) as asker:
         while has_more or waiting:
             asker.collect(wait=False)
-            is_hungry = asker.open_count < 2 * parallelism and len(waiting) < _MOST_WAITING
+            is_hungry = asker.open_count < 2 * plan.parallelism and len(waiting) < _MOST_WAITING
             if waiting and waiting[0].is_answered:
                 waiting[0].finish(plan)
                 yield waiting.popleft()

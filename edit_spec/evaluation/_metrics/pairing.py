@@ -1,0 +1,115 @@
+"""A prediction beside one expected patch: all that a metric may look at."""
+
+import functools
+from collections import Counter
+
+from ..._errors import EditSpecError
+from ..._text.offsets import char_index
+from .._context.scene import Edited, FileOffset, Scene
+from . import chrf, kept, lines
+from .edit import Edit
+from .reversal import undone
+
+NO_EDIT = Edited({}, None)
+_MOST_REMEMBERED = 64
+
+
+class MeasuredEdit(Edit):
+    """An edit with the figures that several metrics and several predictions share."""
+
+    def __init__(self, old: str, new: str) -> None:
+        super().__init__(old, new)
+        self.refuse_if_large()
+        self.distances = chrf.distances(old, new, self.trimmed)
+        self.lines: Counter[str] = lines.signed_lines(self)
+
+    @functools.cached_property
+    def tokens(self) -> kept.EditedTokens:
+        return kept.edited_tokens(self)
+
+
+class Target:
+    """What an example expects. Making one raises if an expected patch does not apply."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.files = scene.files
+        self._edits: dict[tuple[str, str], MeasuredEdit] = {}
+        self.expected: list[Edited] = []
+        self.expected_edits: list[MeasuredEdit] = []
+        for index, patch in enumerate(scene.spec.expected_patches or [""]):
+            try:
+                self.expected.append(edited := self.files.edited_by(patch))
+                self.expected_edits.append(self.edit(self.paths(edited, NO_EDIT), edited))
+            except EditSpecError as error:
+                raise type(error)(f"expected_patches[{index}]: {error.message}") from None
+
+    def paths(self, wanted: Edited, made: Edited) -> list[str]:
+        """The files whose texts are joined to be compared, the cursor's first."""
+        first = self.files.key
+        return sorted(wanted.texts | made.texts, key=lambda key: (key != first, key)) or [first]
+
+    def edit(self, paths: list[str], edited: Edited) -> MeasuredEdit:
+        old = [self.files.original(path) for path in paths]
+        texts = "\n".join(old), "\n".join(map(edited.texts.get, paths, old))
+        if texts not in self._edits:
+            if len(self._edits) > _MOST_REMEMBERED:
+                self._edits.clear()
+            self._edits[texts] = MeasuredEdit(*texts)
+        return self._edits[texts]
+
+    @functools.cached_property
+    def last_edit(self) -> Edit | None:
+        """What the user last did in the cursor's file, unless it was a prediction."""
+        files = self.files
+        for event in reversed(self.scene.inputs.events):
+            if files.key_of(event["path"]) == files.key:
+                if event.get("predicted"):
+                    break
+                return Edit(undone(files.buffer, event["diff"]), files.text)
+        return None
+
+    def editable_rows(self) -> range:
+        """The rows of the editable range, in the cursor's file."""
+        inputs, top = self.scene.inputs, self.files.excerpt_row
+        editable, _ = inputs.ranges
+        first, last = inputs.row_of(editable["start"]), inputs.row_of(editable["end"])
+        return range(top + first, top + last + 1)
+
+
+class Pairing:
+    def __init__(self, target: Target, index: int, made: Edited) -> None:
+        self.target, self.index, self.made = target, index, made
+        self.wanted = target.expected[index]
+        self.paths = target.paths(self.wanted, made)
+        self.expected = expected = target.edit(self.paths, self.wanted)
+        self.actual = actual = target.edit(self.paths, made)
+        self.is_exact = actual.new == expected.new
+        self.chrf = chrf.compare(expected.distances, actual.distances, expected.new, actual.new)
+        self.lines = lines.exact_lines(expected.lines, actual.lines)
+        self.edits_cursor_file = target.files.key in made.texts
+
+    def rank(self) -> tuple[float, ...]:
+        """The prediction is scored against the expected patch for which this is highest."""
+        hits, extra, missed = self.lines
+        f1 = hits and 2 * hits / (2 * hits + extra + missed)
+        has_exact_cursor = self.made.cursor is not None and self.made.cursor == self.wanted.cursor
+        return self.chrf.score, self.is_exact, f1, has_exact_cursor, self.index
+
+    def cursor_index(self) -> int | None:
+        """Where the prediction's cursor is in the joined text."""
+        texts, cursor = self.made
+        if cursor is None or cursor.file not in texts:
+            return None
+        above = self.paths[: self.paths.index(cursor.file)]
+        start = sum(len(texts.get(path, self.target.files.original(path))) + 1 for path in above)
+        return start + char_index(texts[cursor.file], cursor.offset)
+
+
+def compare_cursors(
+    expected: FileOffset | None, actual: FileOffset | None
+) -> tuple[int | None, bool | None]:
+    """Their distance, and whether they agree. Each is None where it has no meaning."""
+    if expected and actual and expected.file == actual.file:
+        return abs(expected.offset - actual.offset), expected == actual
+    return None, False if expected or actual else None

@@ -1,0 +1,20 @@
+"""Predictions that need no model."""
+
+from collections.abc import Callable
+
+from ..._errors import EditSpecError
+from .._context.scene import Scene
+
+
+def _rejected(scene: Scene) -> str:
+    if scene.spec.rejected_patch is None:
+        raise EditSpecError("it has no rejected_patch to predict")
+    return scene.spec.rejected_patch
+
+
+# Each gives a patch.
+BASELINES: dict[str, Callable[[Scene], str]] = {
+    "no-edit": lambda _: "",
+    "expected": lambda scene: next(iter(scene.spec.expected_patches), ""),
+    "rejected": _rejected,
+}

@@ -1,0 +1,68 @@
+"""All that a run is asked to do. The commands and Python both make this plan."""
+
+import enum
+from collections.abc import Callable
+
+import attrs
+
+from ..._errors import EditSpecError
+from ..._git.clones import Clones
+from .._providers.provider import Provider
+from .baselines import BASELINES
+from .server import Server, require_count
+
+Model = Server | Callable[[str], str]
+DEFAULT_PARALLELISM = 10
+
+
+class Stage(enum.IntEnum):
+    LOAD = enum.auto()
+    PROMPT = enum.auto()
+    PARSE = enum.auto()
+    SCORE = enum.auto()
+
+
+@attrs.frozen(kw_only=True)
+class Plan:
+    last: Stage = Stage.SCORE
+    parses_again: bool = False
+    provider: Provider | None = None
+    fallback_provider: Provider | None = None  # For a record that names none.
+    model: Model | None = None
+    baseline: str | None = None
+    repetitions: int = 1
+    max_parallelism: int | None = None
+    may_replace: bool = True
+    clones: Clones | None = None
+    require_clone: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        require_count("repetitions", self.repetitions)
+        if self.max_parallelism is not None:
+            require_count("max_parallelism", self.max_parallelism)
+        if not (self.model is None or isinstance(self.model, Server) or callable(self.model)):
+            raise EditSpecError("a model is a Server, or a function from a prompt to an output")
+        if self.baseline is not None and self.baseline not in list(BASELINES):
+            raise EditSpecError(f"baseline must be one of {', '.join(BASELINES)}")
+        if self.baseline and self.model is not None:
+            raise EditSpecError("give a model or a baseline, not both")
+        if self.require_clone and self.clones is None:
+            raise EditSpecError("require_clone needs clones")
+
+    @property
+    def parallelism(self) -> int:
+        """A function is called one at a time unless the caller says that it can take more."""
+        default = DEFAULT_PARALLELISM if isinstance(self.model, Server) else 1
+        return self.max_parallelism or default
+
+    @property
+    def model_name(self) -> str | None:
+        if self.baseline:
+            return f"baseline:{self.baseline}"
+        return self.model.model if isinstance(self.model, Server) else None
+
+    def for_another_run(self) -> "Plan":
+        """The plan that scores the stored predictions of a run to compare with."""
+        return attrs.evolve(
+            self, model=None, baseline=None, provider=None, fallback_provider=self.provider
+        )
