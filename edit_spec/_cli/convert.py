@@ -34,7 +34,8 @@ def run(options: argparse.Namespace) -> int:
 
     items = source.select(output.item, fail, shows_progress=not output.is_terminal)
     output.write(items, lambda: source.is_filtered or failures > 0)
-    output.count -= failures * keeps
+    if keeps:
+        output.count -= failures
     remark = f"{'kept' if keeps else 'skipped'} {plural(failures, 'bad record')}"
-    output.report(*[remark] * bool(options.failed))
+    output.report(remark if options.failed else "")
     return 0

@@ -30,7 +30,12 @@ def run(options: argparse.Namespace) -> int:
 
 
 def traits(rule: Rule) -> str:
-    return rule.severity + ", --fix" * rule.fixable + ", checkout" * rule.needs_checkout
+    found = [rule.severity]
+    if rule.fixable:
+        found.append("--fix")
+    if rule.needs_checkout:
+        found.append("checkout")
+    return ", ".join(found)
 
 
 def require_rule(name: str) -> Rule:

@@ -136,9 +136,10 @@ class Output:
             else:
                 write_file(counted(), self.path, self.format, transaction)
 
-    def report(self, *remarks: str) -> None:
+    def report(self, remark: str = "") -> None:
         where = "standard output" if self.path == STDIO else self.path
-        note(", ".join([f"wrote {plural(self.count, 'example')} to {where}", *remarks]))
+        wrote = f"wrote {plural(self.count, 'example')} to {where}"
+        note(f"{wrote}, {remark}" if remark else wrote)
         if self.format == "json" and self.count > 1 and self.descriptor is None:
             note("Zed reads one example from a .json file: for Zed, write .jsonl")
 

@@ -43,8 +43,9 @@ def _likely_cause(error: json.JSONDecodeError) -> str | None:
         return None
     before, rest = error.doc[: error.pos], error.doc[error.pos : error.pos + 3]
     if not rest:
-        is_one_line = "\n" not in before.rstrip("\r\n")
-        return "it ends too early" + "; in JSON Lines, each line is a whole record" * is_one_line
+        if "\n" in before.rstrip("\r\n"):
+            return "it ends too early"
+        return "it ends too early; in JSON Lines, each line is a whole record"
     if error.msg == "Extra data" and before.endswith("\r"):
         return "lines end in a lone CR; save the file with LF"
     if rest[0] in "]}" and before.rstrip().endswith(","):

@@ -52,7 +52,9 @@ def zed_spelling(url: str) -> str | None:
     names = split_repository_url(url)
     if names is None or "/" in names[0]:
         return None
-    path = "/".join(names) + ".git" * url.rstrip("/").endswith(".git")
+    path = "/".join(names)
+    if url.rstrip("/").endswith(".git"):
+        path += ".git"
     scheme, slashes, rest = url.partition("://")
     if not slashes:
         return f"git@{url.partition('@')[2].partition(':')[0]}:{path}"

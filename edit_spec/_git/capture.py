@@ -86,7 +86,9 @@ class DiffWriter:
             return ""
         if not hunks and old:  # Zed skips a rename with no hunk.
             first, newline, _ = old.partition("\n")
-            hunks = f"@@ -1 +1 @@\n {first}\n" + "\\ No newline at end of file\n" * (not newline)
+            hunks = f"@@ -1 +1 @@\n {first}\n"
+            if not newline:
+                hunks += "\\ No newline at end of file\n"
         if old_path and new_path:
             old_path, new_path = self.path(old_path), self.path(new_path)
         elif old_path:

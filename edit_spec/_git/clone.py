@@ -80,7 +80,9 @@ class Clone:
         # People paste this, so the revision must stay one argument that is no option or refspec.
         base = re.split("[~^]", revision)[0]
         is_plain = base and not base.startswith(("-", "+")) and ":" not in base and len(base) < 256
-        command = ["git", "-C", self.folder, "fetch", *options, remote, *[base] * bool(is_plain)]
+        command = ["git", "-C", self.folder, "fetch", *options, remote]
+        if is_plain:
+            command.append(base)
         return f"run `{printable(shlex.join(command))}`"
 
     def read(self, object_id: str, revision: str = "") -> bytes:

@@ -1,4 +1,4 @@
-"""The contract's vectors for prompts and scores."""
+"""The conformance vectors for prompts and scores."""
 
 import pytest
 

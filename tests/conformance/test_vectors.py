@@ -1,4 +1,4 @@
-"""The contract's vectors, and Zed's real files against their known results."""
+"""The conformance vectors, and Zed's real files against their known results."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""We agree with Zed's own code, as a black box, wherever the contract names no difference."""
+"""We agree with Zed's own code, as a black box, wherever the manual names no difference."""
 
 import collections
 import random

@@ -132,7 +132,7 @@ def test_no_score_depends_on_the_order_and_no_argument_changes():
 
 
 def plain_delta(old, new):
-    """The contract's definition, on the whole texts."""
+    """The metric's definition, on the whole texts."""
     counts = collections.Counter()
     for sign, text in ((-1, old), (1, new)):
         text = re.sub(r"\n+", "\n", re.sub(r"[^\S\n]+", " ", text))

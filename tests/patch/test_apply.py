@@ -1,4 +1,4 @@
-"""Applying patches, beyond the contract's vectors."""
+"""Applying patches, beyond the conformance vectors."""
 
 import re
 import subprocess

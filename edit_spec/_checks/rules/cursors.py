@@ -107,14 +107,17 @@ def cursor_past_line_end(subject: Subject) -> Iterator[Fault]:
     for place, line, column, lead in _arrows(subject):
         if column > utf8_length(line):
             excess = plural(column - utf8_length(line), "byte")
+            hint = (
+                "was trailing space trimmed from the line, or does the marker line have spaces "
+                "where it has tabs? A tab is one column"
+            )
+            if lead is None:
+                hint += ", and with `<` the cursor is where the comment starts"
             yield Fault(
                 place,
                 f"the marker is {excess} past the end of its line, so the cursor lands on "
                 "a later line",
-                "was trailing space trimmed from the line, or does the marker line have spaces "
-                "where it has tabs? A tab is one column"
-                + ", and with `<` the cursor is where the comment starts"
-                * (lead is None),
+                hint,
             )
 
 

@@ -45,7 +45,8 @@ def update(text: str, record: Record) -> str:
     updated = _Update(old, fresh).source()
     if not (old.keeps_crlf or fresh.keeps_crlf):
         updated = _with_line_ends(old, updated)
-    updated = BOM * text.startswith(BOM) + updated
+    if text.startswith(BOM):
+        updated = BOM + updated
     result = Document(updated)
     if result.problems or not _same(result.fields, record):
         raise EditSpecError("the file's layout can't take this change: write it with to_markdown()")
@@ -103,8 +104,10 @@ class _Update:
             kept, at = self.text[at:start], max(at, stop)
             tail = (tail + kept)[-2:]
             if start == stop:  # It gets a blank line on each side.
-                has_gap_after = self.text[stop : stop + 1] in ("", "\n")
-                text = "\n" * (tail != "\n\n") + text + "\n" * (not has_gap_after)
+                if tail != "\n\n":
+                    text = "\n" + text
+                if self.text[stop : stop + 1] not in ("", "\n"):
+                    text += "\n"
             parts += [kept, text]
             tail = (tail + text)[-2:]
         edited = "".join(parts) + self.text[at:]
@@ -113,7 +116,10 @@ class _Update:
     def _front_matter(self, changed: set[str], has_new_blocks: bool) -> None:
         front, wanted = self.old.front, self.fresh.front.values
         keys = [name for key, name in _FRONT_KEYS.items() if key in changed]
-        keys += ["no_final_newline"] * has_new_blocks + ["keep_crlf"] * self.fresh.keeps_crlf
+        if has_new_blocks:
+            keys.append("no_final_newline")
+        if self.fresh.keeps_crlf:
+            keys.append("keep_crlf")
         values = {key: wanted.get(key) for key in keys if wanted.get(key) != front.values.get(key)}
         if values and front.body:
             closing = front.start + len(front.toml)
@@ -145,7 +151,7 @@ class _Update:
 
     def _blocks(self, section: str, texts: list[str]) -> None:
         blocks = self.old.outline.blocks.get(section, [])
-        held = [f"{ACCEPTED_MARKER}\n" * bool(block.marker) + block.text for block in blocks]
+        held = [f"{ACCEPTED_MARKER}\n{b.text}" if b.marker else b.text for b in blocks]
         if section == sections.HISTORY:
             texts = _split_like("".join(texts), held)
         if not blocks:
@@ -197,7 +203,9 @@ class _Update:
         self._insert(at, f"## {section}\n\n{body}")
 
     def _block(self, section: str, text: str) -> str:
-        info = "diff" if section in sections.WITH_DIFFS else "json" * (section == sections.EXTRA)
+        info = "json" if section == sections.EXTRA else ""
+        if section in sections.WITH_DIFFS:
+            info = "diff"
         fence = fence_for(text, "`")
         return f"{fence}{info}\n{text}{fence}\n"
 
@@ -244,13 +252,13 @@ def _split_like(history: str, blocks: list[str]) -> list[str]:
             break
         last.insert(0, block)
         history = history[: len(history) - len(block)]
-    return [*first, *[history] * bool(history), *last]
+    return [*first, history, *last] if history else [*first, *last]
 
 
 def _with_line_ends(old: Document, updated: str) -> str:
     """Lines that stay keep their own ends, and new ones end like the file's first."""
     typed, lines = old.text.removeprefix(BOM).split("\n"), updated.split("\n")
-    cr = "\r" * typed[0].endswith("\r")
+    cr = "\r" if typed[0].endswith("\r") else ""
     result: list[str] = []
     at = 0
     for start, stop, new_start, new_stop in changes(old.source.split("\n")[:-1], lines[:-1]):
