@@ -3,8 +3,8 @@
 import argparse
 import os
 
-from .._git.clones import Clones
-from .terminal import UsageError
+from .._git.clones import Clones, passed_over
+from .terminal import UsageError, note
 
 
 def add_checkouts(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +25,10 @@ def open_clones(options: argparse.Namespace) -> Clones | None:
         if not os.path.isdir(os.path.expanduser(folder)):
             raise UsageError(f"--checkout {folder}: No such folder")
     if options.checkout or options.fetch:
-        return Clones(*options.checkout, fetch=options.fetch)
+        clones = Clones(*options.checkout, fetch=options.fetch)
+        for cause in passed_over(clones):
+            note(f"passed over a clone: {cause}")
+        return clones
     if options.require_clone:
         raise UsageError("--require-clone needs --checkout or --fetch")
     return None

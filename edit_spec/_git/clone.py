@@ -11,6 +11,7 @@ import posixpath
 import re
 import shlex
 import stat
+import threading
 from typing import TYPE_CHECKING, NamedTuple
 
 from .._errors import EditSpecError
@@ -35,6 +36,10 @@ class MissingRevisionError(EditSpecError):
         self.hint = hint
 
 
+class UnreadableCloneError(OSError):
+    """It is damaged, or belongs to another user."""
+
+
 def is_clone(folder: str) -> bool:
     return os.path.exists(os.path.join(folder, ".git")) or _is_bare(folder)
 
@@ -51,6 +56,8 @@ class Clone:
         self.entries = functools.lru_cache(_MOST_CACHED_TREES)(self._read_entries)
         self._env = env
         self._process: Popen[bytes] | None = None
+        self._owner = os.getpid()
+        self._turn = threading.RLock()  # A request and its reply must not be parted.
 
     def git(self, *args: str, env: dict[str, str] | None = None) -> str:
         return process.run(self.folder, *self.options, *args, env=env)
@@ -61,11 +68,20 @@ class Clone:
         try:
             listing = self.git("config", "--local", "--includes", "--list", "-z")
         except process.GitError as error:
-            raise OSError(f"git can't read {self.folder}: {error.message}") from None
+            cause = self._why_unreadable() or error.message
+            raise UnreadableCloneError(f"git can't read {self.folder}: {cause}") from None
         remotes: dict[str, list[str]] = {}
         for name, url in re.findall(r"(?:^|\0)remote\.([^\n]+)\.url\n([^\0]*)", listing):
             remotes.setdefault(name, []).append(url)
         return remotes
+
+    def _why_unreadable(self) -> str | None:
+        """`git config` says only that there is no repository."""
+        try:
+            self.git("rev-parse", "--git-dir")
+        except process.GitError as error:
+            return error.message
+        return None
 
     def find(self, revision: str) -> "Revision | None":
         if REVISION.fullmatch(revision):
@@ -94,9 +110,11 @@ class Clone:
         return data
 
     def close(self) -> None:
-        if self._process:
-            with contextlib.suppress(BrokenPipeError):
-                self._process.communicate()
+        with self._turn:
+            if self._process and self._owner == os.getpid():
+                self._process.terminate()  # A forked child may hold its input open.
+                with contextlib.suppress(BrokenPipeError):
+                    self._process.communicate()
             self._process = None
 
     def _read_entries(self, tree: str, revision: str) -> dict[bytes, tuple[bytes, bytes]]:
@@ -106,7 +124,12 @@ class Clone:
         }
 
     def _read_object(self, name: str) -> bytes | None:
-        if self._process is None:
+        with self._turn:
+            return self._request(name)
+
+    def _request(self, name: str) -> bytes | None:
+        if self._process is None or self._owner != os.getpid():  # A fork needs its own.
+            self._owner = os.getpid()
             arguments = (*self.options, "cat-file", "--batch")
             self._process = process.start(self.folder, *arguments, env=self._env)
         requests, replies = self._process.stdin, self._process.stdout

@@ -9,7 +9,7 @@ from typing import Any, Self
 from .._formats.names import split_repository_url
 from .._spec import ExampleSpec
 from .._text.display import quote
-from .clone import Clone, MissingRevisionError, Revision, is_clone
+from .clone import Clone, MissingRevisionError, Revision, UnreadableCloneError, is_clone
 from .fetch import Fetcher
 
 
@@ -27,6 +27,7 @@ class Clones:
         self._clones: list[Clone] = []
         self._by_remote: dict[tuple[str, ...], list[Clone]] = {}
         self._by_folder: dict[tuple[str, ...], list[Clone]] = {}
+        self._unreadable: dict[Clone, UnreadableCloneError] = {}
         for folder in self._folders:
             if not os.path.isdir(folder):
                 raise NotADirectoryError(errno.ENOTDIR, "No such folder", folder)
@@ -35,11 +36,11 @@ class Clones:
                 continue
             for owner in _subfolders(folder):
                 if is_clone(owner.path):
-                    self._add(owner.path, owner.name)
+                    self._add_if_readable(owner.path, owner.name)
                     continue
                 for name in _subfolders(owner.path):
                     if is_clone(name.path):
-                        self._add(name.path, owner.name, name.name)
+                        self._add_if_readable(name.path, owner.name, name.name)
 
     def reader(self, spec: ExampleSpec) -> Callable[[str], str | None] | None:
         """A `read_file` for the example's revision, or None if its repository has no clone.
@@ -73,6 +74,13 @@ class Clones:
             for remote in filter(None, map(split_repository_url, urls)):
                 self._by_remote.setdefault(_key(*remote), []).append(clone)
 
+    def _add_if_readable(self, folder: str, *names: str) -> None:
+        """One clone of many that git refuses matters only to the examples that are about it."""
+        try:
+            self._add(folder, *names)
+        except UnreadableCloneError as error:
+            self._unreadable[self._clones[-1]] = error
+
     def _matching(self, owner: str, name: str) -> list[Clone]:
         """The clones that may be of this repository, likeliest first."""
         return [
@@ -89,10 +97,13 @@ def find_revision(
     names = split_repository_url(url)
     matching = clones._matching(*names) if names else []
     for clone in matching:
-        if found := clone.find(revision):
+        if clone not in clones._unreadable and (found := clone.find(revision)):
             return found
     if names and clones._fetcher:
         return clones._fetcher.find(url, revision)
+    for clone in matching:
+        if clone in clones._unreadable:
+            raise MissingRevisionError(str(clones._unreadable[clone]))
     if matching:
         cause = f"the clone {quote(matching[0].folder)} has no revision {quote(revision)}"
         raise MissingRevisionError(cause, matching[0].fetch_hint(revision))
@@ -109,3 +120,8 @@ def _key(*names: str) -> tuple[str, ...]:
 def _subfolders(folder: str) -> list[os.DirEntry[str]]:
     with os.scandir(folder) as entries:
         return sorted((entry for entry in entries if entry.is_dir()), key=lambda entry: entry.name)
+
+
+def passed_over(clones: Clones) -> list[str]:
+    """Why git refused each clone that it refused."""
+    return [str(error) for error in clones._unreadable.values()]

@@ -1,17 +1,20 @@
 """Fetch single revisions, shallow, into bare clones of our own."""
 
+import contextlib
 import os
 import re
+from collections.abc import Iterator
 
 from .._formats.names import repo_name
+from .._lock import lock
 from .._text.display import printable, quote
 from . import process
 from .clone import REVISION, Clone, MissingRevisionError, Revision, is_clone
 
 _FETCHABLE = r"(?:https://|ssh://(?:\w[\w.-]*@)?|git@)\w"
+# An example can't name a local path, but the user's `insteadOf` may lead to one.
+_PROTOCOLS = ("https", "ssh", "file")
 _ENVIRONMENT = {
-    # An example can't name a local path, but the user's `insteadOf` may lead to one.
-    "GIT_ALLOW_PROTOCOL": "https:ssh:file",
     "GIT_ASKPASS": "",
     "GCM_INTERACTIVE": "never",
     "SSH_ASKPASS_REQUIRE": "never",
@@ -32,7 +35,7 @@ class Fetcher:
             )
         if not REVISION.fullmatch(revision):
             raise MissingRevisionError(f"{quote(revision)} is no revision that can be fetched")
-        clone = self._clone(url)
+        clone = self._clone(url, revision)
         base = re.split("[~^]", revision)[0]
         steps = revision[len(base) :]
         # A ref of its own keeps the commit from being collected, and finds a branch again.
@@ -41,13 +44,11 @@ class Fetcher:
         if not found and (url, revision) not in self._failures:
             counts = re.findall(r"~(\d{0,6})|\^", steps)
             depth = 1 + sum(int(count or 1) for count in counts)
-            try:
-                arguments = (*_QUIET, f"--depth={depth}", "--", url, f"+{base}:{ref}")
-                clone.git("fetch", *arguments, env=_ENVIRONMENT)
-            except process.GitError as error:
-                self._failures[url, revision] = printable(error.message[:300])
-            clone.close()  # It has read how shallow the clone was.
-            found = clone.find(ref + steps)
+            with _alone_in(clone.folder):
+                clone.close()  # It has read how shallow the clone was, which others may change.
+                if not clone.find(ref + steps):
+                    self._fetch(clone, url, revision, f"--depth={depth}", f"+{base}:{ref}")
+                found = clone.find(ref + steps)
         if not found:
             cause = self._failures.setdefault((url, revision), "it has no such ancestor")
             raise MissingRevisionError(
@@ -56,15 +57,41 @@ class Fetcher:
             )
         return found
 
-    def _clone(self, url: str) -> Clone:
+    def _fetch(self, clone: Clone, url: str, revision: str, depth: str, refspec: str) -> None:
+        env = _ENVIRONMENT | {"GIT_ALLOW_PROTOCOL": ":".join(_allowed_protocols(clone))}
+        try:
+            clone.git("fetch", *_QUIET, depth, "--", url, refspec, env=env)
+        except process.GitError as error:
+            self._failures[url, revision] = printable(error.message[:300])
+        clone.close()
+
+    def _clone(self, url: str, revision: str) -> Clone:
         owner, name = map(_file_name, repo_name(url))
         folder = os.path.join(self.folder, owner, f"{name}.git")
-        if folder not in self.clones:
-            if not is_clone(folder):
-                os.makedirs(folder, exist_ok=True)
-                process.run(folder, "init", "--bare", "--quiet", "--template=")
-            self.clones[folder] = Clone(folder)
-        return self.clones[folder]
+        if folder not in self.clones and not is_clone(folder):
+            os.makedirs(folder, exist_ok=True)
+            env = {"GIT_DEFAULT_HASH": "sha256" if re.match("[0-9a-f]{64}", revision) else "sha1"}
+            with _alone_in(folder):
+                if not is_clone(folder):
+                    process.run(folder, "init", "--bare", "--quiet", "--template=", env=env)
+        return self.clones.get(folder) or self.clones.setdefault(folder, Clone(folder))
+
+
+@contextlib.contextmanager
+def _alone_in(folder: str) -> Iterator[None]:
+    """Wait for other threads and processes. git's own locks fail and do not wait."""
+    with open(os.path.join(folder, "edit-spec.lock"), "ab") as stream:
+        lock(stream, wait=True)
+        yield
+
+
+def _allowed_protocols(clone: Clone) -> list[str]:
+    """Ours, less those that the user forbids. As in git, the variable outranks the settings."""
+    if (allowed := os.environ.get("GIT_ALLOW_PROTOCOL")) is not None:
+        return [name for name in _PROTOCOLS if name in allowed.split(":")]
+    listing = clone.git("config", "--list")
+    policies = dict(re.findall(r"(?m)^protocol\.(?:(\w+)\.)?allow=(\w+)$", listing))
+    return [name for name in _PROTOCOLS if policies.get(name, policies.get("")) != "never"]
 
 
 def _file_name(text: str) -> str:

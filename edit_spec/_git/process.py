@@ -8,15 +8,21 @@ from .._errors import EditSpecError
 if TYPE_CHECKING:
     from subprocess import Popen
 
-# A git hook runs with these set for the repository being committed to, which is another.
+# These are about some other repository, such as the one whose hook started us.
 _REPOSITORY_VARIABLES = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_DEFAULT_HASH",
+    "GIT_DEFAULT_REF_FORMAT",
     "GIT_DIR",
+    "GIT_GRAFT_FILE",
     "GIT_INDEX_FILE",
     "GIT_NAMESPACE",
     "GIT_OBJECT_DIRECTORY",
     "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
     "GIT_WORK_TREE",
 )
 _SETTINGS = {
@@ -75,5 +81,8 @@ def run(folder: str, *args: str, data: bytes = b"", env: dict[str, str] | None =
         causes = [
             line.partition(": ")[2] for line in lines if line.startswith(("error: ", "fatal: "))
         ]
-        raise GitError(causes[0] if causes else f"git failed with status {process.returncode}")
+        message = causes[0] if causes else f"git failed with status {process.returncode}"
+        if advice := next((line for line in lines if "--add safe.directory" in line), None):
+            message += f"; if you trust it, run `{advice.strip()}`"
+        raise GitError(message)
     return output.decode(errors="surrogateescape")

@@ -2,6 +2,8 @@
 
 import os
 import pickle
+from concurrent import futures
+from unittest import mock
 
 import pytest
 
@@ -97,3 +99,51 @@ def test_fetch_stays_inside_its_folder(monkeypatch):
     with Clones(fetch="deep/cache") as clones:
         assert clones.reader(spec)("f") == "a\n"
     assert (sorted(os.listdir()), os.listdir("deep")) == (["deep", "origin"], ["cache"])
+
+
+@pytest.fixture
+def served(monkeypatch):
+    """An example at each of twelve commits, whose file holds the commit's number."""
+    make_clone("origin", {})
+    serve_as("origin", RECORD["repository_url"], monkeypatch)
+    return [spec_at(commit("origin", {"f": f"{n}\n" * 5000})) for n in range(12)]
+
+
+def first_line(clones, spec):
+    return int(clones.reader(spec)("f").split()[0])
+
+
+def test_fetch_allows_no_protocol_that_the_user_forbids(served, monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(write("c", "[protocol]\nallow=never\n").resolve()))
+    for variable in ({}, {"GIT_ALLOW_PROTOCOL": "https"}):
+        with mock.patch.dict(os.environ, variable), Clones(fetch="cache") as clones:  # noqa: SIM117
+            with pytest.raises(EditSpecError, match="'file' not allowed"):
+                clones.reader(served[0])
+
+
+@pytest.mark.parametrize("setting", [("GIT_CONFIG", os.devnull), ("GIT_DEFAULT_HASH", "sha256")])
+def test_the_environment_breaks_neither_reading_nor_fetching(served, monkeypatch, setting):
+    monkeypatch.setenv(*setting)
+    for clones in (Clones("origin"), Clones(fetch="cache")):
+        with clones:
+            assert first_line(clones, served[3]) == 3
+
+
+@pytest.mark.parametrize("pool", [futures.ThreadPoolExecutor, futures.ProcessPoolExecutor])
+def test_workers_share_clones_and_a_folder_to_fetch_into(served, pool):
+    for clones in (Clones("origin"), Clones(fetch="cache")):
+        with clones, pool(4) as workers:
+            assert list(workers.map(first_line, [clones] * 48, served * 4)) == [*range(12)] * 4
+
+
+def test_a_clone_of_another_owner_costs_only_its_own_examples(cli, monkeypatch):
+    revision = make_clone("all/shop", {"f": "a\n"})
+    make_clone("all/theirs", {"f": "a\n"}, url=None)
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    trusted = write("c", f"[safe]\ndirectory={os.path.realpath('all/shop')}\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(trusted.resolve()))
+    write("a.jsonl", json_lines(RECORD | {"revision": revision}))
+    run = cli("check", "a.jsonl", "--checkout", "all", "--require-clone")
+    assert (run.status, "safe.directory" in run.err) == (0, True)
+    with Clones("all") as clones, pytest.raises(EditSpecError, match="safe.directory"):
+        clones.reader(spec_at(revision, repository_url="https://host/acme/theirs"))
