@@ -7,9 +7,10 @@ from typing import IO, Any, TypeVar
 from .._errors import EditSpecError, ParseError
 from .._files.entries import BrokenEntry, Entry, MarkdownEntry
 from .._files.find import split_name
-from .._files.parquet import write_parquet
+from .._files.parquet import refuse_other_columns, write_parquet
 from .._files.read import GZIP_ERRORS, Opener, entries_of
 from .._files.splice import splice
+from .._formats.json_text import refuse_inexact
 from .._formats.layouts import in_our_layout
 from .._formats.markdown.document import Document
 from .._formats.record import Record, normalize, to_plain
@@ -39,7 +40,13 @@ def fix_spec(spec: ExampleSpec) -> ExampleSpec:
 
 
 def fix_file(
-    path: str, opener: Opener, rules: Collection[str], target: IO[bytes], *, only_examples: bool
+    path: str,
+    opener: Opener,
+    rules: Collection[str],
+    target: IO[bytes],
+    *,
+    only_examples: bool,
+    on_refusal: Callable[[str], None],
 ) -> int:
     """How many faults were repaired. If any was, `target` has the repaired file."""
     repaired = 0
@@ -49,23 +56,33 @@ def fix_file(
         for entry in entries_of(path, only_examples=only_examples, opener=opener):
             if isinstance(entry, BrokenEntry) or len(entry.data) > MAX_RECORD_SIZE:
                 raise ParseError("a file that can't be read to its end is not rewritten")
-            data, count = _fix_entry(entry, rules)
+            try:
+                data, count = _fix_entry(entry, rules)
+            except EditSpecError as error:
+                on_refusal(str(entry.place(error)))
+                data, count = entry.data, 0
             repaired += count
             yield entry.data, data
 
     try:
         if split_name(path)[1] == "parquet":
             write_parquet((new for _, new in changes()), target)
+            if repaired:
+                with opener(path) as source:
+                    refuse_other_columns(path, source)
         else:
             with opener(path) as source:
                 splice(source, changes(), target)
     except (ParseError, *GZIP_ERRORS):  # The check that follows reports it.
         return 0
+    except EditSpecError as error:
+        on_refusal(str(error))
+        return 0
     return repaired
 
 
 def _fix_entry(entry: Entry, rules: Collection[str]) -> tuple[bytes, int]:
-    """The entry's repaired bytes, and how many faults were repaired."""
+    """The entry's repaired bytes, and how many faults were repaired. It raises if that loses."""
     try:
         text = entry.text()
         if isinstance(entry, MarkdownEntry):
@@ -76,6 +93,7 @@ def _fix_entry(entry: Entry, rules: Collection[str]) -> tuple[bytes, int]:
         count = 0
     if not count:
         return entry.data, 0
+    refuse_inexact(text)
     return _laid_out_like(text, value).encode(errors="backslashreplace"), count
 
 

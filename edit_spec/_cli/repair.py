@@ -38,7 +38,9 @@ def repair(
             raise UsageError("--fix can't write to standard input or a pipe: use --diff")
         transaction.watch(path)
     with tempfile.SpooledTemporaryFile(READ_SIZE) as copy:
-        repaired = fix_file(path, opener, rules, copy, only_examples=only_examples)
+        repaired = fix_file(
+            path, opener, rules, copy, only_examples=only_examples, on_refusal=on_unsaved
+        )
         copy.seek(0)
         if repaired and options.diff:
             with opener(path) as original:

@@ -13,7 +13,7 @@ from .._files.atomic import Transaction, descriptor_of, refuse_existing
 from .._files.entries import Entry, LineEntry, MarkdownEntry
 from .._files.find import STDIO, find_files, format_of, split_name
 from .._files.folder import write_folder
-from .._files.parquet import require_pyarrow
+from .._files.parquet import refuse_other_columns, require_pyarrow
 from .._files.read import holds_json_lines, read_entries
 from .._files.select import Filters, select
 from .._files.write import ENCODERS, write_file
@@ -94,6 +94,9 @@ class Output:
         self.descriptor = 1 if self.path == STDIO else descriptor_of(self.path)
         if self.format == "parquet":
             require_pyarrow()
+            if options.in_place:
+                with open(self.path, "rb") as stream:
+                    refuse_other_columns(self.path, stream)
         self.encode = ENCODERS[self.format]
         self.count = 0
         is_device = os.path.exists(self.path) and not (

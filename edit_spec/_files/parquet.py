@@ -21,6 +21,7 @@ from .._formats.record import (
 )
 from .._formats.rows import JSON_COLUMNS, from_row, to_row
 from .._formats.schema import Schema, json_schema
+from .._text.display import quote
 from .entries import BrokenEntry, Entry
 
 if TYPE_CHECKING:
@@ -108,8 +109,9 @@ def may_hold_examples(stream: IO[bytes]) -> bool:
         return True  # It is damaged, and passing over it could lose examples.
     stream.seek(max(size - 8 - int.from_bytes(tail[:4], "little"), 0))
     footer = stream.read(2**20)
-    return b"cursor_position" in footer or all(
-        n in footer for n in (b"events", b"input", b"output")
+    has_answer = b"output" in footer or b"ground_truth" in footer
+    return b"cursor_position" in footer or (
+        b"events" in footer and b"input" in footer and has_answer
     )
 
 
@@ -126,9 +128,11 @@ def split_parquet(path: str, stream: IO[bytes]) -> Iterator[Entry]:
         ]
         for group in range(file.num_row_groups):
             for batch in file.iter_batches(_ROWS_READ_AT_ONCE, [group], columns, use_threads=False):
-                for row in batch.to_pylist(maps_as_pydicts="lossy"):
-                    yield _entry(path, index, row)
+                for row in zip(*map(_values, columns, batch.columns), strict=True):
+                    yield _entry(path, index, dict(zip(columns, row, strict=True)))
                     index += 1
+    except ParseError as error:
+        yield BrokenEntry(path, index + 1, error)
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
         cause = str(error).partition("\n")[0][:200]
         yield BrokenEntry(
@@ -136,21 +140,82 @@ def split_parquet(path: str, stream: IO[bytes]) -> Iterator[Entry]:
         )
 
 
+def refuse_other_columns(path: str, stream: IO[bytes]) -> None:
+    """Raise if writing the file anew, with our columns, would move or drop one that it has."""
+    ours = arrow_schema().names
+    import pyarrow.parquet
+
+    try:
+        names = pyarrow.parquet.read_schema(stream).names
+    except (pyarrow.ArrowException, OSError):  # Reading it will tell of that.
+        return
+    if others := [name for name in names if name not in ours]:
+        message = f"rewriting would lose the column {quote(others[0])}: convert to another file"
+        raise EditSpecError(message, path=path)
+
+
+def _values(name: str, column: "pyarrow.Array") -> list[Any]:
+    import pyarrow
+
+    try:
+        _refuse_silent_changes(column)
+        return list(column.to_pylist(maps_as_pydicts="strict"))
+    except (pyarrow.ArrowException, ValueError, TypeError, KeyError, OverflowError) as error:
+        raise _unkept(name, error) from None
+
+
+def _refuse_silent_changes(array: "pyarrow.Array") -> None:
+    """Raise for what pyarrow or JSON would change without a word."""
+    import pyarrow as pa
+
+    kind = array.type
+    if pa.types.is_map(kind):
+        if not (pa.types.is_string(kind.key_type) or pa.types.is_large_string(kind.key_type)):
+            raise TypeError(f"a map has keys of the type {kind.key_type}")
+        _refuse_silent_changes(array.items)
+    elif pa.types.is_struct(kind):
+        for field in array.flatten():
+            _refuse_silent_changes(field)
+    elif pa.types.is_nested(kind):
+        _refuse_silent_changes(array.flatten())
+    elif pa.types.is_time64(kind):
+        array.cast(pa.time64("us"))  # It raises if there are nanoseconds to lose.
+
+
+def _unkept(name: str, cause: Exception) -> ParseError:
+    reason = str(cause).partition("\n")[0][:200]
+    return ParseError(f"the column {quote(name)} can't be kept exactly as JSON: {reason}")
+
+
 def _entry(path: str, index: int, row: Record) -> Entry:
     try:
         record = {k: v for k, v in from_row(row).items() if not (k in KEYS and is_absent(v))}
-        text = json.dumps(record, ensure_ascii=False, separators=(",", ":"), default=_as_json)
-    except (ParseError, TypeError, UnicodeDecodeError, RecursionError) as error:
-        return BrokenEntry(path, index + 1, ParseError(str(error)))
+        text = "{" + ",".join(_member(*pair) for pair in record.items()) + "}"
+    except ParseError as error:
+        return BrokenEntry(path, index + 1, error)
     return Entry(path, index + 1, index, text.encode(errors="backslashreplace"))
+
+
+def _member(name: str, value: Any) -> str:
+    try:
+        return f"{_ENCODER.encode(name)}:{_ENCODER.encode(value)}"
+    except (TypeError, UnicodeDecodeError, RecursionError) as error:
+        raise _unkept(name, error) from None
 
 
 def _as_json(value: Any) -> object:
     """Other tools guess at types, and take a string that looks like a time for one."""
+    if hasattr(value, "as_tuple"):  # A Decimal.
+        if value.as_tuple().exponent != 0:
+            raise TypeError(f"{value} is a decimal, which a float would round")
+        return int(value)
     if hasattr(value, "isoformat"):
         return value.isoformat()
     if isinstance(value, bytes):
         return value.decode()
     if hasattr(value, "__float__"):
         return float(value)
-    raise TypeError(f"a value is a {type(value).__name__}, which is not JSON")
+    raise TypeError(f"a value is a {type(value).__name__}")
+
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_as_json)

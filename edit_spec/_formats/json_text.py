@@ -5,6 +5,7 @@ from typing import Any
 
 from .._errors import EditSpecError, ParseError
 from .._limits import MAX_RECORD_SIZE, TOO_DEEP, TOO_LARGE
+from .._text.display import quote
 from .._text.offsets import BOM
 from .record import Record, refuse_non_json
 
@@ -56,6 +57,32 @@ def _likely_cause(error: json.JSONDecodeError) -> str | None:
         ("'", "\u201c"): 'strings need straight double quotes (")',
     }
     return next((cause for starts, cause in habits.items() if rest.startswith(starts)), None)
+
+
+def refuse_inexact(text: str) -> None:
+    """Raise, naming the key, if reading sound JSON and writing it again would change a value."""
+    from decimal import Decimal
+
+    def is_changed(value: Any) -> bool:
+        if isinstance(value, list):
+            return any(map(is_changed, value))
+        if not isinstance(value, Decimal) or value == Decimal(repr(float(value))):
+            return False
+        # A float that was printed with 17 digits is still that float.
+        return value != Decimal(f"{float(value):.17g}")
+
+    def check(pairs: list[tuple[str, Any]]) -> None:
+        seen = set()
+        for key, value in pairs:
+            if key in seen or is_changed(value):
+                cause = "is given twice" if key in seen else "has a number that no float holds"
+                raise EditSpecError(f"{quote(key)} {cause}, so the record is not rewritten")
+            seen.add(key)
+
+    try:
+        json.loads(text.removeprefix(BOM), parse_float=Decimal, object_pairs_hook=check)
+    except (ArithmeticError, RecursionError):
+        raise EditSpecError("a value is too large or too deep to be written again") from None
 
 
 def dump(record: Record, *, indented: bool = False) -> bytes:

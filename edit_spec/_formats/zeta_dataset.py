@@ -13,7 +13,9 @@ from .record import Record, is_absent, wrong_type
 _START, _END = "<|editable_region_start|>", "<|editable_region_end|>"
 _CURSOR, _FILE_START = "<|user_cursor_is_here|>", "<|start_of_file|>"
 _ALONE = r"(?m)^((?:<\|(?:editable_region_(?:start|end)|start_of_file)\|>)+)\n"
-_EVENT = r'(?m)^User edited (?:file: )?"?(.+?)"?:?[ \t]*\n+(`{3,})diff\n((?:.*\n)*?)\2[ \t]*$'
+_EVENT = (
+    r'(?m)^User edited (?:file:?|(?:file: )?"?(.+?)"?:?)[ \t]*\n+(`{3,})diff\n((?:.*\n)*?)\2[ \t]*$'
+)
 _THEIR_KEYS = ("events", "input", "output", "rejected", "labels")
 
 
@@ -24,29 +26,32 @@ class _Parts(NamedTuple):
 
 
 def is_zeta_record(value: Record) -> bool:
-    has_keys = "input" in value and "output" in value and "events" in value
-    return has_keys and is_absent(value.get("cursor_position"))
+    if not ("input" in value and "events" in value and is_absent(value.get("cursor_position"))):
+        return False
+    # Any JSON may have those two keys, so it takes one more sign.
+    return "output" in value or "ground_truth" in value or "<|" in str(value["input"])
 
 
 def from_zeta_record(value: Record) -> Record:
     events = _text(value, "events") or ""
     found = [(path, diff.rstrip("\n")) for path, _, diff in re.findall(_EVENT, events)]
     label, text = _unfenced(_text(value, "input") or "")
-    path = label or (found[-1][0] if found else "")
-    if not path:
-        raise ParseError("input has no path: no fence is labelled with one, and no event names one")
+    path = label or next((name for name, _ in reversed(found) if name), "untitled")
+    found = [(name or path, diff) for name, diff in found]
     if _CURSOR not in text:
         raise ParseError(f"input has no cursor, which is {_CURSOR}")
     if _END not in text.partition(_START)[2]:
         raise ParseError(f"input has no editable region, from {_START} to {_END}")
     marked = _parts(text)
     old = _Parts(*(part.replace(_CURSOR, "") for part in marked))
-    if not (output := _text(value, "output")):
-        raise ParseError("output is missing or empty")
+    answer_key = "output" if _text(value, "output") else "ground_truth"
+    if not (output := _text(value, answer_key)):
+        raise ParseError("output is missing or empty, and so is ground_truth: there is no answer")
     rejected = _text(value, "rejected")
 
     excerpt = "".join(marked).replace(_CURSOR, INLINE_CURSOR_MARKER, 1).replace(_CURSOR, "")
-    record = {key: each for key, each in value.items() if key not in _THEIR_KEYS} | {
+    taken = (*_THEIR_KEYS, answer_key)
+    record = {key: each for key, each in value.items() if key not in taken} | {
         "repository_url": "",
         "revision": "",
         "cursor_path": path,

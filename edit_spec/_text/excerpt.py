@@ -15,10 +15,11 @@ from .offsets import (
 NO_ARROW = f"cursor position marker line must contain '^' or '<' before {CURSOR_POSITION_MARKER}"
 
 _USE_INLINE = f"to mark a place inside a line, write {INLINE_CURSOR_MARKER}"
-_SUCCESSORS = {
-    "[SELECTION]": CURSOR_POSITION_MARKER,
-    "<|user_cursor_is_here|>": INLINE_CURSOR_MARKER,
-}
+# What other prompt formats mark the cursor with.
+OTHER_CURSOR_MARKERS = ("<|user_cursor_is_here|>", "<|cursor|>")
+_SUCCESSORS = {"[SELECTION]": CURSOR_POSITION_MARKER} | dict.fromkeys(
+    OTHER_CURSOR_MARKERS, INLINE_CURSOR_MARKER
+)
 
 
 class MarkerLine(NamedTuple):

@@ -36,7 +36,7 @@ AT_FAULT = {
     "accepted-marker": "// user",
     "unsafe-path": "```/home",
     "language-as-path": "```python",
-    "cursor-marker": "#  [",
+    "cursor-marker": "<|cursor|>",
     "cursor-past-line-end": "#     ^",
     "cursor-misaligned": "#         ^",
     "legacy-patch-cursor": "#      ^",

@@ -62,7 +62,7 @@ def test_fixing_zeds_evals_leaves_the_two_carets_past_a_lines_end(cli):
 def test_the_formats(cli):
     write("a.md", UNPINNED)
     message = "`main` is not a full commit hash, so its meaning can change"
-    hint = "set revision to the hash that `git rev-parse HEAD` prints"
+    hint = "set revision to the hash that `git rev-parse 'main^{commit}'` prints"
     summary = "Checked 1 example: 1 warning; 0 fixable with --fix.\n"
     assert cli("check").out == (
         f"warning[unpinned-revision]: {message}\n --> a.md:3:1\n  |\n"

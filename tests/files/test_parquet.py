@@ -1,5 +1,6 @@
 """Parquet and the JSON Schema, with the tools that people hand them to."""
 
+import decimal
 import json
 from pathlib import Path
 
@@ -145,3 +146,30 @@ def test_the_schema_is_one_and_refuses_what_is_wrong(cli):
         RECORD | {"human_feedback": [{}]},
     ):
         assert not jsonschema.Draft202012Validator(schema).is_valid(wrong)
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pa.array([decimal.Decimal("0.10")]),
+        pa.array([[([1], 2)]], pa.map_(pa.list_(pa.int8()), pa.int8())),
+        pa.array([[(1, 2)]], pa.map_(pa.int8(), pa.int8())),
+        pa.array([[("a", 1), ("a", 2)]], pa.map_(pa.string(), pa.int8())),
+        pa.array([[1]], pa.list_(pa.time64("ns"))),
+        pa.array([b"\xff"]),
+    ],
+    ids=lambda column: str(column.type),
+)
+def test_a_column_that_json_would_change_is_refused_by_name(column):
+    pq.write_table(pa.Table.from_pylist([RECORD]).append_column("odd", column), "a.parquet")
+    with pytest.raises(ParseError, match="the column `odd` can't be kept exactly"):
+        list(read_examples("a.parquet"))
+
+
+@pytest.mark.parametrize("command", [["check", "--fix"], ["convert", "-i"]])
+def test_another_tools_columns_are_not_moved(cli, command):
+    record = ExampleSpec.from_markdown(STRAY).to_dict() | {"mine": 1}
+    pq.write_table(pa.Table.from_pylist([record]), "a.parquet")
+    run = cli(*command, "a.parquet")
+    assert (bool(run.status), "the column `mine`" in run.err) == (True, True)
+    assert pq.read_table("a.parquet").to_pylist() == [record]

@@ -75,7 +75,6 @@ def test_events_that_are_no_edits_are_kept():
 @pytest.mark.parametrize(
     ("change", "lack"),
     [
-        ({"input": f"{START}{CURSOR}{END}", "events": ""}, "no path"),
         ({"input": fenced("a\n")}, "no cursor"),
         ({"input": f"{END}{CURSOR}{START}"}, "no editable region"),
         ({"output": ""}, "output is missing"),
@@ -95,3 +94,16 @@ def test_they_are_found_converted_and_scored(cli):
     run = cli("eval", "data", "--baseline", "expected")
     assert (run.status, "Exact match 100% of 3" in run.out) == (0, True)
     assert "does not read a record in this layout" in cli("check", "data").out
+
+
+@pytest.mark.parametrize(("label", "path"), [("", "untitled"), ("a.py", "a.py")])
+def test_a_record_with_ground_truth_and_an_event_that_names_no_file(label, path):
+    record = {
+        "events": "User edited file:\n```diff\n-x\n+a\n```",
+        "input": f"```{label}\n{START}\na{CURSOR}\n{END}\n```",
+    }
+    with pytest.raises(ParseError, match="no answer"):
+        ExampleSpec.from_dict(record)
+    spec = ExampleSpec.from_dict(record | {"ground_truth": "ab\n"})
+    assert (spec.cursor_path, spec.edit_events()[0].path, spec.extra) == (path, path, {})
+    assert apply_patch(spec.expected_patches[0], "a\n").text == "ab\n"

@@ -10,8 +10,8 @@ from ..._errors import CursorError
 from ..._patch.cursor import legacy_place, with_marker
 from ..._patch.diff import LegacyMarker, Line
 from ..._text.display import plural, quote, width
-from ..._text.excerpt import decode_excerpt, find_marker_line, is_marker_line
-from ..._text.offsets import INLINE_CURSOR_MARKER, char_index, utf8_length
+from ..._text.excerpt import OTHER_CURSOR_MARKERS, decode_excerpt, find_marker_line, is_marker_line
+from ..._text.offsets import CURSOR_POSITION_MARKER, INLINE_CURSOR_MARKER, char_index, utf8_length
 from ..model import Fault, Field, Place, Subject
 from ..registry import ERROR, WARNING, rule
 from ..samples import CURSOR, cursor, expected
@@ -19,7 +19,7 @@ from ..samples import CURSOR, cursor, expected
 _MARK_IT = f"put {INLINE_CURSOR_MARKER} where the cursor is"
 # In quotes it is code or prose about a marker.
 _PROMPT_MARKER = re.compile(
-    r"""(?<!["'`])<\|(?:editable_region_(?:start|end)|marker_[0-9]+|user_cursor_is_here)\|>"""
+    r"""(?<!["'`])<\|(?:editable_region_(?:start|end)|marker_[0-9]+|user_cursor_is_here|cursor)\|>"""
 )
 _MARKER_LINE = r"[\^<][ \t]*\[CURSOR_POSITION\]"
 
@@ -29,9 +29,10 @@ _MARKER_LINE = r"[\^<][ \t]*\[CURSOR_POSITION\]"
     ERROR,
     "An excerpt whose cursor can't be decoded, or that has two markers",
     "An excerpt has one `<|user_cursor|>`, or one marker line with `^` or `<` under the "
-    "cursor's line.",
-    cursor("pri", "#  [CURSOR_POSITION]"),
-    cursor("pri", "#  ^[CURSOR_POSITION]"),
+    "cursor's line. Another format's marker, such as `<|cursor|>`, is fixed into ours.",
+    cursor("pri<|cursor|>"),
+    cursor("pri<|user_cursor|>"),
+    fixable=True,
 )
 def cursor_marker(subject: Subject) -> Iterator[Fault]:
     if (field := subject.cursor_position) is None:
@@ -40,6 +41,10 @@ def cursor_marker(subject: Subject) -> Iterator[Fault]:
     if INLINE_CURSOR_MARKER in text:
         second = text.find(INLINE_CURSOR_MARKER, text.index(INLINE_CURSOR_MARKER) + 1)
         yield from _second_marker(field, second)
+        return
+    others = [each for each in OTHER_CURSOR_MARKERS if each in text]
+    if CURSOR_POSITION_MARKER not in text and sum(map(text.count, others)) == 1:
+        yield _other_marker(field, others[0])
         return
     try:
         lines, row, _ = marker = find_marker_line(text)
@@ -51,6 +56,15 @@ def cursor_marker(subject: Subject) -> Iterator[Fault]:
         yield Fault(
             field.at(error.line - 1) if error.line else field.start(), error.message, _MARK_IT
         )
+
+
+def _other_marker(field: Field, marker: str) -> Fault:
+    at = field.text.index(marker)
+    row = field.text.count("\n", 0, at)
+    line = field.text.split("\n")[row].replace(marker, INLINE_CURSOR_MARKER)
+    message = f"missing {CURSOR_POSITION_MARKER} marker: Zed reads {marker} as part of the text"
+    hint = f"write {INLINE_CURSOR_MARKER} for {marker}"
+    return Fault(_place_of(field, at), message, hint, field.rewrite({row: line}))
 
 
 def _second_marker(field: Field, at: int) -> Iterator[Fault]:

@@ -1,9 +1,11 @@
 """Rules about where an example happens: its repository, revision, paths and name."""
 
 import re
+import shlex
 from collections.abc import Iterator
 
 from ..._formats.names import filename, is_unsafe, is_web_page, split_repository_url
+from ..._git.clone import REVISION as REVISION_NAME
 from ..._text.display import quote
 from ..model import Fault, Subject
 from ..registry import ERROR, WARNING, rule
@@ -59,7 +61,16 @@ def unpinned_revision(subject: Subject) -> Iterator[Fault]:
     pinned = r"(?i)(?:[0-9a-f]{40}|[0-9a-f]{64})(?:[~^][0-9]*)*"
     if revision and revision.text and not re.fullmatch(pinned, revision.text):
         message = f"{quote(revision.text)} is not a full commit hash, so its meaning can change"
-        yield Fault(revision.start(), message, _REVISION_HINT)
+        yield Fault(revision.start(), message, _how_to_pin(revision.text))
+
+
+def _how_to_pin(revision: str) -> str:
+    if not REVISION_NAME.fullmatch(revision):
+        return "set revision to the commit's full hash"
+    # A name may be that of a tag, which has a hash of its own.
+    is_commit = re.fullmatch(r"[0-9a-fA-F]+|HEAD|.*[~^][0-9]*", revision)
+    argument = shlex.quote(revision if is_commit else revision + "^{commit}")
+    return f"set revision to the hash that `git rev-parse {argument}` prints"
 
 
 @rule(
@@ -92,7 +103,7 @@ def unsafe_path(subject: Subject) -> Iterator[Fault]:
     WARNING,
     "A cursor block labelled with a language, where no diff names such a file",
     "Unlike other Markdown, the text after this fence is the path of the cursor's file. "
-    "`python cart.py` is fixed into `cart.py`.",
+    "`python cart.py` is fixed into `cart.py`, and `python` into the one file that the diffs name.",
     cursor("pri<|user_cursor|>", path="python cart.py"),
     CURSOR,
     fixable=True,
@@ -108,6 +119,8 @@ def language_as_path(subject: Subject) -> Iterator[Fault]:
     message = f"{quote(path.text)} is read as the path of the cursor's file, not as a language"
     if rest := rest.strip(" "):
         yield Fault(path.start(), message, f"write only {quote(rest)}", path.rewrite({0: rest}))
+    elif len(set(map(subject.paths.identity, named))) == 1:
+        yield Fault(path.start(), message, f"write {quote(named[0])}", path.rewrite({0: named[0]}))
     else:
         likely = named[-1] if named else "src/main.rs"
         yield Fault(path.start(), message, f"write the path, such as {quote(likely)}")
