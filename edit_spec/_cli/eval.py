@@ -21,7 +21,7 @@ from ..evaluation._running.plan import Plan
 from ..evaluation._running.pool import run_jobs
 from . import steps
 from .checkouts import open_clones
-from .session import Session, bad_job, failure, name_of, read_job
+from .session import bad_job, failure, name_of, open_session, read_job
 from .terminal import Painter, UsageError, defuse, note
 
 
@@ -39,9 +39,10 @@ def run(options: argparse.Namespace) -> int:
     writes = bool(options.output or options.in_place)
     compared = [options.compare] if options.compare else []
     results = Results(keeps_records=bool(options.html))
-    with open_clones(options) or contextlib.nullcontext() as clones:
-        plan = steps.make_plan(options, clones)
-        session = Session(options, plan)
+    with (
+        open_clones(options) or contextlib.nullcontext() as clones,
+        open_session(options, plan := steps.make_plan(options, clones)) as session,
+    ):
         # Whatever can be refused is refused before any answer is paid for.
         files = {name: _files_of(name, session.output.path) for name in compared}
         paths = [path for found in files.values() for path, _ in found]
@@ -101,12 +102,15 @@ def _print_report(
         terminal.summary_lines(results, paint),
     ]
     for name, other in others.items():
-        parts.append(terminal.comparison_lines(Comparison(results, other), name, verbose=verbose))
+        comparison = Comparison(results, other)
+        parts.append(terminal.comparison_lines(comparison, name, verbose=verbose))
+        if not comparison.pairs:
+            note(f"warning: no example of {name} could be paired, so nothing was compared")
     print(defuse("\n\n".join(map("\n".join, parts))), file=stream, flush=True)
 
 
 def _passes_gates(results: Results, options: argparse.Namespace) -> bool:
-    mean = evaluation.summarize(results).get("avg_delta_chr_f", 0)
+    mean = evaluation.summarize(results).get("delta_chr_f", 0)
     if options.fail_under is not None and mean < options.fail_under:
         note(f"the mean, {mean:.2f}, is below --fail-under {options.fail_under:g}")
         return False

@@ -1,22 +1,21 @@
 """Take a command's records through a plan: read them, report what fails, and write them."""
 
 import argparse
+import collections
 import contextlib
-import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from .._errors import EditSpecError
 from .._files.entries import Entry
-from .._files.journal import Journal
 from .._formats.record import Record
 from .._spec import ExampleSpec
-from .._text.display import quote
-from ..evaluation._context.inputs import is_excerpt_only
+from .._text.display import plural, quote
 from ..evaluation._running.baselines import BASELINES
-from ..evaluation._running.job import Job, NoPredictionError, WouldReplaceError
+from ..evaluation._running.job import Job, NoPredictionError, Notice, WouldReplaceError
 from ..evaluation._running.plan import Plan
 from ..evaluation._running.pool import run_jobs
+from .resumption import Resumption
 from .streams import Input, Item, Output
 from .terminal import Progress, UsageError, note
 
@@ -24,7 +23,11 @@ _THREE_WAYS = (
     "no example has a prediction: ask a model with --url and --model, try --baseline "
     f"{'|'.join(BASELINES)}, or give records that have `predictions`"
 )
-_WRITTEN = "written"  # The journal's key for the output that its run left.
+_NOTICES = {
+    Notice.REUSED_ANSWER: ("stored answer", "reused {}; --refresh asks the model again"),
+    Notice.DROPPED_CONTEXT: ("example", "dropped the stale context of {}"),
+    Notice.LEFT_ALONE: ("prediction", "left {} alone, whose output is not in a format of ours"),
+}
 
 
 class Source(NamedTuple):
@@ -32,6 +35,7 @@ class Source(NamedTuple):
 
     place: str
     verbatim: Item | None = None
+    left: Sequence[Item] = ()  # The records just before it that are written back as they were.
 
 
 def name_of(job: Job) -> str:
@@ -55,27 +59,31 @@ def failure(job: Job) -> str:
     )
 
 
-class Session:
-    def __init__(self, options: argparse.Namespace, plan: Plan) -> None:
-        self.options = options
-        self.plan = plan
-        self.failures = self.excerpt_only = 0
-        self._lacks_answers = False
-        self._journal: Journal | None = None
-        self.output = Output(options, self._open_journal)
-        self.input = Input(options, self.output)
+@contextlib.contextmanager
+def open_session(options: argparse.Namespace, plan: Plan) -> Iterator["Session"]:
+    with contextlib.closing(
+        Resumption(plan, forced=options.force or options.in_place)
+    ) as resumption:
+        yield Session(options, plan, resumption)
 
-    def _open_journal(self, path: str) -> bool:
-        """Gives whether the output is what an unfinished run left, which this one may replace."""
-        if self.plan.model is None:
-            return False
-        self._journal = Journal(path.rstrip("/" + os.sep) + ".partial")
-        return os.path.exists(path) and self._journal.get(_WRITTEN) == _stamp(path)
+
+class Session:
+    def __init__(self, options: argparse.Namespace, plan: Plan, resumption: Resumption) -> None:
+        self.options, self.plan, self._resumption = options, plan, resumption
+        self.failures = 0
+        self.notices: collections.Counter[Notice] = collections.Counter()
+        self.output = Output(options, resumption.begin)
+        self.input = Input(options, self.output)
+        # In place, the records that no filter chose wait here for the chosen one after them.
+        self._left: list[Item] = []
 
     def complete(self, observe: Callable[[Job], None] | None, *, writes: bool) -> None:
         output = self.output
-        jobs = self.input.select(self._read, self._unreadable, shows_progress=False)
-        running = run_jobs(jobs, self.plan, self._journal)
+        if self.options.in_place and self.input.is_filtered:
+            jobs = self._with_those_left()
+        else:
+            jobs = self.input.select(self._read, self._unreadable, shows_progress=False)
+        running = run_jobs(jobs, self.plan, self._resumption.saved)
         is_printing = output.is_terminal and (writes or self.options.raw)
         try:
             with contextlib.closing(running):
@@ -86,15 +94,28 @@ class Session:
                 else:
                     list(items)
         except WouldReplaceError as error:
-            message = "has predictions of another provider or model; --force replaces them"
+            message = "has predictions of another prompt, model or setting; --force replaces them"
             raise UsageError(f"{quote(str(error))} {message}") from None
         if writes:
             output.report()
-        if self._journal and self._lacks_answers:
-            self._journal.add(_WRITTEN, _stamp(output.path))
-            note("some answers are missing: the same command asks only for those")
-        elif self._journal:
-            self._journal.remove()
+        self._resumption.end()
+        for notice, (noun, words) in _NOTICES.items():
+            if self.notices[notice]:
+                note(words.format(plural(self.notices[notice], noun)))
+
+    def _with_those_left(self) -> Iterator[Job]:
+        choices: Iterator[Job | Item] = self.input.select_in_place(
+            self._read, self._unreadable, self._as_it_is
+        )
+        for choice in choices:
+            if isinstance(choice, Job):
+                choice.source, self._left = choice.source._replace(left=self._left), []
+                yield choice
+            else:
+                self._left.append(choice)
+
+    def _as_it_is(self, entry: Entry) -> Item:
+        return self.output.verbatim(entry) or self.output.item(entry, entry.record())
 
     def _read(self, entry: Entry, record: Record) -> Job:
         self.output.refuse_loss(entry)
@@ -109,7 +130,7 @@ class Session:
         count = 0
         for job in jobs:
             count += 1
-            self._lacks_answers |= job.lacks_answers
+            self._resumption.lacks_answers |= job.lacks_answers
             if held is not None and isinstance(job.error, NoPredictionError):
                 held.append(failure(job))
             else:
@@ -134,13 +155,17 @@ class Session:
     ) -> Iterator[Item]:
         keeps = self.options.failed in (None, "keep")
         for job in jobs:
-            self.excerpt_only += is_excerpt_only(job.spec)
+            self.notices.update(job.notices)
             if observe:
                 observe(job)
+            yield from job.source.left
             if writes and (item := self._item(job) if keeps or not job.error else None):
+                self._resumption.add_to_output(job)
                 yield item
             elif self.options.in_place:
                 raise EditSpecError(f"{job.source.place}: --in-place would lose this, so use -o")
+        yield from self._left
+        self._resumption.refuse_loss()
 
     def _item(self, job: Job) -> Item | None:
         verbatim: Item | None = job.source.verbatim
@@ -149,8 +174,3 @@ class Session:
         except EditSpecError as error:
             self._note_failure(f"{job.source.place}: {quote(name_of(job))}: {error.message}")
             return None
-
-
-def _stamp(path: str) -> list[int]:
-    status = os.stat(path)
-    return [status.st_size, status.st_mtime_ns]

@@ -11,10 +11,10 @@ from .._text.display import plural, printable
 from ..evaluation import Server
 from ..evaluation._providers.table import DEFAULT, PROVIDERS, model_in, provider_named
 from ..evaluation._running.baselines import BASELINES
-from ..evaluation._running.job import Job
+from ..evaluation._running.job import Job, Notice
 from ..evaluation._running.plan import DEFAULT_PARALLELISM, Plan, Stage
 from .checkouts import add_checkouts, open_clones
-from .session import Session
+from .session import open_session
 from .streams import add_streams, counting_number
 from .terminal import UsageError, note
 
@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser, output: str = "standard outpu
     # A command takes these two even where they do nothing, and then does not list them.
     names = ", ".join(provider.short_name for provider in PROVIDERS)
     about = f"the prompt format: {names} (default: the stored one, or else {DEFAULT.short_name})"
-    add("--provider", metavar="NAME", help=about if last > Stage.LOAD else argparse.SUPPRESS)
+    add("-p", "--provider", metavar="NAME", help=about if last > Stage.LOAD else argparse.SUPPRESS)
     about = f"requests at once (default: {DEFAULT_PARALLELISM})"
     add(
         "--max-parallelism",
@@ -51,6 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser, output: str = "standard outpu
         metavar="N",
         help=about if last > Stage.PROMPT else argparse.SUPPRESS,
     )
+    add("--refresh", action="store_true", help="redo the stored steps, and ask the model again")
     if last is Stage.PROMPT:
         add("--raw", action="store_true", help="print only the prompts")
     if last > Stage.PROMPT:
@@ -75,11 +76,13 @@ def _add_model(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.raw and (options.output or options.in_place or options.to):
         raise UsageError("--raw prints to standard output, and does not go with -o, -i or --to")
-    with open_clones(options) or contextlib.nullcontext() as clones:
-        session = Session(options, make_plan(options, clones))
+    with (
+        open_clones(options) or contextlib.nullcontext() as clones,
+        open_session(options, make_plan(options, clones)) as session,
+    ):
         session.complete(_print_prompt if options.raw else None, writes=not options.raw)
-    if session.excerpt_only:
-        note(f"{plural(session.excerpt_only, 'example')} loaded from the excerpt alone")
+    if count := session.notices[Notice.EXCERPT_ONLY]:
+        note(f"{plural(count, 'example')} loaded from the excerpt alone")
     return 1 if session.failures else 0
 
 
@@ -99,6 +102,7 @@ def make_plan(options: argparse.Namespace, clones: Clones | None) -> Plan:
             baseline=options.baseline,
             repetitions=options.repetitions,
             max_parallelism=options.max_parallelism,
+            refresh=options.refresh,
             may_replace=options.force or not options.in_place,
             clones=clones,
             require_clone=options.require_clone,

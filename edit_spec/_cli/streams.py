@@ -182,13 +182,31 @@ class Input:
         )
         return itertools.islice(thinned, self.filters.limit)
 
+    def select_in_place(
+        self,
+        use: Callable[[Entry, Record], _Result],
+        fail: Callable[[Entry, EditSpecError], _Result],
+        leave: Callable[[Entry], _Result],
+    ) -> Iterator[_Result]:
+        """A result for every record: `leave` gives it for those that the filters do not choose."""
+
+        def place(entry: Entry, _: object = None) -> tuple[int, int | None]:
+            return entry.line, entry.index
+
+        chosen = set(self.select(place, place, shows_progress=False))
+        for entry in read_entries(self._files):
+            if place(entry) in chosen:
+                yield from select([entry], Filters(), use, fail)
+            else:
+                yield leave(entry)
+
     @property
     def paths(self) -> list[str]:
         return [path for path, _ in self._files]
 
     @property
     def is_filtered(self) -> bool:
-        return self.filters != Filters()
+        return self.filters != Filters() or self._max_duplicates is not None
 
 
 def _without_output(

@@ -5,6 +5,7 @@ import errno
 import os
 import re
 import stat
+import zlib
 from collections.abc import Iterator
 from typing import IO, Self
 
@@ -122,7 +123,7 @@ class Transaction:
                 if os.path.lexists(move.target):
                     raise _exists(move.path) from None
         elif len(self._moves) > 1 and os.path.lexists(move.target):
-            move.backup = _temporary_name(move.target)
+            move.backup = _temporary_name(move.target).removesuffix(".tmp") + ".old"
             os.rename(move.target, move.backup)
         os.replace(move.temporary, move.target)
 
@@ -150,7 +151,25 @@ def _exists(path: str) -> FileExistsError:
 
 def _temporary_name(beside: str) -> str:
     # Hidden, and with a suffix that no reader of ours picks up.
-    return os.path.join(os.path.dirname(beside), f".edit-spec-{os.urandom(6).hex()}.tmp")
+    return os.path.join(os.path.dirname(beside), f"{_prefix(beside)}{os.urandom(6).hex()}.tmp")
+
+
+def _prefix(target: str) -> str:
+    return f".edit-spec-{zlib.crc32(os.fsencode(os.path.basename(target))):08x}-"
+
+
+def remove_leftovers(path: str) -> None:
+    """Remove the temporary files of a run on this file or folder that was killed outright.
+
+    The caller must know that no such run is alive.
+    """
+    path = os.path.realpath(path)
+    is_folder = os.path.isdir(path)
+    folder, prefix = (path, ".edit-spec-") if is_folder else (os.path.dirname(path), _prefix(path))
+    with contextlib.suppress(OSError):
+        for name in os.listdir(folder):
+            if name.startswith(prefix) and name.endswith(".tmp"):
+                os.unlink(os.path.join(folder, name))
 
 
 def _stamp(path: str) -> tuple[int, ...]:

@@ -1,10 +1,13 @@
-"""Answers that cost something, each appended to a file as it arrives."""
+"""Values that cost something, each appended to a file as it arrives."""
 
 import contextlib
 import json
 import os
 import threading
-from typing import Any
+from typing import IO, Any
+
+from .._errors import EditSpecError
+from .._lock import lock
 
 
 class Journal:
@@ -12,34 +15,50 @@ class Journal:
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self._lock = threading.Lock()
-        self._starts: dict[str, int] = {}
-        self._whole_size: int | None = None  # Set while the file ends in a torn line.
-        with contextlib.suppress(FileNotFoundError), open(path, "rb") as stream:
-            start = 0
-            for line in stream:
-                if not line.endswith(b"\n"):
-                    self._whole_size = start
-                    break
-                with contextlib.suppress(ValueError, TypeError, RecursionError):
-                    key, _ = json.loads(line)
-                    self._starts[key] = start
-                start += len(line)
+        self.starts: dict[str, int] = {}
+        self._turn = threading.Lock()
+        self._stream = stream = _open_alone(path)
+        start = stream.seek(0)
+        for line in stream:
+            if not line.endswith(b"\n"):  # A kill tore it.
+                break
+            with contextlib.suppress(ValueError, TypeError, RecursionError):
+                key, _ = json.loads(line)
+                self.starts[key] = start
+            start += len(line)
+        self._whole_size: int | None = start
 
     def get(self, key: str) -> Any:
-        if key not in self._starts:
+        if key not in self.starts:
             return None
-        with open(self.path, "rb") as stream:
-            stream.seek(self._starts[key])
-            return json.loads(stream.readline())[1]
+        with self._turn:
+            self._stream.seek(self.starts[key])
+            return json.loads(self._stream.readline())[1]
 
     def add(self, key: str, value: object) -> None:
-        with self._lock, open(self.path, "ab") as stream:
+        with self._turn:
+            if self._stream.closed:  # An answer may come after its run has stopped.
+                return
             if self._whole_size is not None:
-                stream.truncate(self._whole_size)
+                self._stream.truncate(self._whole_size)
                 self._whole_size = None
-            stream.write(json.dumps([key, value]).encode() + b"\n")
+            self._stream.seek(0, os.SEEK_END)
+            self._stream.write(json.dumps([key, value]).encode() + b"\n")
+            self._stream.flush()
 
-    def remove(self) -> None:
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(self.path)
+    def close(self, *, remove: bool) -> None:
+        with self._turn, self._stream:
+            if remove:
+                with contextlib.suppress(OSError):
+                    os.unlink(self.path)
+
+
+def _open_alone(path: str) -> IO[bytes]:
+    while True:
+        stream = open(path, "a+b")  # noqa: SIM115
+        if not lock(stream, wait=False):
+            stream.close()
+            raise EditSpecError("another run is using this file, so this one stops", path=path)
+        if os.fstat(stream.fileno()).st_nlink:  # Or else the run before has just removed it.
+            return stream
+        stream.close()

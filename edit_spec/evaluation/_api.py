@@ -1,5 +1,6 @@
 """The public functions. None changes its argument."""
 
+import contextlib
 import copy
 import os
 import warnings
@@ -8,7 +9,6 @@ from typing import Any, cast
 
 from .._errors import EditSpecError
 from .._files.find import StrPath
-from .._files.journal import Journal
 from .._files.write import write_text
 from .._git.clones import Clones
 from .._replay.workspace import ReadFile
@@ -18,15 +18,17 @@ from ._context.inputs import is_loaded
 from ._context.scene import Scene
 from ._metrics.scorer import Scorer
 from ._providers.answers import parse
-from ._providers.prompts import make_prompt
 from ._providers.provider import Provider
 from ._providers.table import provider_named
 from ._records import Prediction, Prompt, PromptInputs, Score, Summary, require
 from ._reports.comparison import Comparison
 from ._reports.results import Results
-from ._running.job import Job, choose_provider, parsed
+from ._running import stale
+from ._running.job import Job
 from ._running.plan import Model, Plan
 from ._running.pool import run_jobs
+from ._running.saved import SavedAnswers
+from ._running.stored import choose_provider, parsed
 
 OnError = Callable[[EditSpecError], object]
 Scored = Iterable[ExampleSpec] | Results  # A command has its rows already.
@@ -34,15 +36,20 @@ Scored = Iterable[ExampleSpec] | Results  # A command has its rows already.
 
 def load_project(spec: ExampleSpec, read_file: ReadFile | None = None) -> PromptInputs:
     """The example's `prompt_inputs`: those that it has, or from its files, or from its excerpt."""
-    inputs, stored = Scene(spec, read_file).inputs, spec.extra.get("prompt_inputs")
-    return copy.deepcopy(cast(PromptInputs, stored)) if is_loaded(stored) else inputs.to_dict()
+    stored = spec.extra.get("prompt_inputs")
+    is_bettered = read_file is not None and stale.awaits_clone(spec)
+    if is_loaded(stored) and not is_bettered and not stale.has_outdated_inputs(spec):
+        _ = Scene(spec, read_file).inputs  # Reading them checks them.
+        return copy.deepcopy(cast(PromptInputs, stored))
+    scene = Scene(spec, read_file, copy.deepcopy(stale.kept_by_loading(spec)))
+    return stale.stamped_inputs(spec, scene.inputs)
 
 
 def format_prompt(
     spec: ExampleSpec, provider: str | None = "zeta2.1", read_file: ReadFile | None = None
 ) -> Prompt:
     """The model's input, and the expected and rejected patches as it should write them."""
-    return make_prompt(Scene(spec, read_file), _provider(spec, provider))
+    return stale.new_prompt(stale.current_scene(spec, read_file), _provider(spec, provider))
 
 
 def parse_output(
@@ -53,7 +60,8 @@ def parse_output(
 ) -> Prediction:
     """The patch and the cursor that an output means, or an `error` if it can't be read."""
     require(output, str, "output")
-    return parse(Scene(spec, read_file), _provider(spec, provider), output)
+    scene = stale.current_scene(spec, read_file)
+    return stale.stamped(parse(scene, _provider(spec, provider), output), scene.inputs.digest)
 
 
 def score_prediction(
@@ -63,7 +71,7 @@ def score_prediction(
     if isinstance(prediction, str):
         prediction = {"actual_patch": prediction}
     checked = require(prediction, Prediction, "prediction")
-    scene = Scene(spec, read_file)
+    scene = stale.current_scene(spec, read_file)
     return Scorer(scene).score(parsed(scene, checked, Plan()))
 
 
@@ -78,6 +86,7 @@ def evaluate(
     on_error: OnError | None = None,
     baseline: str | None = None,
     resume: StrPath | None = None,
+    refresh: bool = False,
     require_clone: bool = False,
 ) -> Iterator[ExampleSpec]:
     """Lazily give a copy of each example, in order, with each step's result in `extra`.
@@ -92,17 +101,22 @@ def evaluate(
         baseline=baseline,
         repetitions=repetitions,
         max_parallelism=max_parallelism,
+        refresh=refresh,
         clones=clones,
         require_clone=require_clone,
     )
 
     def results() -> Iterator[ExampleSpec]:
-        journal = None if resume is None else Journal(os.fspath(resume))
-        for job in run_jobs(map(Job, specs), plan, journal):
-            assert job.spec
-            if job.error:
-                _tell(on_error, "not scored", job.spec, job.error)
-            yield job.spec
+        with contextlib.ExitStack() as stack:
+            saved = None
+            if resume is not None and model is not None:
+                saved = SavedAnswers(os.fspath(resume), refresh=refresh)
+                stack.callback(saved.close)
+            for job in run_jobs(map(Job, specs), plan, saved):
+                assert job.spec
+                if job.error:
+                    _tell(on_error, "not scored", job.spec, job.error)
+                yield job.spec
 
     return results()
 

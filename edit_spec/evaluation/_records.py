@@ -39,6 +39,15 @@ class RelatedFile(TypedDict):
     excerpts: list[RelatedExcerpt]
 
 
+class MadeFrom(TypedDict, total=False):
+    """Digests of what a stored result was made from."""
+
+    example: str
+    inputs: str
+    patches: str
+    request: str
+
+
 class PromptInputs(TypedDict):
     """The text around the cursor, the history and the related files."""
 
@@ -50,6 +59,7 @@ class PromptInputs(TypedDict):
     related_files: list[RelatedFile] | None
     excerpt_ranges: dict[str, Range]
     syntax_ranges: list[Range] | None
+    made_from: NotRequired[MadeFrom]
 
 
 class Prompt(TypedDict):
@@ -60,6 +70,7 @@ class Prompt(TypedDict):
     rejected_output: str | None
     prefill: NotRequired[str]
     provider: NotRequired[str]
+    made_from: NotRequired[MadeFrom]
 
 
 class Cursor(TypedDict):
@@ -81,6 +92,7 @@ class Prediction(TypedDict, total=False):
     model: str
     cumulative_logprob: float
     avg_logprob: float
+    made_from: MadeFrom
 
 
 class Score(TypedDict, total=False):
@@ -160,6 +172,7 @@ class Summary(TypedDict, total=False):
     failed_predictions: int
     unscored_examples: int
     excerpt_only_examples: int
+    delta_chr_f: float
     delta_chr_f_interval: list[float]
 
 

@@ -61,7 +61,10 @@ def test_the_report_and_the_summary(cli):
     assert run.status == 1
     assert [line.split()[0] for line in run.out.split("\n")[1:4]] == ["a.jsonl:25", "e23", "e22"]
     assert "The 20 worst of 25" in run.out
-    assert "Delta chrF 91.7 (95% interval 80.4 to 100.0); predicting no edit scores 0.0" in run.out
+    assert (
+        "Delta chrF 91.7 (rough 95% interval 79.7 to 100.0); predicting no edit scores 0.0"
+        in run.out
+    )
     assert (
         "t\\x1b   91.7  24 examples\n1 prediction failed; 1 example unscored; 24 loaded" in run.out
     )
@@ -78,7 +81,7 @@ def test_two_runs_are_compared_by_name(cli):
     write("old.jsonl", run_of(WRONG, WRONG, RIGHT, RIGHT))
     run = cli("eval", "new.jsonl", "--compare", "old.jsonl", "--summary-json", "-")
     comparison = json.loads(run.out)["comparison"]
-    assert comparison.pop("interval") == pytest.approx([-68.83, 118.83], abs=0.01)
+    assert comparison.pop("interval") == pytest.approx([-127.35, 177.35], abs=0.01)
     assert comparison == {
         "pairs": 4,
         "mean_difference": 25,
@@ -86,8 +89,9 @@ def test_two_runs_are_compared_by_name(cli):
         "worse": ["e2"],
         "only_in_this_run": ["e4"],
         "only_in_other_run": [],
+        "changed": [],
     }
-    assert "+25.0 ± 93.8 over 4 pairs, which includes 0" in run.err
+    assert "+25.0 ± 152.3 over 4 pairs, which includes 0" in run.err
 
 
 @pytest.mark.parametrize(
@@ -216,3 +220,20 @@ def test_the_page_and_show_draw_an_unscored_patchs_cursor_alike(cli):
     cli("eval", "a.jsonl", "--html", "a.html")
     assert "a▌bc" in cli("show", "a.jsonl").out
     assert re.search('a<span class="cursor"[^>]*></span>bc', read("a.html"))
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json"])
+@pytest.mark.parametrize(
+    ("choice", "chosen"),
+    [
+        (["--limit", 1], [0]),
+        (["--name", "e1"], [1]),
+        (["--offset", 2], [2]),
+        (["--max-duplicates", 1], [0]),
+    ],
+)
+def test_in_place_a_filter_only_chooses_what_is_worked_on(cli, name, choice, chosen):
+    cli("convert", "-", "-o", name, stdin=run_of(RIGHT, RIGHT, RIGHT))
+    assert cli("eval", name, "-i", *choice).status == 0
+    found = [(spec.name, "score" in spec.extra) for spec in read_examples(name)]
+    assert found == [(f"e{n}", n in chosen) for n in range(3)]

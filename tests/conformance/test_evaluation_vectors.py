@@ -28,10 +28,19 @@ def test_prompt(case):
     prompt = ev.format_prompt(spec, case["provider"])
     assert prompt["input"] == case["input"]
     assert prompt["expected_output"] == case["expected_output"]
+    assert_outputs_read(spec, case["provider"], case["outputs"])
+
+
+def assert_outputs_read(spec, provider, outputs):
     excerpt = ev.load_project(spec)["cursor_excerpt"]
-    for each in case["outputs"]:
-        prediction = ev.parse_output(spec, each["output"], case["provider"])
+    for each in outputs:
+        prediction = ev.parse_output(spec, each["output"], provider)
         assert ("error" in prediction) == each.get("error", False)
         if "text" in each:
             assert apply_patch(prediction["actual_patch"], excerpt).text == each["text"]
             assert prediction.get("actual_cursor", {}).get("offset") == each["offset"]
+
+
+@vectors("answers")
+def test_answer(case):
+    assert_outputs_read(ExampleSpec.from_dict(case["spec"]), case["provider"], case["outputs"])

@@ -14,6 +14,7 @@ from edit_spec import ExampleSpec, read_examples
 from edit_spec import evaluation as ev
 from edit_spec.evaluation._providers.table import DEFAULT
 from edit_spec.evaluation._running import connection, pool
+from edit_spec.evaluation._running.question import Request
 
 from ..support.data import COMMAND, RECORD, json_lines, read, write
 from ..support.server import OUTPUT, RESET, Drip, completion, serving
@@ -89,7 +90,17 @@ def test_what_is_sent(cli):
     )
 
 
-@pytest.mark.parametrize("fault", [(429, {}, {}), (500, b"", {}), RESET])
+@pytest.mark.parametrize(
+    "fault",
+    [
+        *[(status, b"", {}) for status in (408, 409, 429, 500)],
+        (200, {"error": {"message": "overloaded"}}, {}),
+        (200, {"choices": [{"text": "", "error": {"code": 502}}]}, {}),
+        completion(OUTPUT[:13], "abort"),
+        completion(OUTPUT, "error"),
+        RESET,
+    ],
+)
 def test_a_passing_fault_is_tried_again(cli, fault):
     replies = iter([fault] * 5 + [completion()])
     with serving(lambda _: next(replies)) as server:
@@ -101,16 +112,18 @@ def test_retry_after_is_honoured_up_to_a_minute():
     class Clock(list):
         wait = list.append
 
+    far = f"Mon, 01 Jan {'9' * 20} 00:00:00 GMT"
     replies = iter(
-        [(429, {}, {"Retry-After": text}) for text in ("7", "999", "soon")] + [completion()]
+        [(429, {}, {"Retry-After": text}) for text in ("7", "999", "soon", far)]
+        + [(429, {}, {"retry-after-ms": "1500", "Retry-After": "9"}), completion()]
     )
     with serving(lambda _: next(replies)) as server:
         client = connection.Connection(
             ev.Server(server.url, "m"), waits := Clock(), threading.Event()
         )
-        client.ask(DEFAULT, "", is_first=True)
+        client.ask(Request(DEFAULT, "", {}), is_first=True)
         client.close()
-    assert waits == [7, 60, 0.004]
+    assert waits == [7, 60, 0.004, 0.008, 1.5]
 
 
 @pytest.mark.parametrize(
@@ -210,7 +223,7 @@ def test_a_run_that_is_stopped_goes_on_where_it_was(cli, stop):
         assert len(server.requests) == 100
         cli(*command, "unbroken.jsonl")
     assert read("out.jsonl") == read("unbroken.jsonl")
-    assert not os.path.exists("out.jsonl.partial")
+    assert sorted(os.listdir()) == ["in.jsonl", "out.jsonl", "unbroken.jsonl"]
 
 
 def test_a_signal_that_lands_on_a_worker_stops_the_run():
@@ -284,8 +297,9 @@ def test_the_key_is_taken_out_of_an_answer(cli):
     assert (KEY in run.out, "+[key]" in run.out) == (False, True)
 
 
-def test_a_reply_that_trickles_has_a_deadline(cli):
-    with serving(lambda _: Drip(b"HTTP/1.1 200 OK\r\nContent-Length: 600\r\n\r\n")) as server:
+@pytest.mark.parametrize("start", [b"Content-Length: 600\r\n\r\n", b"X-Header: "])
+def test_a_reply_that_trickles_has_a_deadline(cli, start):
+    with serving(lambda _: Drip(b"HTTP/1.1 200 OK\r\n" + start)) as server:
         run = cli("eval", examples(1), *server.options, "--timeout", 0.3)
     assert (run.status, "timed out" in run.err) == (1, True)
 
@@ -303,3 +317,107 @@ def test_another_providers_stored_prompt_is_not_sent(cli):
     with serving() as server:
         cli("predict", "in.jsonl", "--provider", "zeta2.1", *server.options)
     assert "<|marker_1|>" in server.requests[0]["prompt"]
+
+
+def chat(content, finish_reason="stop", **message):
+    choice = {"message": {"content": content, **message}, "finish_reason": finish_reason}
+    return 200, {"choices": [choice]}, {}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        chat(None, "length"),
+        chat("NO_EDITS", "content_filter"),
+        chat(None, refusal="No."),
+        chat(None, reasoning_content="Hm."),
+    ],
+)
+def test_a_models_own_failure_is_in_the_mean_even_when_parsed_again(cli, reply):
+    parts = [
+        {"type": "thinking", "text": "NO_EDITS"},
+        {"type": "text", "text": "<|editable_region_start|>\nb\n"},
+        {"type": "text", "text": "<|editable_region_end|>"},
+    ]
+    with serving(lambda asked: chat(parts) if "<0>" in str(asked) else reply) as server:
+        cli("predict", examples(4), *server.options, "-p", "teacher", "-i")
+    cli("parse-output", "in.jsonl", "-i")
+    summary = ev.summarize(ev.evaluate(read_examples("in.jsonl")))
+    assert (summary["delta_chr_f"], summary["failed_predictions"]) == (25, 3)
+
+
+@pytest.mark.parametrize(
+    "reply", [(402, {}, {}), (429, {"error": {"code": "insufficient_quota"}}, {})]
+)
+def test_an_empty_account_stops_the_run(cli, reply):
+    with serving(lambda asked: reply if number(asked) else completion()) as server:
+        run = cli("eval", examples(50), *server.options, "--max-parallelism", 1)
+    assert (run.status, run.err.count("\n"), len(server.requests)) == (1, 1, 2)
+
+
+@pytest.mark.parametrize("end", ["/completions", "/chat/completions/"])
+def test_the_url_may_be_the_full_address_and_a_404_names_it(cli, end):
+    with serving(lambda _: (404, {}, {})) as server:
+        run = cli("eval", examples(1), "--url", server.url + end, "--model", "m")
+    assert server.requests[0]["path"] == "/v1/completions"
+    assert f"404 at {server.url}/completions " in run.err
+
+
+@pytest.mark.parametrize("slash", ["\\/", "\\\\/", "\\u002F", "%2f", "&#x2F;"])
+def test_a_key_stays_secret_however_it_is_escaped(cli, monkeypatch, slash):
+    monkeypatch.setenv("EDIT_SPEC_API_KEY", "very/secret")
+    with serving(lambda _: (400, f'{{"key": "very{slash}secret"}}'.encode(), {})) as server:
+        assert '"[key]"' in cli("eval", examples(1), *server.options).err
+
+
+@pytest.mark.parametrize(
+    ("provider", "model"),
+    [("teacher:sonnet45:V0131GitMergeMarkersPrefix", "sonnet45"), ("Teacher:qwen3:8b", "qwen3:8b")],
+)
+def test_a_teachers_name_gives_the_model(cli, provider, model):
+    with serving() as server:
+        cli("predict", examples(1), "--url", server.url, "-p", provider)
+    assert server.requests[0]["model"] == model
+
+
+@pytest.mark.parametrize("change", [["--limit", 1], ["--checkout", "empty", "--require-clone"]])
+@pytest.mark.parametrize("has_output", [True, False])
+def test_resuming_otherwise_loses_no_record_and_no_answer(cli, change, has_output):
+    os.mkdir("empty")
+    with serving(lambda asked: (400, {}, {}) if number(asked) == 3 else completion()) as server:
+        command = "score", examples(4), *server.options, "-o", "out.jsonl"
+        cli(*command)
+        if has_output:
+            before = read("out.jsonl")
+            assert (cli(*command, *change).status, read("out.jsonl")) == (2, before)
+        else:
+            os.remove("out.jsonl")
+            cli(*command, *change)
+        server.respond, server.requests = lambda _: completion(), []
+        assert (cli(*command).status, len(server.requests)) == (0, 1)
+    assert (scores(), os.path.exists("out.jsonl.partial")) == ([[100]] * 4, False)
+
+
+def test_a_second_run_on_one_output_stops_before_it_asks(cli):
+    asked, released = threading.Event(), threading.Event()
+    with serving(lambda _: (asked.set(), released.wait(60), completion())[2]) as server:
+        command = ["score", str(examples(1)), *server.options, "-o", "out.jsonl"]
+        with subprocess.Popen([*COMMAND, *command]) as first:
+            assert asked.wait(60)
+            second = cli(*command, "--timeout", 5)
+            released.set()
+    assert (first.returncode, len(server.requests), "another run" in second.err) == (0, 1, True)
+
+
+def test_an_answer_too_large_to_store_has_failed_and_its_record_stays(cli):
+    reply = 200, {"choices": [{"text": OUTPUT.replace("b", "b" * 9_000_000)}]}, {}
+    with serving(lambda _: reply) as server:
+        assert cli("score", examples(1), *server.options, "-o", "out.jsonl").status == 0
+    assert (scores(), "too large to store" in read("out.jsonl")) == ([[0]], True)
+
+
+def test_refresh_uses_no_answer_from_before_it(cli):
+    with serving(lambda asked: (400, {}, {}) if number(asked) else completion()) as server:
+        for options in ([], ["--refresh"], ["--refresh"]):
+            cli("predict", examples(2), *server.options, "-o", "out.jsonl", *options)
+    assert len(server.requests) == 6

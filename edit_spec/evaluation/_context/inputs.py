@@ -1,6 +1,8 @@
 """What a prompt is made from: loaded from an example, or read from its `prompt_inputs`."""
 
+import contextlib
 import functools
+import hashlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,6 +17,12 @@ from .ranges import Rows, estimated_tokens
 
 _EXCERPT_TOKENS = 8192
 _EDITABLE_TOKENS, _CONTEXT_TOKENS = 350, 150
+
+
+def digest(*parts: object) -> str:
+    """A short name for some texts and numbers. Records store these, so it must never change."""
+    data = "\0".join(map(str, parts)).encode(errors="surrogatepass")
+    return hashlib.sha256(data).hexdigest()[:16]
 
 
 @attrs.define(slots=False, eq=False)
@@ -40,6 +48,32 @@ class Inputs:
         editable = rows.editable(_EDITABLE_TOKENS)
         return rows.range(editable), rows.range(rows.context(editable, _CONTEXT_TOKENS))
 
+    @functools.cached_property
+    def digest(self) -> str:
+        """Of all that a prompt or a parse may use, whatever a table has added around it."""
+        parts: list[object] = [self.path, self.text, self.cursor, self.start_row]
+        for event in self.events:
+            parts += event["path"], event["old_path"], event["diff"], bool(event.get("predicted"))
+        for file in self.related_files or ():
+            parts += file["path"], file["max_row"]
+            for each in file["excerpts"]:
+                rows = each["row_range"]
+                parts += rows["start"], rows["end"], each["text"], each.get("order") or 0
+        for span in self.every_range() if self.syntax_ranges is None else self.syntax_ranges:
+            parts += span["start"], span["end"]
+        return digest(*parts)
+
+    def every_range(self) -> list[Range]:
+        """The sound ones of `excerpt_ranges`, and those that the syntax ranges give."""
+        spans = []
+        for name in sorted(self.stored_ranges):
+            with contextlib.suppress(ParseError):
+                spans.append(_checked_range(self.data, self.stored_ranges, name))
+        if self.syntax_ranges is not None:
+            spans += Rows(self.data, self.cursor, self.syntax_ranges).all_ranges().values()
+        distinct = dict.fromkeys((span["start"], span["end"]) for span in spans)
+        return [{"start": start, "end": end} for start, end in distinct]
+
     def slice(self, start: int, stop: int | None = None) -> str:
         return self.data[start:stop].decode()
 
@@ -53,8 +87,8 @@ class Inputs:
             "cursor_offset_in_excerpt": self.cursor,
             "events": self.events,
             "related_files": self.related_files,
-            "excerpt_ranges": Rows(self.data, self.cursor).all_ranges(),
-            "syntax_ranges": [],
+            "excerpt_ranges": Rows(self.data, self.cursor, self.syntax_ranges or ()).all_ranges(),
+            "syntax_ranges": self.syntax_ranges or [],
         }
         if self.start_row is not None:
             loaded["excerpt_start_row"] = self.start_row
@@ -74,7 +108,9 @@ def is_excerpt_only(spec: ExampleSpec | None) -> bool:
     return isinstance(stored, Mapping) and stored.get("excerpt_start_row") is None
 
 
-def load(spec: ExampleSpec, cursor: CursorText[int], *, is_whole_file: bool) -> Inputs:
+def load(
+    spec: ExampleSpec, cursor: CursorText[int], related: Any, *, is_whole_file: bool
+) -> Inputs:
     data = cursor.text.encode(errors="surrogatepass")
     first = start = 0
     # A row costs at most one token more than its bytes do, so most texts need no closer look.
@@ -101,7 +137,6 @@ def load(spec: ExampleSpec, cursor: CursorText[int], *, is_whole_file: bool) -> 
         }
         for event in history
     ]
-    related = (spec.extra.get("prompt_inputs") or {}).get("related_files")
     if related is not None:
         related = require(related, list[RelatedFile], "prompt_inputs.related_files")
     start_row = first if is_whole_file else None
@@ -125,14 +160,19 @@ def read(stored: Any) -> Inputs:
     held = "cursor_offset_in_excerpt"
     for name in ("editable_350", "editable_350_context_150"):
         key = f"excerpt_ranges.{name}"
-        outer = ranges[name] = require(ranges.get(name), Range, f"prompt_inputs.{key}")
-        _require_range(data, outer, key)
+        outer = ranges[name] = _checked_range(data, ranges, name)
         if syntax is None and not outer["start"] <= inner["start"] <= inner["end"] <= outer["end"]:
             raise ParseError(f"prompt_inputs.{held} is outside prompt_inputs.{key}")
         inner, held = outer, key
     start_row, related = stored.get("excerpt_start_row"), stored.get("related_files")
     path = stored["cursor_path"]
     return Inputs(path, text, data, cursor, start_row, stored["events"], related, syntax, ranges)
+
+
+def _checked_range(data: bytes, ranges: Mapping[str, Any], name: str) -> Range:
+    span: Range = require(ranges.get(name), Range, f"prompt_inputs.excerpt_ranges.{name}")
+    _require_range(data, span, f"excerpt_ranges.{name}")
+    return span
 
 
 def _require_range(data: bytes, span: Range, key: str) -> None:

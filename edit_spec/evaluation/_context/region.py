@@ -10,7 +10,7 @@ from ..._text.offsets import (
     shield_cr,
     utf8_length,
 )
-from .._records import Prediction
+from .._records import Prediction, Range
 from .inputs import Inputs, character_start
 from .scene import Files
 
@@ -21,9 +21,10 @@ class Region:
     `old` always ends in an LF, unless it is empty. Where the text has none there, it is given one.
     """
 
-    def __init__(self, inputs: Inputs) -> None:
+    def __init__(self, inputs: Inputs, ranges: tuple[Range, Range] | None = None) -> None:
+        """`ranges` are the editable range and its context, if not the usual ones."""
         self.inputs = inputs
-        editable, context = inputs.ranges
+        editable, context = ranges or inputs.ranges
         start, end = editable["start"], editable["end"]
         self.editable = CursorText(inputs.slice(start, end), inputs.cursor - start)
         self.context_before = inputs.slice(context["start"], start)
@@ -61,11 +62,11 @@ class Region:
             offset = offset if 0 <= offset <= utf8_length(new) else None
         return CursorText(new, offset) if new == closed(new) else None
 
-    def prediction(self, written: str) -> Prediction:
+    def prediction(self, written: str, cursor_marker: str) -> Prediction:
         """The patch and the cursor of a new region, as a model wrote it."""
-        head, marker, tail = written.partition(INLINE_CURSOR_MARKER)
-        new = closed(head + tail.replace(INLINE_CURSOR_MARKER, ""))
-        if INLINE_CURSOR_MARKER in new:
+        head, marker, tail = written.partition(cursor_marker)
+        new = closed(head + tail.replace(cursor_marker, ""))
+        if cursor_marker in new:
             raise EditSpecError("the output has a cursor marker inside another")
         inputs = self.inputs
         # Stored ranges need not be whole lines, and a patch has no other kind.

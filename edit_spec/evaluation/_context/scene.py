@@ -1,7 +1,7 @@
 """An example at the moment of prediction: its files, and what a patch makes of them."""
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..._errors import CursorError, EditSpecError
 from ..._patch.apply import Buffer
@@ -16,6 +16,7 @@ from .._records import Prediction
 from . import inputs as loading
 
 _NEEDS_CLONE = "it needs a clone if it reaches outside the excerpt"
+_ITS_OWN = object()
 
 
 class FileOffset(NamedTuple):
@@ -90,24 +91,28 @@ class Files:
 class Scene:
     """Each part is worked out once, when it is first needed."""
 
-    def __init__(self, spec: ExampleSpec, read_file: ReadFile | None) -> None:
+    def __init__(
+        self, spec: ExampleSpec, read_file: ReadFile | None, stored: Any = _ITS_OWN
+    ) -> None:
+        """`stored` takes the place of the example's `prompt_inputs`."""
         self.spec = spec
         self.read_file = read_file
+        self._stored = spec.extra.get("prompt_inputs") if stored is _ITS_OWN else stored
 
     @functools.cached_property
     def inputs(self) -> loading.Inputs:
-        stored = self.spec.extra.get("prompt_inputs")
-        if loading.is_loaded(stored):
-            return loading.read(stored)
+        if loading.is_loaded(self._stored):
+            return loading.read(self._stored)
+        related = (self._stored or {}).get("related_files")
         if self._replayed:
-            return loading.load(self.spec, self._replayed[1], is_whole_file=True)
+            return loading.load(self.spec, self._replayed[1], related, is_whole_file=True)
         try:
             excerpt = self.spec.cursor_excerpt()
         except CursorError as error:
             raise CursorError(f"cursor_position: {error.message}") from None
         before = to_lf(excerpt.before.removeprefix(BOM))
         cursor = CursorText(before + to_lf(excerpt.after), utf8_length(before))
-        return loading.load(self.spec, cursor, is_whole_file=False)
+        return loading.load(self.spec, cursor, related, is_whole_file=False)
 
     @functools.cached_property
     def files(self) -> Files:

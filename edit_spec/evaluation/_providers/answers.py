@@ -1,25 +1,130 @@
-"""The one reader of answers, for any provider."""
+"""The one reader of answers, for any provider.
 
+A marker or a tag in an answer is *foreign* if the old region does not hold it. Only foreign ones
+are taken for the model's own, since code may well mention any of them.
+"""
+
+import functools
 import re
 
 from ..._errors import EditSpecError
+from ..._text.display import quote
+from ..._text.offsets import WHITESPACE, closed, to_lf
+from .._context.region import Region
 from .._context.scene import Scene
 from .._records import Prediction
-from .prompts import region_for
 from .provider import Provider
 
 CUT_OFF = "the output was cut off at the token limit"
+NO_EDITS = "NO_EDITS"
+SURROGATE = re.compile("[\ud800-\udfff]")
+_THINK, _END_THINK = "<think>", "</think>"
+_COMMON_STOPS = ("<|endoftext|>", "<|im_end|>")
+_ANY_MARKER = re.compile(
+    r"<<<<<<< CURRENT|>>>>>>> UPDATED|<\|(?:marker_[0-9]+|(?:user_)?cursor|user_cursor_is_here"
+    r"|editable_region_(?:start|end)|/?code_to_edit)\|>"
+)
+_FENCED = re.compile(r"\s*(`{3,})[^`\n]*\n(?:(?s:(.*))\n)??\1`*\s*")
+
+
+def region_for(scene: Scene, provider: Provider) -> Region:
+    """It raises if the code holds a marker that would make any answer ambiguous."""
+    region = Region(scene.inputs)
+    if found := provider.ambiguous_markers.search(region.old):
+        marker = quote(found[0].strip(WHITESPACE))
+        raise EditSpecError(f"the editable range holds {marker}, a marker of {provider.name}")
+    return region
 
 
 def parse(scene: Scene, provider: Provider, output: str, *, hit_limit: bool = False) -> Prediction:
     """Only the example's faults raise. The output's are the prediction's `error`."""
     region = region_for(scene, provider)
-    # A reply that ends in the middle of an emoji can hold half of one, which no file can.
-    output = re.sub("[\ud800-\udfff]", "\ufffd", output)
+    output = storable(output)
     try:
-        if hit_limit and not re.search(provider.ending, output):
-            raise EditSpecError(CUT_OFF)
-        prediction = region.prediction(provider.read(region, output))
+        new = new_region(region, provider, output, hit_limit=hit_limit)
+        prediction = region.prediction(new, provider.cursor)
     except EditSpecError as error:
         prediction = {"error": error.message}
     return prediction | {"actual_output": output, "provider": provider.name}
+
+
+def storable(text: str) -> str:
+    """A reply that ends in the middle of an emoji can hold half of one, which no file can."""
+    return SURROGATE.sub("\ufffd", text)
+
+
+def new_region(region: Region, provider: Provider, output: str, *, hit_limit: bool = False) -> str:
+    """The new region that an output means, with the provider's cursor marker if it has one."""
+    old = region.old
+    answer = _without_reasoning(output, old, provider)
+    if answer is None:
+        raise EditSpecError(CUT_OFF if hit_limit else f"the output's {_THINK} is never closed")
+    answer, has_stopped = _up_to_stop(answer, old, provider)
+    if hit_limit and not (has_stopped or (provider.ending and re.search(provider.ending, answer))):
+        raise EditSpecError(CUT_OFF)
+    if not answer.strip(WHITESPACE):
+        raise EditSpecError("the output is empty")
+    if answer.strip(WHITESPACE) == NO_EDITS != provider.no_edit and NO_EDITS not in old:
+        raise EditSpecError(f"the output is {NO_EDITS}, which {provider.name} does not have")
+
+    has_crlf = "\r\n" in region.editable.text
+    has_only_crlf = has_crlf and not re.search("(?<!\r)\n", region.editable.text)
+    new = provider.read(region, to_lf(answer) if has_only_crlf or "\r\n" not in old else answer)
+    if provider.is_chat and not old.lstrip(WHITESPACE).startswith("```"):
+        new = unfenced(new)
+    if has_only_crlf:
+        new = closed(to_lf(new)).replace("\n", "\r\n")
+        if not old.endswith("\r\n"):  # Its last line has no end of its own.
+            new = new.removesuffix("\r\n")
+    for marker in _ANY_MARKER.findall(new.replace(provider.cursor, "")):
+        if marker not in old:
+            raise EditSpecError(f"the output leaves the marker {quote(marker)} in the code")
+    return new
+
+
+def unfenced(text: str) -> str:
+    """What a code fence around all of the text holds, or else the text."""
+    fenced = _FENCED.fullmatch(text)
+    return (fenced[2] or "") if fenced else text
+
+
+def last_pair(answer: str, opening: str, closing: str) -> tuple[str | None, str]:
+    """What the last pair holds, and what follows it. `opening` is a pattern, `closing` a text."""
+    starts = [found.end() for found in re.finditer(opening, answer.rpartition(closing)[0])]
+    if not starts:
+        return None, answer
+    held, _, rest = answer[starts[-1] :].partition(closing)
+    return held, rest
+
+
+def pair_ending(opening: str, closing: str) -> str:
+    """A pattern for an answer whose last pair is whole."""
+    return rf"(?s)\A(?>.*{opening}).*{re.escape(closing)}"
+
+
+def _without_reasoning(output: str, old: str, provider: Provider) -> str | None:
+    """None if the reasoning never ends."""
+    if output.lstrip(WHITESPACE).startswith(_THINK) and _THINK not in old:
+        _, end, output = output.partition(_END_THINK)
+        if not end:
+            return None
+        output = output.lstrip("\r\n")
+    # A server's chat template may have written the opening tag.
+    if provider.is_chat and _END_THINK in output and _END_THINK not in old:
+        return output.rpartition(_END_THINK)[2].lstrip("\r\n")
+    return output
+
+
+def _up_to_stop(answer: str, old: str, provider: Provider) -> tuple[str, bool]:
+    """The answer without what the model ran on to write, and whether it came to a stop."""
+    size = len(answer)
+    for stop in _stops(provider):
+        if (found := stop.search(answer)) and not stop.search(old):
+            answer = answer[: found.start()]
+    return answer, len(answer) < size
+
+
+@functools.lru_cache(32)
+def _stops(provider: Provider) -> list[re.Pattern[str]]:
+    strings = map(re.escape, (*provider.stop, *_COMMON_STOPS))
+    return [re.compile(pattern) for pattern in (*strings, *provider.other_stops)]

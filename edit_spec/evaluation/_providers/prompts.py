@@ -1,41 +1,35 @@
 """The step that makes a prompt, for any provider."""
 
-import re
-
 from ..._errors import EditSpecError
-from ..._text.display import quote
-from ..._text.offsets import INLINE_CURSOR_MARKER
+from ..._text.offsets import closed
 from .._context.region import Region
 from .._context.scene import Scene
 from .._records import Prompt
+from .answers import SURROGATE, new_region, region_for
 from .provider import Provider
 
 
-def region_for(scene: Scene, provider: Provider) -> Region:
-    region = Region(scene.inputs)
-    if found := _marker_in(region.old, provider):
-        message = f"the editable range holds {quote(found[0])}, a marker of {provider.name}"
-        raise EditSpecError(message)
-    return region
-
-
-def _marker_in(text: str, provider: Provider) -> re.Match[str] | None:
-    return re.search(f"{re.escape(INLINE_CURSOR_MARKER)}|{provider.markers}", text)
-
-
 def make_prompt(scene: Scene, provider: Provider) -> Prompt:
-    region = region_for(scene, provider)
-
-    def output(patch: str | None) -> str | None:
-        new = None if patch is None else region.rewritten_by(patch, scene.excerpts)
-        if new is None or _marker_in(new.text, provider) or re.search("[\ud800-\udfff]", new.text):
-            return None
-        return provider.write(region, new)
-
+    region, spec = region_for(scene, provider), scene.spec
     return {
         "input": provider.prompt(region),
-        "expected_output": output(next(iter(scene.spec.expected_patches), None)),
-        "rejected_output": output(scene.spec.rejected_patch),
+        "expected_output": _output(
+            scene, region, provider, next(iter(spec.expected_patches), None)
+        ),
+        "rejected_output": _output(scene, region, provider, spec.rejected_patch),
         "prefill": "",
         "provider": provider.name,
     }
+
+
+def _output(scene: Scene, region: Region, provider: Provider, patch: str | None) -> str | None:
+    """The patch as the model should write it, or None if no answer means that."""
+    new = None if patch is None else region.rewritten_by(patch, scene.excerpts)
+    if new is None or (not new.text.isascii() and SURROGATE.search(new.text)):
+        return None
+    output = provider.write(region, new)
+    try:
+        read_back = new_region(region, provider, output).replace(provider.cursor, "")
+    except EditSpecError:
+        return None
+    return output if closed(read_back) == new.text else None

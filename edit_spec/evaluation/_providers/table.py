@@ -1,5 +1,7 @@
 """Every built-in provider. Help, errors and the lookup by name all come from this table."""
 
+import re
+
 from ..._errors import EditSpecError
 from ..._text.display import quote
 from .provider import Provider
@@ -9,6 +11,8 @@ from .zeta_markers import ZETA_2_1
 
 PROVIDERS = (ZETA_2_1, ZETA_2, TEACHER)
 DEFAULT = ZETA_2_1
+# `ep` may end a teacher's name with one of its formats, which are named by a month and a day.
+_FORMAT_OF_EP = r"(?i):V(?:0[1-9]|1[0-2])[0-3][0-9][A-Z0-9]*\Z"
 _BY_NAME = {name.lower(): each for each in PROVIDERS for name in (each.name, *each.aliases)}
 
 
@@ -21,10 +25,20 @@ def find_provider(name: str) -> Provider | None:
 def provider_named(name: str) -> Provider:
     if provider := find_provider(name):
         return provider
-    known = ", ".join(name for each in PROVIDERS for name in (*each.aliases, each.name))
+    known = ", ".join(
+        name for each in PROVIDERS for name in dict.fromkeys([each.short_name, each.name])
+    )
     raise EditSpecError(f"there is no provider {quote(name)}; there are {known}, teacher:MODEL")
 
 
 def model_in(name: str) -> str:
     """The model that `teacher:MODEL` names, or "" for any other name."""
-    return name.partition(":")[2] if find_provider(name) is TEACHER else ""
+    if find_provider(name) is not TEACHER:
+        return ""
+    return re.sub(_FORMAT_OF_EP, "", name).partition(":")[2]
+
+
+def is_named(provider: Provider, name: str | None) -> bool:
+    """Whether a stored name is this provider's, however it is spelt."""
+    found = find_provider(name or "")
+    return provider.name == (found.name if found else name)

@@ -5,11 +5,17 @@ import re
 from ..._errors import EditSpecError
 from ..._text.offsets import INLINE_CURSOR_MARKER, CursorText, closed
 from .._context.region import Region, with_cursor
+from .answers import NO_EDITS, last_pair, pair_ending
 from .provider import Provider
 from .zeta import history, related_files
 
 START, END = "<|editable_region_start|>", "<|editable_region_end|>"
-NO_EDITS = "NO_EDITS"
+# A start marker counts only at the end of a line, so that prose can name it.
+_START_LINE = rf"{re.escape(START)}[ \t]*\r?\n"
+# As a line by itself or as the last word, with any quotes or emphasis around it.
+_SAYS_NO_EDITS = (
+    rf"(?m)^[ \t`*_]*{NO_EDITS}[ \t`*_.\r]*$|(?<![A-Za-z0-9])(?<![A-Za-z0-9]_){NO_EDITS}[\W_]*\Z"
+)
 _TOKENS_PER_PART = 4096
 _TASK = f"""\
 Someone is editing code. From their latest edits and the place of their cursor, work out the edit \
@@ -60,12 +66,12 @@ def write(region: Region, new: CursorText[int | None]) -> str:
 
 
 def read(region: Region, output: str) -> str:
-    _, start, held = output.rpartition(END)[0].rpartition(START)
-    if start:
-        return held.partition(END)[0].removeprefix("\n").removesuffix("\n")
-    if re.search(rf"(?<![A-Za-z0-9])(?<![A-Za-z0-9]_){NO_EDITS}[\W_]*\Z", output):
+    held, rest = last_pair(output, _START_LINE, END)
+    if re.search(_SAYS_NO_EDITS, rest):
         return region.old
-    raise EditSpecError(f"the answer has no editable region, and does not end with {NO_EDITS}")
+    if held is None:
+        raise EditSpecError(f"the answer has no editable region, and does not end with {NO_EDITS}")
+    return held.removesuffix("\n")
 
 
 TEACHER = Provider(
@@ -73,8 +79,9 @@ TEACHER = Provider(
     prompt=prompt,
     write=write,
     read=read,
-    markers=f"{re.escape(START)}|{re.escape(END)}",
-    ending=rf"(?s){re.escape(END)}(?!.*?{re.escape(START)})",
+    no_edit=NO_EDITS,
+    markers=(_START_LINE, re.escape(END)),
+    ending=pair_ending(_START_LINE, END),
     is_chat=True,
     max_tokens=4096,
 )

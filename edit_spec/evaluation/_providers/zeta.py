@@ -3,7 +3,7 @@
 import re
 
 from ..._errors import EditSpecError
-from ..._text.offsets import ACCEPTED_MARKER, WHITESPACE, CursorText, closed, utf8_length
+from ..._text.offsets import ACCEPTED_MARKER, CursorText, closed, utf8_length
 from .._context.inputs import Inputs
 from .._context.ranges import estimated_tokens
 from .._context.region import Region, with_cursor
@@ -13,6 +13,13 @@ from .provider import Provider
 END_OF_OUTPUT = "<[end▁of▁sentence]>"
 UPDATED = ">>>>>>> UPDATED"
 FILE_MARKER = "<filename>"
+_ENDING = rf"{UPDATED}[ \t]*(?:\r?\n|\Z)"
+# A model that runs on starts another prompt.
+STOPS = (
+    re.escape(END_OF_OUTPUT),
+    r"<\[fim-(?:prefix|suffix|middle)\]>",
+    rf"{FILE_MARKER}(?:(?<![^\n]{FILE_MARKER})|(?<=\|>{FILE_MARKER})|(?<={UPDATED}{FILE_MARKER}))",
+)
 _BUDGET, _MOST_TOKENS = 3686, 4096
 _MOST_EVENTS = 6
 _ELLIPSIS = "...\n"
@@ -105,19 +112,17 @@ def write(region: Region, new: CursorText[int | None]) -> str:
 
 
 def read(region: Region, output: str) -> str:
-    output = output.partition(END_OF_OUTPUT)[0]
-    if not output or (not output.strip(WHITESPACE) and region.old.strip(WHITESPACE)):
-        raise EditSpecError("the output is empty")
-    end = re.search(rf"{UPDATED}(?=\r?\n|\Z)", output)
+    end = re.search(_ENDING, output)
     return output[: end.start()] if end else output
 
 
 ZETA_2 = Provider(
     name="zeta2:V0211SeedCoder",
-    aliases=("zeta2",),
+    aliases=("zeta2", "zeta2:V0211"),
     prompt=prompt,
     write=write,
     read=read,
-    markers=f"{re.escape(END_OF_OUTPUT)}|{UPDATED}",
-    ending=rf"{re.escape(END_OF_OUTPUT)}|{UPDATED}(?:\r?\n|\Z)",
+    markers=(re.escape(END_OF_OUTPUT), _ENDING),
+    ending=_ENDING,
+    other_stops=STOPS,
 )

@@ -16,7 +16,7 @@ from ..._text.offsets import (
 from .._context.inputs import character_start
 from .._context.region import Region
 from .provider import Provider
-from .zeta import END_OF_OUTPUT, layout
+from .zeta import END_OF_OUTPUT, STOPS, layout
 
 MARKER = r"<\|marker_([0-9]+)\|>"
 _SHORTEST_BLOCK, _LONGEST_BLOCK, _LOOK_AHEAD = 6, 16, 5
@@ -60,11 +60,9 @@ def prompt(region: Region) -> str:
 
 
 def read(region: Region, output: str) -> str:
-    _, *parts = re.split(MARKER, output.partition(END_OF_OUTPUT)[0])
+    _, *parts = re.split(MARKER, output)
     if len(parts) < 4:
-        raise EditSpecError(
-            "the output has fewer than two markers" if output else "the output is empty"
-        )
+        raise EditSpecError("the output has fewer than two markers")
     places = _places(region.old)
     first, last = (int(number[:9]) for number in (parts[0], parts[-2]))
     if not 1 <= first <= last <= len(places):
@@ -118,11 +116,11 @@ def _moved(place: int, old: bytes, new: bytes) -> int:
 
 ZETA_2_1 = Provider(
     name="zeta2:V0318SeedMultiRegions",
-    aliases=("zeta2.1",),
+    aliases=("zeta2.1", "zeta2:V0318"),
     prompt=prompt,
     write=write,
     read=read,
-    markers=f"{re.escape(END_OF_OUTPUT)}|{MARKER}",
-    ending=re.escape(END_OF_OUTPUT),
+    markers=(re.escape(END_OF_OUTPUT), MARKER),
+    other_stops=STOPS,
     stop=(END_OF_OUTPUT,),
 )

@@ -1,9 +1,10 @@
 """One run beside another, example by example."""
 
+import collections
 from typing import Any, NamedTuple
 
 from .results import Results, Row
-from .statistics import interval, mean
+from .statistics import interval, interval_name, mean
 
 # Less than this is rounding, as from another order of the same repetitions.
 _LEAST_CHANGE = 1e-9
@@ -37,7 +38,9 @@ class Difference:
         low, high = self.interval
         relation = "includes 0" if low <= 0 <= high else "excludes 0"
         margin = (high - low) / 2
-        return f"{self.mean:+.1f} ± {margin:.1f} over {self.count:,} pairs, which {relation}"
+        return f"{self.mean:+.1f} ± {margin:.1f} over {self.count:,} pairs, which {relation}" + (
+            " (a rough interval)" if interval_name(self.count).startswith("rough") else ""
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -49,13 +52,26 @@ class Difference:
 
 
 class Comparison:
-    """Of the examples that each run scored."""
+    """Scored examples are paired if they have the same name and are the same task."""
 
     def __init__(self, ours: Results, theirs: Results) -> None:
-        mine, others = ({r.label: r for r in run.rows if r.is_scored} for run in (ours, theirs))
-        self.pairs = [Pair(row, others[label]) for label, row in mine.items() if label in others]
-        self.only_ours = [row for label, row in mine.items() if label not in others]
-        self.only_theirs = [row for label, row in others.items() if label not in mine]
+        mine, others = _groups(ours), _groups(theirs)
+        pairs = (zip(rows, others.get(key, ()), strict=False) for key, rows in mine.items())
+        self.pairs = sorted(
+            (Pair(*rows) for group in pairs for rows in group), key=lambda pair: pair.ours.number
+        )
+        self.only_ours: list[Row] = []
+        self.changed: list[Row] = []
+        spare = collections.defaultdict(list)
+        for row in _unpaired(theirs, {pair.theirs.number for pair in self.pairs}):
+            spare[row.name].append(row)
+        for row in _unpaired(ours, {pair.ours.number for pair in self.pairs}):
+            if spare[row.name]:
+                spare[row.name].pop()
+                self.changed.append(row)
+            else:
+                self.only_ours.append(row)
+        self.only_theirs = sorted(row for rows in spare.values() for row in rows)
         self.difference = Difference(self.pairs, "delta_chr_f")
 
     def to_dict(self) -> dict[str, Any]:
@@ -64,4 +80,18 @@ class Comparison:
             **self.difference.to_dict(),
             "only_in_this_run": [row.name for row in self.only_ours],
             "only_in_other_run": [row.name for row in self.only_theirs],
+            "changed": [row.name for row in self.changed],
         }
+
+
+def _groups(run: Results) -> dict[tuple[str, str], list[Row]]:
+    """Copies of one example come in order of score, so that the run's order plays no part."""
+    groups = collections.defaultdict(list)
+    for row in sorted(run.rows, key=lambda row: row.rank):
+        if row.is_scored:
+            groups[row.name, row.content].append(row)
+    return groups
+
+
+def _unpaired(run: Results, paired: set[int]) -> list[Row]:
+    return [row for row in run.rows if row.is_scored and row.number not in paired]

@@ -13,6 +13,7 @@ from .columns import COLUMNS
 from .comparison import Comparison
 from .details import describe
 from .results import OUTCOMES, Results
+from .statistics import interval_name
 from .summary import counts
 
 MOST_DETAILS = 1000
@@ -63,6 +64,7 @@ def render(results: Results, others: dict[str, Results], clones: Clones | None) 
         scorer=version(),
         counts=counts(summary),
         bins=bins,
+        interval_name=interval_name,
         comparison=comparison,
         pairs=pairs,
         other_details=other_details,

@@ -9,6 +9,7 @@ from ..._errors import EditSpecError
 from ..._files.spool import Spool
 from ..._spec import ExampleSpec
 from ..._text.display import quote
+from .._context.inputs import digest
 from .._records import Prediction, Score, Summary, stored_list
 from .columns import COLUMNS
 from .statistics import mean, mean_of_known
@@ -23,6 +24,7 @@ class Row(NamedTuple):
     number: int  # Its place in the run.
     name: str
     label: str  # The name, numbered if an earlier example has it too.
+    content: str  # A digest of the history, the cursor and the expected patches.
     tags: tuple[str, ...]
     values: tuple[float | None, ...]  # One for each column.
     no_edit: float | None
@@ -78,6 +80,7 @@ class Results:
             number=len(self.rows),
             name=name,
             label=name if self._names[name] == 1 else f"{name} ({self._names[name]})",
+            content=_content(spec) if spec else "",
             tags=tuple(map(sys.intern, dict.fromkeys(spec.tags))) if spec else (),
             values=tuple(mean_of_known(s.get(column.key) for s in scores) for column in COLUMNS),
             no_edit=mean_of_known((s.get("no_edit") or {}).get("delta_chr_f") for s in scores),
@@ -106,6 +109,10 @@ class Results:
             for tag in row.tags if row.is_scored else ():
                 scores[tag].append(row.value("delta_chr_f"))
         return [(tag, mean(found), len(found)) for tag, found in sorted(scores.items())]
+
+
+def _content(spec: ExampleSpec) -> str:
+    return digest(spec.edit_history, spec.cursor_path, spec.cursor_position, *spec.expected_patches)
 
 
 def _outcome(scores: list[Score]) -> str:

@@ -1,9 +1,12 @@
 """Means and their intervals."""
 
+import functools
 import math
 from collections.abc import Iterable, Sequence
 
-_Z_95 = 1.96
+_CONFIDENCE = 0.95
+# With fewer examples, scores of 0 or 100 are too far from normal for the interval to be exact.
+_FEWEST_FOR_A_GOOD_INTERVAL = 30
 
 
 def mean(values: Sequence[float]) -> float:
@@ -17,10 +20,38 @@ def mean_of_known(values: Iterable[float | None]) -> float | None:
 
 
 def interval(values: Sequence[float]) -> list[float] | None:
-    """The mean, give or take 1.96 standard errors."""
+    """The 95% interval of the mean, by Student's t."""
     if len(values) < 2:
         return None
     middle = mean(values)
     variance = math.fsum((value - middle) ** 2 for value in values) / (len(values) - 1)
-    margin = _Z_95 * math.sqrt(variance / len(values))
+    margin = _critical_t(len(values) - 1) * math.sqrt(variance / len(values))
     return [middle - margin, middle + margin]
+
+
+def interval_name(count: int) -> str:
+    return "rough 95% interval" if count < _FEWEST_FOR_A_GOOD_INTERVAL else "95% interval"
+
+
+@functools.cache
+def _critical_t(freedom: int) -> float:
+    """Found by halving the angle whose tangent is t over the root of the degrees of freedom."""
+    low, high = 0.0, math.pi / 2
+    for _ in range(40):
+        middle = (low + high) / 2
+        if _chance_within(middle, freedom) < _CONFIDENCE:
+            low = middle
+        else:
+            high = middle
+    return math.sqrt(freedom) * math.tan(low)
+
+
+def _chance_within(angle: float, freedom: int) -> float:
+    """For whole degrees of freedom, t's distribution is a finite series in the angle's cosine."""
+    is_odd, cosine = freedom % 2, math.cos(angle)
+    term, total = cosine if is_odd else 1.0, 0.0
+    for power in range(is_odd, freedom, 2):
+        total += term
+        term *= cosine * cosine * (power + 1) / (power + 2)
+    total *= math.sin(angle)
+    return (angle + total) * 2 / math.pi if is_odd else total

@@ -41,6 +41,8 @@ class Tally:
         summary["failed_predictions"] = counts["failed"]
         summary["unscored_examples"] = counts["unscored"]
         summary["excerpt_only_examples"] = counts["excerpt only"]
+        if self._example_means:
+            summary["delta_chr_f"] = mean(self._example_means)
         if bounds := interval(self._example_means):
             summary["delta_chr_f_interval"] = [max(bounds[0], 0.0), min(bounds[1], 100.0)]
         return cast(Summary, summary)

@@ -6,6 +6,7 @@ from ..._text.display import plural, printable, width
 from .columns import COLUMNS
 from .comparison import Comparison
 from .results import Results, Row
+from .statistics import interval_name
 from .summary import counts
 
 Paint = Callable[[str, str], str]  # A text and a style.
@@ -57,8 +58,9 @@ def summary_lines(results: Results, paint: Paint) -> Iterator[str]:
     summary = results.summary()
     if summary["total_examples"]:
         bounds = summary.get("delta_chr_f_interval")
-        interval = f" (95% interval {bounds[0]:.1f} to {bounds[1]:.1f})" if bounds else ""
-        mean = paint(f"Delta chrF {summary['avg_delta_chr_f']:.1f}", "bold")
+        kind = interval_name(sum(row.is_scored for row in results.rows))
+        interval = f" ({kind} {bounds[0]:.1f} to {bounds[1]:.1f})" if bounds else ""
+        mean = paint(f"Delta chrF {summary['delta_chr_f']:.1f}", "bold")
         yield f"{mean}{interval}; predicting no edit scores {results.no_edit_mean():.1f}"
         total = plural(summary["total_examples"], "prediction")
         yield f"Exact match {summary['exact_match_rate']:.0%} of {total}"
@@ -74,6 +76,7 @@ def comparison_lines(found: Comparison, name: str, *, verbose: bool) -> Iterator
     lists = {
         "Better": [[pair.theirs, pair.ours] for pair in found.difference.better],
         "Worse": [[pair.theirs, pair.ours] for pair in found.difference.worse],
+        "Not paired, since the example differs": [[row] for row in found.changed],
         "Scored only in this run": [[row] for row in found.only_ours],
         "Scored only in the other": [[row] for row in found.only_theirs],
     }

@@ -1,35 +1,24 @@
 """Put many questions to a model at once, and hand the answers back as they come."""
 
-import hashlib
-import json
 import queue
 import threading
 
-import attrs
-
 from ..._errors import EditSpecError
-from ..._files.journal import Journal
-from .._providers.provider import Provider
-from .connection import Answer, Connection
+from .connection import Connection
 from .plan import Model
-from .server import Server, ServerError, request_body
+from .question import Question
+from .replies import Answer
+from .saved import SavedAnswers
+from .server import Server, ServerError
 
 _SECONDS_BETWEEN_WAKINGS = 0.1
-
-
-@attrs.define(eq=False)
-class Question:
-    provider: Provider
-    prompt: str
-    label: tuple[str, int]  # The example's name and the repetition.
-    outcome: Answer | BaseException | None = None
 
 
 class Asker:
     """Its threads are daemons, so that Ctrl-C need not wait for a slow answer."""
 
-    def __init__(self, model: Model, parallelism: int, journal: Journal | None) -> None:
-        self.model, self.parallelism, self.journal = model, parallelism, journal
+    def __init__(self, model: Model, parallelism: int, saved: SavedAnswers | None) -> None:
+        self.model, self.parallelism, self.saved = model, parallelism, saved
         self.open_count = 0
         self._asked = self._threads = 0
         self._todo: queue.SimpleQueue[tuple[Question, bool] | None] = queue.SimpleQueue()
@@ -37,10 +26,9 @@ class Asker:
         self._stopped, self._down = threading.Event(), threading.Event()
 
     def ask(self, question: Question) -> None:
-        match self.journal and self.journal.get(self._key(question)):
-            case [str(text), bool(hit_limit)]:
-                question.outcome = Answer(text, hit_limit)
-                return
+        if self.saved and (answer := self.saved.get(question)):
+            question.outcome, question.was_saved = answer, True
+            return
         if self.parallelism == 1 and not isinstance(self.model, Server):
             # A user's function may be tied to its thread, as one that drives a GPU can be.
             self._settle(question, self._answer(question, None, False))
@@ -82,7 +70,11 @@ class Asker:
         if isinstance(model, Server):
             connection = Connection(model, self._stopped, self._down)
         while (task := self._todo.get()) and not self._stopped.is_set():
-            self._done.put((task[0], self._answer(task[0], connection, task[1])))
+            question, is_first = task
+            outcome = self._answer(question, connection, is_first)
+            self._done.put((question, outcome))
+            if isinstance(outcome, ServerError) and outcome.final:
+                break
         if connection:
             connection.close()
 
@@ -92,20 +84,13 @@ class Asker:
         try:
             if isinstance(self.model, Server):
                 assert connection
-                answer = connection.ask(question.provider, question.prompt, is_first=is_first)
-            elif isinstance(text := self.model(question.prompt), str):
+                answer = connection.ask(question.request, is_first=is_first)
+            elif isinstance(text := self.model(question.request.prompt), str):
                 answer = Answer(text)
             else:
                 raise EditSpecError(f"the model gave {type(text).__name__}, not a string")
-            if self.journal:
-                self.journal.add(self._key(question), answer)
+            if self.saved:
+                self.saved.add(question, answer)
         except BaseException as error:  # For the caller's thread to raise.
             return error
         return answer
-
-    def _key(self, question: Question) -> str:
-        """All that an answer depends on. The URL is not: a server may come back on another port."""
-        body: object = question.prompt
-        if isinstance(self.model, Server):
-            body = request_body(self.model, question.provider, question.prompt)
-        return hashlib.sha256(json.dumps([question.label, body]).encode()).hexdigest()

@@ -1,27 +1,26 @@
 """Take one example through the steps: load, prompt, predict, parse and score."""
 
-from collections.abc import Mapping
-from typing import Any, cast
+import collections
+import enum
+from typing import Any
 
 import attrs
 
 from ..._errors import EditSpecError
 from ..._git.clones import find_revision
 from ..._spec import ExampleSpec
-from .._context.inputs import is_loaded
+from .._context.inputs import is_excerpt_only, is_loaded
 from .._context.scene import Scene
 from .._metrics.scorer import Scorer
-from .._providers.answers import CUT_OFF, parse
-from .._providers.prompts import make_prompt
+from .._providers.answers import parse, storable
 from .._providers.provider import Provider
-from .._providers.table import DEFAULT, find_provider, provider_named
-from .._records import Prediction, Prompt, require, stored_list
-from .asking import Question
+from .._providers.table import DEFAULT, is_named
+from .._records import Prediction
+from . import stale, stored
 from .baselines import BASELINES
-from .connection import Answer
 from .plan import Plan, Stage
-
-_PARSED_KEYS = ("actual_patch", "actual_cursor", "error")
+from .question import Question, Request
+from .replies import Answer
 
 
 class NoPredictionError(EditSpecError):
@@ -30,6 +29,15 @@ class NoPredictionError(EditSpecError):
 
 class WouldReplaceError(Exception):
     """It stops the whole run, so it is no `EditSpecError`."""
+
+
+class Notice(enum.Enum):
+    """What a run counts, to tell the user of it."""
+
+    EXCERPT_ONLY = enum.auto()
+    REUSED_ANSWER = enum.auto()
+    DROPPED_CONTEXT = enum.auto()
+    LEFT_ALONE = enum.auto()
 
 
 class Job:
@@ -42,6 +50,8 @@ class Job:
         self.error = error
         self.source = source  # The caller's, to know the job by.
         self.questions: list[Question] = []
+        self.stored_answers: list[Question] = []  # Those that the record has an answer to.
+        self.notices: collections.Counter[Notice] = collections.Counter()
         self._scene: Scene | None = None
 
     @property
@@ -59,117 +69,165 @@ class Job:
         if plan.last is Stage.SCORE:
             self.spec.extra.pop("score", None)
         try:
-            self._start(self.spec, plan)
+            self._scene = scene = self._load(self.spec, plan)
+            if plan.last is Stage.PROMPT:
+                _set_prompt(scene, stored.choose_provider(plan, self.spec.extra), plan)
+            elif plan.last > Stage.PROMPT and plan.baseline:
+                _predict_baseline(scene, plan.baseline, plan)
+            elif plan.last > Stage.PROMPT and plan.model is not None:
+                self._prepare_questions(scene, plan)
         except EditSpecError as error:
             self.error = error
+        if is_excerpt_only(self.spec):
+            self.notices[Notice.EXCERPT_ONLY] = 1
 
     def finish(self, plan: Plan) -> None:
-        if self.spec and not self.error and plan.last >= Stage.PARSE:
+        scene = self._scene
+        if scene and not self.error and plan.last >= Stage.PARSE:
             try:
-                self._finish(self.spec, plan)
+                predictions = self._predictions(scene, plan)
+                if plan.last is Stage.SCORE:
+                    scorer = Scorer(scene)
+                    scene.spec.extra["score"] = [scorer.score(each) for each in predictions]
             except EditSpecError as error:
                 self.error = error
 
-    def _start(self, spec: ExampleSpec, plan: Plan) -> None:
-        extra, was_loaded = spec.extra, is_loaded(spec.extra.get("prompt_inputs"))
-        revision = None
-        if plan.clones and (plan.last is Stage.SCORE or plan.require_clone or not was_loaded):
-            revision = find_revision(
-                plan.clones, spec.repository_url, spec.revision, required=plan.require_clone
-            )
-        self._scene = scene = Scene(spec, revision.read_file if revision else None)
-        inputs = scene.inputs
-        if not was_loaded:
-            extra["prompt_inputs"] = inputs.to_dict()
-        if plan.last is Stage.PROMPT:
-            extra["prompt"] = make_prompt(scene, choose_provider(plan, extra))
-        elif plan.last > Stage.PROMPT and plan.baseline:
-            provider = plan.provider or DEFAULT
-            _keep_matching(spec, plan, provider)
-            made = {"actual_patch": BASELINES[plan.baseline](scene), "actual_output": ""}
-            made |= {"provider": provider.name, "model": str(plan.model_name)}
-            _set_predictions(extra, [made.copy() for _ in range(plan.repetitions)])
-        elif plan.last > Stage.PROMPT and plan.model is not None:
-            provider = choose_provider(plan, extra)
-            kept = _keep_matching(spec, plan, provider)
-            if len(kept) < plan.repetitions:
-                prompt = _prompt(scene, provider)
-                numbers = range(len(kept), plan.repetitions)
-                self.questions = [Question(provider, prompt, (spec.name, n)) for n in numbers]
-                # Thousands may wait behind one slow answer, so they do not hold their files.
-                self._scene = Scene(spec, scene.read_file)
+    def _load(self, spec: ExampleSpec, plan: Plan) -> Scene:
+        old: Any = spec.extra.get("prompt_inputs")
+        is_outdated = stale.has_outdated_inputs(spec)
+        must_load = is_outdated or not is_loaded(old)
+        may_load = plan.refresh or (plan.clones is not None and stale.awaits_clone(spec))
+        read_file = None
+        if plan.clones and (must_load or may_load or plan.needs_files):
+            url, required = spec.repository_url, plan.require_clone
+            revision = find_revision(plan.clones, url, spec.revision, required=required)
+            read_file = revision.read_file if revision else None
+        # Whole files are never given up for an excerpt while they still hold.
+        if must_load or (may_load and read_file) or (plan.refresh and is_excerpt_only(spec)):
+            scene = Scene(spec, read_file, stale.kept_by_loading(spec))
+            if isinstance(old, dict) and old.get("syntax_ranges"):
+                self._carry_over_syntax(scene, is_outdated)
+            stale.replace_inputs(spec, scene.inputs)
+        else:
+            scene = Scene(spec, read_file)
+            _ = scene.inputs  # Reading them checks them.
+        return scene
 
-    def _finish(self, spec: ExampleSpec, plan: Plan) -> None:
-        scene, extra = self._scene, spec.extra
-        assert scene
-        predictions = [parsed(scene, each, plan) for each in _stored(extra)]
+    def _carry_over_syntax(self, scene: Scene, is_outdated: bool) -> None:
+        old, new = Scene(scene.spec, None).inputs, scene.inputs
+        if is_outdated or (old.text, old.cursor) != (new.text, new.cursor):
+            self.notices[Notice.DROPPED_CONTEXT] = 1
+        else:
+            new.syntax_ranges = old.syntax_ranges
+
+    def _prepare_questions(self, scene: Scene, plan: Plan) -> None:
+        spec = scene.spec
+        provider = stored.choose_provider(plan, spec.extra)
+        predictions = stored.stored_predictions(spec.extra)
+        _set_prompt(scene, provider, plan)
+        request = Request.of(scene, provider, plan.model)
+        kept = [each for each in predictions if _answers(each, request, scene, plan)]
+        if len(kept) < len(predictions) and not plan.may_replace:
+            raise WouldReplaceError(spec.name)
+        kept = [
+            stored.parsed_with(scene, each, provider) if _is_stale(each, scene) else each
+            for each in ([] if plan.refresh else kept)
+        ]
+        _set_predictions(spec, kept)
+        self.notices[Notice.REUSED_ANSWER] += len(kept)
+        count = max(plan.repetitions, len(kept))
+        questions = [Question(request, spec.name, number) for number in range(count)]
+        self.stored_answers, self.questions = questions[: len(kept)], questions[len(kept) :]
+        # Thousands may wait behind one slow answer, so they do not hold their files.
+        self._scene = Scene(spec, scene.read_file)
+
+    def _predictions(self, scene: Scene, plan: Plan) -> list[Prediction]:
+        predictions = [
+            self._read(scene, each, plan) for each in stored.stored_predictions(scene.spec.extra)
+        ]
+        count, failure = len(predictions), None
         for question in self.questions:
-            if isinstance(question.outcome, BaseException):
-                raise question.outcome
-            assert question.outcome
-            text, hit_limit = question.outcome
-            new = parse(scene, question.provider, text, hit_limit=hit_limit)
-            predictions.append(new | {"model": plan.model_name} if plan.model_name else new)
+            if not isinstance(question.outcome, Answer):
+                failure = question.outcome
+                break
+            predictions.append(_prediction(scene, question.request, question.outcome, plan))
+            self.stored_answers.append(question)
+            self.notices[Notice.REUSED_ANSWER] += question.was_saved
+        predictions = stored.within_limit(scene.spec, predictions, count)
+        _set_predictions(scene.spec, predictions)
+        if failure:
+            raise failure
         if not predictions:
             raise NoPredictionError("it has no prediction")
-        _set_predictions(extra, predictions)
-        if plan.last is Stage.SCORE:
-            scorer = Scorer(scene)
-            extra["score"] = [scorer.score(each) for each in predictions]
+        return predictions
+
+    def _read(self, scene: Scene, prediction: Prediction, plan: Plan) -> Prediction:
+        if _is_stale(prediction, scene):
+            raise EditSpecError(
+                "its prediction is stale: the example or its prompt_inputs have changed since, "
+                "so ask the model again"
+            )
+        if not plan.parses_again:
+            return stored.parsed(scene, prediction, plan)
+        again = stored.parsed_again(scene, prediction, plan)
+        self.notices[Notice.LEFT_ALONE] += again is None
+        return again or prediction
 
 
-def parsed(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction:
-    """The prediction with a patch or an error, if it has an output to get one from."""
-    output, error = prediction.get("actual_output"), prediction.get("error")
-    is_parsed = prediction.get("actual_patch") is not None or error is not None
-    # That an output was cut off can't be seen from it.
-    if not output or error == CUT_OFF or (is_parsed and not plan.parses_again):
-        return prediction
-    provider = plan.provider or stored_provider(scene.spec.extra, prediction, plan)
-    others = {key: value for key, value in prediction.items() if key not in _PARSED_KEYS}
-    return cast(Prediction, others) | parse(scene, provider, output)
+def _set_prompt(scene: Scene, provider: Provider, plan: Plan) -> None:
+    make = stale.new_prompt if plan.refresh else stale.current_prompt
+    scene.spec.extra["prompt"] = make(scene, provider)
 
 
-def stored_provider(extra: Mapping[str, Any], prediction: Prediction, plan: Plan) -> Provider:
-    if extra.get("prompt") is not None:
-        require(extra["prompt"], Prompt, "prompt")
-    name = prediction.get("provider") or (extra.get("prompt") or {}).get("provider")
-    return provider_named(name) if name else plan.fallback_provider or DEFAULT
+def _set_predictions(spec: ExampleSpec, predictions: list[Prediction]) -> None:
+    if predictions != (spec.extra.get("predictions") or []):
+        spec.extra["predictions"] = predictions
+        spec.extra.pop("score", None)
 
 
-def choose_provider(plan: Plan, extra: Mapping[str, Any]) -> Provider:
-    return plan.provider or stored_provider(extra, next(iter(_stored(extra)), Prediction()), plan)
-
-
-def _stored(extra: Mapping[str, Any]) -> list[Prediction]:
-    return stored_list(extra, "predictions", list[Prediction])
-
-
-def _set_predictions(extra: dict[str, Any], predictions: list[Any]) -> None:
-    if predictions != (extra.get("predictions") or []):
-        extra["predictions"] = predictions
-        extra.pop("score", None)
-
-
-def _keep_matching(spec: ExampleSpec, plan: Plan, provider: Provider) -> list[Prediction]:
-    stored = _stored(spec.extra)
-    kept = [
-        each
-        for each in stored
-        # A function has no name, so nothing shows that a stored prediction is its own.
-        if plan.model_name and each.get("model") == plan.model_name
-        if find_provider(each.get("provider") or "") is provider
-    ]
-    if len(kept) < len(stored) and not plan.may_replace:
+def _predict_baseline(scene: Scene, name: str, plan: Plan) -> None:
+    spec, model = scene.spec, str(plan.model_name)
+    makers = {each.get("model") for each in stored.stored_predictions(spec.extra)}
+    if makers - {model} and not plan.may_replace:
         raise WouldReplaceError(spec.name)
-    _set_predictions(spec.extra, kept)
-    return kept
+    made: Prediction = {
+        "actual_patch": BASELINES[name](scene),
+        "actual_output": "",
+        "provider": (plan.provider or DEFAULT).name,
+        "model": model,
+    }
+    _set_predictions(
+        spec, [stale.stamped(made, scene.inputs.digest) for _ in range(plan.repetitions)]
+    )
 
 
-def _prompt(scene: Scene, provider: Provider) -> str:
-    extra = scene.spec.extra
-    if (stored := extra.get("prompt")) is not None:
-        require(stored, Prompt, "prompt")
-    if not stored or find_provider(stored.get("provider") or "") is not provider:
-        extra["prompt"] = make_prompt(scene, provider)
-    return str(extra["prompt"]["input"])
+def _is_stale(prediction: Prediction, scene: Scene) -> bool:
+    is_stamped = bool(stale.made_from(prediction))
+    return is_stamped and stale.differs(prediction, "inputs", scene.inputs.digest)
+
+
+def _answers(prediction: Prediction, request: Request, scene: Scene, plan: Plan) -> bool:
+    """Whether a stored prediction is what asking would give."""
+    # A function has no name, so nothing shows that a stored prediction is its own.
+    if not plan.model_name or prediction.get("model") != plan.model_name:
+        return False
+    if asked := stale.made_from(prediction).get("request"):
+        return bool(asked == request.digest)
+    return is_named(request.provider, prediction.get("provider")) and not _is_stale(
+        prediction, scene
+    )
+
+
+def _prediction(scene: Scene, request: Request, answer: Answer, plan: Plan) -> Prediction:
+    if answer.error:
+        output, name = storable(answer.text), request.provider.name
+        made: Prediction = {
+            "error": storable(answer.error),
+            "actual_output": output,
+            "provider": name,
+        }
+    else:
+        made = parse(scene, request.provider, answer.text, hit_limit=answer.hit_limit)
+    if plan.model_name:
+        made["model"] = plan.model_name
+    return stale.stamped(made, scene.inputs.digest, request.digest)

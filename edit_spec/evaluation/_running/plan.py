@@ -32,6 +32,7 @@ class Plan:
     baseline: str | None = None
     repetitions: int = 1
     max_parallelism: int | None = None
+    refresh: bool = False
     may_replace: bool = True
     clones: Clones | None = None
     require_clone: bool = False
@@ -56,6 +57,11 @@ class Plan:
         return self.max_parallelism or default
 
     @property
+    def needs_files(self) -> bool:
+        """Whether even an example that is loaded looks for its clone."""
+        return self.last is Stage.SCORE or self.require_clone
+
+    @property
     def model_name(self) -> str | None:
         if self.baseline:
             return f"baseline:{self.baseline}"
@@ -64,5 +70,10 @@ class Plan:
     def for_another_run(self) -> "Plan":
         """The plan that scores the stored predictions of a run to compare with."""
         return attrs.evolve(
-            self, model=None, baseline=None, provider=None, fallback_provider=self.provider
+            self,
+            model=None,
+            baseline=None,
+            refresh=False,
+            provider=None,
+            fallback_provider=self.provider,
         )

@@ -4,17 +4,17 @@ import collections
 import contextlib
 from collections.abc import Generator, Iterable
 
-from ..._files.journal import Journal
 from .asking import Asker
 from .job import Job
 from .plan import Plan
+from .saved import SavedAnswers
 
 # How many examples may wait behind one slow answer. This is what keeps memory flat.
 _MOST_WAITING = 2000
 
 
 def run_jobs(
-    jobs: Iterable[Job], plan: Plan, journal: Journal | None = None
+    jobs: Iterable[Job], plan: Plan, saved: SavedAnswers | None = None
 ) -> Generator[Job, None, None]:
     if plan.model is None:
         for job in jobs:
@@ -26,7 +26,7 @@ def run_jobs(
     waiting: collections.deque[Job] = collections.deque()
     source = iter(jobs)
     has_more = True
-    with contextlib.closing(Asker(plan.model, plan.parallelism, journal)) as asker:
+    with contextlib.closing(Asker(plan.model, plan.parallelism, saved)) as asker:
         while has_more or waiting:
             asker.collect(wait=False)
             is_hungry = asker.open_count < 2 * plan.parallelism and len(waiting) < _MOST_WAITING
@@ -42,3 +42,5 @@ def run_jobs(
                     asker.ask(question)
             else:
                 has_more = False
+    if saved:
+        saved.asked_all()

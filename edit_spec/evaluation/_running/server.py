@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import re
 import urllib.parse
 from typing import Any
 
@@ -67,12 +68,25 @@ def _is_plain_url(url: object) -> bool:
     return parts.scheme in ("http", "https") and has_host and "@" not in parts.netloc
 
 
+def address_for(server: Server, provider: Provider) -> str:
+    """The URL may be a base, or the full address that an editor's settings have."""
+    parts = urllib.parse.urlsplit(server.url)
+    base = re.sub(r"(?:/chat)?/completions\Z", "", parts.path.rstrip("/"))
+    path = "/chat/completions" if provider.is_chat else "/completions"
+    return parts._replace(path=base + path).geturl()
+
+
 def request_body(server: Server, provider: Provider, prompt: str) -> dict[str, Any]:
     body: dict[str, Any] = {
         "model": server.model,
-        "temperature": server.temperature,
-        "max_tokens": server.max_tokens or provider.max_tokens,
+        "temperature": _plain(server.temperature),
+        "max_tokens": int(server.max_tokens or provider.max_tokens),
     }
     if provider.is_chat:
         return body | {"messages": [{"role": "user", "content": prompt}]}
     return body | {"prompt": prompt} | ({"stop": list(provider.stop)} if provider.stop else {})
+
+
+def _plain(number: float) -> float:
+    """One spelling for 0 and 0.0, so that both know the same stored answers."""
+    return int(number) if float(number).is_integer() else float(number)

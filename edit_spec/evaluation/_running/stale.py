@@ -1,0 +1,122 @@
+"""What each stored result was made from, and whether that still holds.
+
+The record of it is the result's key `made_from`, which has short digests and which `ep` ignores. A
+result without one, from `ep` or an earlier release, is taken as it is.
+"""
+
+import contextlib
+from collections.abc import Mapping
+from typing import Any
+
+from ..._errors import EditSpecError
+from ..._replay.workspace import ReadFile
+from ..._spec import ExampleSpec
+from .._context import inputs as loading
+from .._context.inputs import Inputs, digest
+from .._context.scene import Scene
+from .._providers.prompts import make_prompt
+from .._providers.provider import Provider
+from .._providers.table import is_named
+from .._records import MadeFrom, Prediction, Prompt, PromptInputs, require
+
+
+def made_from(stored: object) -> Mapping[str, Any]:
+    found = stored.get("made_from") if isinstance(stored, Mapping) else None
+    return found if isinstance(found, Mapping) else {}
+
+
+def differs(stored: object, source: str, current: str) -> bool:
+    """Whether `stored` is known to have been made from something else."""
+    return made_from(stored).get(source) not in (None, current)
+
+
+def _example_digest(spec: ExampleSpec) -> str:
+    diffs = spec.uncommitted_diff, spec.uncommitted_diff_contains_edit_history, spec.edit_history
+    return digest(spec.revision, *diffs, spec.cursor_path, spec.cursor_position)
+
+
+def has_outdated_inputs(spec: ExampleSpec) -> bool:
+    stored = spec.extra.get("prompt_inputs")
+    return bool(made_from(stored)) and differs(stored, "example", _example_digest(spec))
+
+
+def awaits_clone(spec: ExampleSpec) -> bool:
+    """Whether we loaded it from its excerpt, and no prediction depends on that."""
+    is_ours = bool(made_from(spec.extra.get("prompt_inputs")).get("example"))
+    return is_ours and loading.is_excerpt_only(spec) and not spec.extra.get("predictions")
+
+
+def kept_by_loading(spec: ExampleSpec) -> dict[str, Any]:
+    """What stays of the stored `prompt_inputs` when the example is loaded again."""
+    stored = spec.extra.get("prompt_inputs")
+    return {"related_files": stored.get("related_files") if isinstance(stored, Mapping) else None}
+
+
+def current_scene(spec: ExampleSpec, read_file: ReadFile | None) -> Scene:
+    if has_outdated_inputs(spec):
+        return Scene(spec, read_file, kept_by_loading(spec))
+    return Scene(spec, read_file)
+
+
+def stamped_inputs(spec: ExampleSpec, inputs: Inputs) -> PromptInputs:
+    stored = inputs.to_dict()
+    stored["made_from"] = {"example": _example_digest(spec)}
+    return stored
+
+
+def replace_inputs(spec: ExampleSpec, inputs: Inputs) -> None:
+    """Store new inputs, and see to it that nothing made from other ones passes for current."""
+    extra = spec.extra
+    with contextlib.suppress(EditSpecError):
+        old = loading.read(extra.get("prompt_inputs")).digest
+        if old != inputs.digest:
+            extra.pop("score", None)
+            if not made_from(extra.get("prompt")):
+                extra.pop("prompt", None)
+            predictions = require(extra.get("predictions"), list[Prediction], "predictions")
+            extra["predictions"] = [
+                each if made_from(each).get("inputs") else stamped(each, old)
+                for each in predictions
+            ]
+    extra["prompt_inputs"] = stamped_inputs(spec, inputs)
+
+
+def stamped(prediction: Prediction, inputs: str, request: str | None = None) -> Prediction:
+    sources: Any = {**made_from(prediction), "inputs": inputs}
+    if request:
+        sources["request"] = request
+    prediction = prediction.copy()
+    prediction["made_from"] = sources
+    return prediction
+
+
+def _prompt_sources(scene: Scene, provider: Provider) -> MadeFrom:
+    spec = scene.spec
+    return {
+        "inputs": digest(scene.inputs.digest, provider.name),
+        "patches": digest(next(iter(spec.expected_patches), None), spec.rejected_patch),
+    }
+
+
+def new_prompt(scene: Scene, provider: Provider) -> Prompt:
+    prompt = make_prompt(scene, provider)
+    prompt["made_from"] = _prompt_sources(scene, provider)
+    return prompt
+
+
+def current_prompt(scene: Scene, provider: Provider) -> Prompt:
+    """The stored prompt as far as it holds, so that a user's own change to it is kept."""
+    if scene.spec.extra.get("prompt") is None:
+        return new_prompt(scene, provider)
+    stored: Prompt = require(scene.spec.extra["prompt"], Prompt, "prompt")
+    sources = _prompt_sources(scene, provider)
+    if not is_named(provider, stored.get("provider")) or differs(
+        stored, "inputs", sources["inputs"]
+    ):
+        return new_prompt(scene, provider)
+    if differs(stored, "patches", sources["patches"]):
+        new, stored = make_prompt(scene, provider), stored.copy()
+        stored["expected_output"] = new["expected_output"]
+        stored["rejected_output"] = new["rejected_output"]
+        stored["made_from"] = sources
+    return stored

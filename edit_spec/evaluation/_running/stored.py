@@ -1,0 +1,140 @@
+"""Read the predictions that a record has already, whether we or `ep` made them."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from typing import Any, cast
+
+from ..._errors import EditSpecError
+from ..._formats import json_text
+from ..._limits import MAX_RECORD_SIZE
+from ..._spec import ExampleSpec
+from ..._text.offsets import INLINE_CURSOR_MARKER, closed
+from .._context.region import Region
+from .._context.scene import Scene
+from .._providers.answers import CUT_OFF, parse
+from .._providers.provider import Provider
+from .._providers.table import DEFAULT, find_provider, is_named, provider_named
+from .._records import Prediction, Prompt, require, stored_list
+from . import stale
+from .plan import Plan
+from .replies import REFUSED
+
+_TOO_LARGE = "the answer is too large to store"
+# Errors that can't be seen from the stored output, so that parsing it again must keep them.
+_LASTING_ERRORS = (CUT_OFF, REFUSED, _TOO_LARGE)
+_PARSED_KEYS = ("actual_patch", "actual_cursor", "error")
+_KEPT_OF_TOO_LARGE = 2000
+_ROOM_FOR_SCORES = 2**19
+
+
+def stored_predictions(extra: Mapping[str, Any]) -> list[Prediction]:
+    return stored_list(extra, "predictions", list[Prediction])
+
+
+def choose_provider(
+    plan: Plan, extra: Mapping[str, Any], prediction: Prediction | None = None
+) -> Provider:
+    """The plan's, or the one that the prediction or else the prompt names, or the default."""
+    if plan.provider:
+        return plan.provider
+    if prediction is None:
+        prediction = next(iter(stored_predictions(extra)), Prediction())
+    name = prediction.get("provider")
+    if not name and extra.get("prompt") is not None:
+        name = require(extra["prompt"], Prompt, "prompt").get("provider")
+    fallback = plan.fallback_provider or DEFAULT
+    return provider_named(name) if name and not is_named(fallback, name) else fallback
+
+
+def parsed(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction:
+    """The prediction with a patch or an error, if it has an output to get one from."""
+    output = prediction.get("actual_output")
+    if (
+        not output
+        or prediction.get("actual_patch") is not None
+        or prediction.get("error") is not None
+    ):
+        return prediction
+    # For no edit, `ep` stores the old region and no patch.
+    if any(_is_region(output, region.old) for region in _regions(scene)):
+        return stale.stamped(prediction | {"actual_patch": ""}, scene.inputs.digest)
+    return parsed_with(scene, prediction, choose_provider(plan, scene.spec.extra, prediction))
+
+
+def parsed_again(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction | None:
+    """None if it has a patch that we could not get from its output, and that must stay."""
+    name, patch = prediction.get("provider"), prediction.get("actual_patch")
+    if not prediction.get("actual_output") or (patch is None and prediction.get("error") is None):
+        return parsed(scene, prediction, plan)
+    is_theirs = not stale.made_from(prediction).get("request")
+    is_readable = not name or find_provider(name) or (plan.provider and plan.provider.name == name)
+    if not is_readable or (patch is not None and is_theirs and _holds_region(scene, prediction)):
+        return None
+    provider = choose_provider(plan, scene.spec.extra, prediction)
+    again = parsed_with(scene, prediction, provider)
+    # `ep` has teachers with other markers than ours, and spells their names otherwise.
+    if patch is not None and "error" in again and again["provider"] != provider.name:
+        return None
+    return again
+
+
+def parsed_with(scene: Scene, prediction: Prediction, provider: Provider) -> Prediction:
+    if not (prediction.get("error") or "").startswith(_LASTING_ERRORS):
+        name = prediction.get("provider")
+        new = parse(scene, provider, prediction.get("actual_output") or "")
+        if name and find_provider(name) in (None, find_provider(provider.name)):
+            new["provider"] = name  # Its spelling stays.
+        prediction = _unparsed(prediction) | new
+    return stale.stamped(prediction, scene.inputs.digest)
+
+
+def within_limit(spec: ExampleSpec, predictions: list[Prediction], first: int) -> list[Prediction]:
+    """Fail the largest of the predictions from `first` on, until the record can be written."""
+    sizes = {
+        index: len(each.get("actual_output") or "") + len(each.get("actual_patch") or "")
+        for index, each in enumerate(predictions[first:], first)
+    }
+    predictions = predictions.copy()
+    # JSON spells a character in six bytes at most, so usual answers need no closer look.
+    while sum(sizes.values()) > _ROOM_FOR_SCORES // 6 and not _fits(spec, predictions):
+        index = max(sizes, key=sizes.__getitem__)
+        start = predictions[index].get("actual_output", "")[:_KEPT_OF_TOO_LARGE]
+        error = f"{_TOO_LARGE}, so only its start is kept"
+        predictions[index] = _unparsed(predictions[index]) | {
+            "actual_output": start,
+            "error": error,
+        }
+        del sizes[index]
+    return predictions
+
+
+def _fits(spec: ExampleSpec, predictions: list[Prediction]) -> bool:
+    try:
+        size = len(json_text.dump(spec.to_dict() | {"predictions": predictions}))
+    except EditSpecError:
+        return False
+    return size < MAX_RECORD_SIZE - _ROOM_FOR_SCORES
+
+
+def _unparsed(prediction: Prediction) -> Prediction:
+    return cast(Prediction, {k: v for k, v in prediction.items() if k not in _PARSED_KEYS})
+
+
+def _regions(scene: Scene) -> Iterator[Region]:
+    """One for each range that `ep` may have let the model edit."""
+    for span in scene.inputs.every_range():
+        yield Region(scene.inputs, (span, span))
+
+
+def _is_region(output: str, region: str) -> bool:
+    return closed(output.replace(INLINE_CURSOR_MARKER, "")) == region
+
+
+def _holds_region(scene: Scene, prediction: Prediction) -> bool:
+    """Whether the output is just the new region of the patch, as `ep` stores it."""
+    with contextlib.suppress(EditSpecError):
+        for region in _regions(scene):
+            new = region.rewritten_by(prediction["actual_patch"], scene.excerpts)
+            if new and _is_region(prediction["actual_output"], new.text):
+                return True
+    return False

@@ -1,0 +1,52 @@
+"""Means, intervals and comparisons claim no more than the scores show."""
+
+import random
+
+import pytest
+
+from edit_spec import ExampleSpec
+from edit_spec import evaluation as ev
+from edit_spec.evaluation._reports.statistics import interval
+
+
+def scored(*values, name="e", **fields):
+    scores = [{"delta_chr_f": value} for value in values]
+    return ExampleSpec(name=name, extra={"score": scores}, **fields)
+
+
+@pytest.mark.parametrize(
+    ("count", "t"), [(2, 12.706), (4, 3.182), (5, 2.776), (30, 2.045), (5001, 1.960)]
+)
+def test_the_interval_is_students(count, t):
+    values = [1, -1] + [0] * (count - 2)
+    assert interval(values)[1] / (2 / (count - 1) / count) ** 0.5 == pytest.approx(t, abs=6e-4)
+
+
+@pytest.mark.parametrize(("count", "is_normal"), [(5, True), (30, False), (300, False)])
+def test_the_interval_holds_the_true_mean_95_times_in_100(count, is_normal):
+    rng, hits = random.Random(0), 0
+    for _ in range(2000):
+        values = [
+            rng.gauss(40, 10) if is_normal else 100 * (rng.random() < 0.4) for _ in range(count)
+        ]
+        low, high = interval(values)
+        hits += low <= 40 <= high
+    assert 0.93 < hits / 2000 < 0.97
+
+
+def test_an_example_with_many_predictions_counts_once():
+    summary = ev.summarize([scored(*[100] * 100), *[scored(0)] * 9])
+    assert (summary["delta_chr_f"], round(summary["avg_delta_chr_f"], 1)) == (10, 91.7)
+    assert summary["delta_chr_f_interval"] == pytest.approx([0, 32.62], abs=0.01)
+
+
+@pytest.mark.parametrize("history", ["+a\n", ""])
+def test_the_order_of_namesakes_changes_no_comparison(history):
+    run = [scored(100, edit_history=history), scored(0)]
+    found = ev.compare(run, run[::-1])
+    assert (found["pairs"], found["better"], found["worse"]) == (2, [], [])
+
+
+def test_an_example_that_differs_between_runs_is_counted_and_not_paired():
+    found = ev.compare([scored(100, expected_patches=["+a\n"])], [scored(0)])
+    assert (found["pairs"], found["changed"], found["only_in_other_run"]) == (0, ["e"], [])
