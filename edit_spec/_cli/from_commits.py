@@ -7,9 +7,13 @@ from collections.abc import Iterator
 
 from .._errors import EditSpecError
 from .._formats.names import zed_spelling
+from .._git.clone import Clone
+from .._git.history import Span, is_empty
 from .._spec import ExampleSpec
-from .._text.display import plural
-from ..datasets._commits import Skipped, walk
+from .._text.display import plural, quote
+from ..datasets._commits import Recipe, chosen_kinds, walk
+from ..datasets._edits import Skipped
+from ..datasets._mix import KINDS
 from .streams import Item, Output, add_output, whole_number
 from .terminal import Progress, note
 
@@ -26,6 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_output(parser)
     add("--limit", type=whole_number, metavar="N", help="stop after N examples")
     add("--url", help="the repository's URL (default: that of the remote)")
+    add("--mix", action="store_true", help="make a fair benchmark, of four kinds of moment")
+    add("--kind", action="append", choices=KINDS, help="keep to this kind; it implies --mix")
+    add("--seed", type=int, default=0, metavar="N", help="of the choices of --mix (default: 0)")
+    add("--since", metavar="DATE", help="only commits from this date on")
+    add("--until", metavar="DATE", help="only commits up to this date")
     parser.set_defaults(pathspec=[])
 
 
@@ -33,9 +42,11 @@ def run(options: argparse.Namespace) -> int:
     output = Output(options)
     skipped: collections.Counter[Skipped] = collections.Counter()
     urls = set()
+    span = Span(options.range, options.pathspec, options.since, options.until)
+    recipe = Recipe(span, options.url, chosen_kinds(options.mix, options.kind), options.seed)
 
     def items() -> Iterator[Item]:
-        results = walk(".", options.range, options.pathspec, options.url)
+        results = walk(".", recipe)
         for result in results if output.is_terminal else Progress.of(results, "commit"):
             if isinstance(result, ExampleSpec):
                 try:
@@ -46,13 +57,25 @@ def run(options: argparse.Namespace) -> int:
             else:
                 skipped[result] += 1
 
+        if not urls:
+            _explain_none(span)
+
     try:
         output.write(itertools.islice(items(), options.limit), lambda: True)
     finally:
         for (kind, reason), count in skipped.most_common():
             note(f"skipped {plural(count, kind)}: {reason}")
     output.report()
+    if urls and not recipe.kinds:
+        note("to choose between models, add --mix: here the cursor gives each edit away")
     for url in urls:
         if not zed_spelling(url):
             note(f"Zed can't fetch {url}, so `check` will warn: --url gives another")
     return 0
+
+
+def _explain_none(span: Span) -> None:
+    note("no commit gave an example")
+    for path in span.paths:
+        if is_empty(Clone("."), Span(span.revisions, [path])):
+            note(f"no commit touches {quote(path)}")

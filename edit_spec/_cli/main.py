@@ -30,6 +30,7 @@ _COMMANDS = {
     "predict": ("steps", "add a model's predictions"),
     "parse-output": ("steps", "read each stored output again"),
     "score": ("steps", "add the scores of the predictions"),
+    "distill": ("steps", "make the predictions the expected patches"),
     "eval": ("eval", "score predictions, and report"),
 }
 

@@ -26,6 +26,7 @@ _THREE_WAYS = (
 _NOTICES = {
     Notice.REUSED_ANSWER: ("stored answer", "reused {}; --refresh asks the model again"),
     Notice.DROPPED_CONTEXT: ("example", "dropped the stale context of {}"),
+    Notice.LEFT_OUT: ("example", "left out {} with no valid prediction"),
     Notice.LEFT_ALONE: ("prediction", "left {} alone, whose output is not in a format of ours"),
 }
 
@@ -153,13 +154,15 @@ class Session:
     def _items(
         self, jobs: Iterable[Job], observe: Callable[[Job], None] | None, writes: bool
     ) -> Iterator[Item]:
-        keeps = self.options.failed in (None, "keep")
+        # An example that could not be distilled must not pass for one that was.
+        keeps = (self.options.failed or ("skip" if self.plan.distills else "keep")) == "keep"
         for job in jobs:
             self.notices.update(job.notices)
             if observe:
                 observe(job)
             yield from job.source.left
-            if writes and (item := self._item(job) if keeps or not job.error else None):
+            is_wanted = (keeps or not job.error) and not job.notices[Notice.LEFT_OUT]
+            if writes and is_wanted and (item := self._item(job)):
                 self._resumption.add_to_output(job)
                 yield item
             elif self.options.in_place:

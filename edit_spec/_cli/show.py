@@ -75,6 +75,8 @@ class _View:
     def _prediction(self, prediction: dict[str, Any], score: dict[str, Any]) -> Iterator[str]:
         if isinstance(value := score.get("delta_chr_f"), int | float):
             facts = [f"delta chrF {value:.1f}"]
+            if isinstance(progress := score.get("edit_progress"), int | float):
+                facts.insert(0, f"edit progress {progress:.1f}")
             for key, title in (
                 ("exact_match", "exact match"),
                 ("cursor_exact_match", "exact cursor"),

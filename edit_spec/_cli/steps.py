@@ -1,4 +1,4 @@
-"""`load-project`, `format-prompt`, `predict`, `parse-output` and `score`, which `eval` extends."""
+"""The commands from `load-project` to `score`, which `eval` extends."""
 
 import argparse
 import contextlib
@@ -23,6 +23,7 @@ _LAST_STAGES = {
     "format-prompt": Stage.PROMPT,
     "predict": Stage.PARSE,
     "parse-output": Stage.PARSE,
+    "distill": Stage.PARSE,
     "score": Stage.SCORE,
     "eval": Stage.SCORE,
 }
@@ -37,7 +38,8 @@ def number(text: str) -> float:
 
 def add_arguments(parser: argparse.ArgumentParser, output: str = "standard output") -> None:
     add, last = parser.add_argument, _LAST_STAGES[parser.get_default("command")]
-    failed = "write an example that could not be run, or leave it out (default: keep)"
+    default = "skip" if parser.get_default("command") == "distill" else "keep"
+    failed = f"write an example that could not be run, or leave it out (default: {default})"
     add_streams(parser, failed, output)
     add_checkouts(parser)
     # A command takes these two even where they do nothing, and then does not list them.
@@ -97,6 +99,7 @@ def make_plan(options: argparse.Namespace, clones: Clones | None) -> Plan:
         return Plan(
             last=_LAST_STAGES[options.command],
             parses_again=options.command == "parse-output",
+            distills=options.command == "distill",
             provider=None if options.provider is None else provider_named(options.provider),
             model=_server(options),
             baseline=options.baseline,

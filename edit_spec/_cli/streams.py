@@ -66,6 +66,7 @@ def add_streams(
     add("--offset", type=whole_number, default=0, metavar="N", help="first, skip N examples")
     add("--name", default="", metavar="TEXT", help="then keep those with TEXT in their name")
     add("--repo", default="", metavar="TEXT", help="and those with TEXT in their repository URL")
+    add("--tag", action="append", default=[], help="and those with this tag, or any such")
     add(
         "--max-duplicates",
         type=counting_number,
@@ -153,7 +154,9 @@ class Output:
 
 class Input:
     def __init__(self, options: argparse.Namespace, output: Output) -> None:
-        self.filters = Filters(options.offset, options.name, options.repo, options.limit)
+        self.filters = Filters(
+            options.offset, options.name, options.repo, tuple(options.tag), options.limit
+        )
         self._max_duplicates: int | None = options.max_duplicates
         # Listed first, or the output could turn up among its own inputs.
         self._files = list(_without_output(find_files(options.inputs), output.descriptor))
@@ -169,12 +172,19 @@ class Input:
         counted = Progress.of(entries, "example") if shows_progress else entries
         if self._max_duplicates is None:
             return select(counted, self.filters, use, fail)
-        from ..datasets._duplicates import thin  # See docs/performance.md on start-up.
+        from ..datasets._duplicates import (
+            Likeness,
+            likeness_of,
+            thin,
+        )  # See docs/performance.md on start-up.
 
-        pairs: Iterator[tuple[str | None, _Result]] = select(
+        pairs: Iterator[tuple[Likeness | None, _Result]] = select(
             counted,
             self.filters._replace(limit=None),
-            lambda entry, record: (record["cursor_position"], use(entry, record)),
+            lambda entry, record: (
+                likeness_of(record["cursor_position"], record["expected_patches"]),
+                use(entry, record),
+            ),
             lambda entry, error: None if (kept := fail(entry, error)) is None else (None, kept),
         )
         thinned = thin(

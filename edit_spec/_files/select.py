@@ -17,6 +17,7 @@ class Filters(NamedTuple):
     offset: int = 0
     name: str = ""
     repo: str = ""
+    tags: tuple[str, ...] = ()  # Any one will do.
     limit: int | None = None
 
 
@@ -27,13 +28,15 @@ def select(
     fail: Callable[[Entry, EditSpecError], _Result | None],
 ) -> Iterator[_Result]:
     """What `use` makes of each chosen record. `fail` may raise, or give something in its place."""
-    offset, name, repo, limit = filters
+    offset, name, repo, tags, limit = filters
 
     def results() -> Iterator[_Result]:
         for entry in itertools.islice(entries, offset, None):
             try:
                 record = entry.record()
                 if name not in record["name"] or repo not in record["repository_url"]:
+                    continue
+                if tags and not any(tag in tags for tag in record.get("tags", ())):
                     continue
                 result: _Result | None = use(entry, record)
             except EditSpecError as error:

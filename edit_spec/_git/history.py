@@ -1,5 +1,6 @@
 """A clone's commits and what each changed, from git's plumbing, which no diff setting affects."""
 
+import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
@@ -10,6 +11,8 @@ from . import process
 from .changes import RAW, RawEntry, parse_raw
 from .clone import Clone
 
+_RENAMES = ("-M", "-l200")
+
 
 class Commit(NamedTuple):
     hash: str
@@ -18,14 +21,44 @@ class Commit(NamedTuple):
     entries: list[RawEntry]
 
 
-def commits(clone: Clone, revisions: str, paths: Sequence[str]) -> Iterator[Commit]:
-    """Newest first. With `paths`, only the commits and the changes that touch them."""
-    walk = ("--full-history", "--end-of-options", revisions, "--", *paths)
+class Span(NamedTuple):
+    """Which commits: git's range, paths and dates."""
+
+    revisions: str
+    paths: Sequence[str] = ()
+    since: str | None = None
+    until: str | None = None
+
+    def arguments(self) -> list[str]:
+        dates = []
+        for flag, date, time in (
+            ("since", self.since, "00:00:00"),
+            ("until", self.until, "23:59:59"),
+        ):
+            # To a bare day git adds the present time of day, so no two runs would agree.
+            if re.fullmatch(r"[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}", str(date)):
+                dates.append(f"--{flag}={date} {time}")
+            elif date is not None:
+                dates.append(f"--{flag}={date}")
+        return [*dates, "--full-history", "--end-of-options", self.revisions, "--", *self.paths]
+
+
+def is_empty(clone: Clone, span: Span) -> bool:
     try:
-        clone.git("rev-list", "--max-count=1", *walk)
+        return not clone.git("rev-list", "--max-count=1", *span.arguments())
     except process.GitError as error:
-        raise EditSpecError(f"git can't list {quote(revisions)}: {error.message}") from None
-    compare = ("diff-tree", "--stdin", "--always", "-r", "-M", "-l200", *RAW, "--", *paths)
+        raise EditSpecError(f"git can't list {quote(span.revisions)}: {error.message}") from None
+
+
+def commits(clone: Clone, span: Span) -> Iterator[Commit]:
+    """Newest first. With paths, only the commits and the changes that touch them."""
+    if is_empty(clone, span):
+        return
+    walk = span.arguments()
+    # Finding renames reads files, and in a partial clone git would stop at the first that it lacks.
+    is_partial = bool(re.search(r"\.(?:promisor|partialclone)=", clone.git("config", "--list")))
+    renames = ("--no-renames",) if is_partial else _RENAMES
+    compare = ("diff-tree", "--stdin", "--always", "-r", *renames, *RAW, "--", *span.paths)
     with (
         process.start(clone.folder, *clone.options, "rev-list", *walk) as lister,
         process.start(clone.folder, *clone.options, *compare, stdin=lister.stdout) as differ,
@@ -33,6 +66,10 @@ def commits(clone: Clone, revisions: str, paths: Sequence[str]) -> Iterator[Comm
         try:
             assert differ.stdout
             for commit_hash, listing in _listings(differ.stdout):
+                if is_partial and " D\0" in listing and " A\0" in listing:
+                    again = ("diff-tree", "-r", *_RENAMES, *RAW, commit_hash, "--", *span.paths)
+                    with contextlib.suppress(process.GitError):
+                        listing = clone.git(*again)
                 yield _commit(commit_hash, clone.read(commit_hash), parse_raw(listing))
             if differ.wait() or lister.wait():
                 raise EditSpecError("git could not read the whole history: is the clone partial?")

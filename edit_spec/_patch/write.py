@@ -16,6 +16,13 @@ def make_patch(old: str, new: str, *, path: str | None = None, cursor: int | Non
 
     `cursor` is a UTF-8 offset in `new`. With no `path` the patch has no file header.
     """
+    return patch_between(old, new, path=path, cursor=cursor, first_row=0)
+
+
+def patch_between(
+    old: str, new: str, *, path: str | None, cursor: int | None, first_row: int
+) -> str:
+    """`make_patch` for texts that start at `first_row` of their file."""
     index = None if cursor is None else char_index(new, cursor)
     if index is not None:
         index -= new.count("\r\n", 0, index + 1)
@@ -29,7 +36,7 @@ def make_patch(old: str, new: str, *, path: str | None = None, cursor: int | Non
     if index is not None:
         runs = _with_cursor(new_lines, runs, new.count("\n", 0, index), new[:index])
     header = "" if path is None else file_header(path, path)
-    return header + shield_cr(write_hunks(old_lines, new_lines, runs))
+    return header + shield_cr(write_hunks(old_lines, new_lines, runs, first_row=first_row))
 
 
 def _with_cursor(lines: list[str], runs: list[Change], row: int, before: str) -> list[Change]:

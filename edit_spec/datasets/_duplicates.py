@@ -8,7 +8,7 @@ import heapq
 import itertools
 import struct
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from .._errors import EditSpecError, require_extra
 from .._files.spool import Spool
@@ -22,7 +22,20 @@ _SIGNATURE = struct.Struct(f"{_HASHES}I")
 _BAND_SIZE = _SIGNATURE.size // 32
 # Boilerplate puts many unlike texts in one bucket, and comparing all pairs would be quadratic.
 _MOST_COMPARED = 4
+# Past this many comparisons, and so many for each member, a cluster is thinned in a cheaper way.
+_EXACT_COMPARISONS, _EXACT_FOR_EACH = 50_000, 4
 _Value = TypeVar("_Value")
+
+
+class Likeness(NamedTuple):
+    """What examples are compared by. One that expects no edit is unlike all that expect one."""
+
+    text: str
+    expects_edit: bool
+
+
+def likeness_of(cursor_position: str, expected_patches: Iterable[str]) -> Likeness:
+    return Likeness(cursor_position, any(patch.strip() for patch in expected_patches))
 
 
 def deduplicate(specs: Iterable[ExampleSpec], max_duplicates: int = 1) -> list[ExampleSpec]:
@@ -30,12 +43,16 @@ def deduplicate(specs: Iterable[ExampleSpec], max_duplicates: int = 1) -> list[E
     if not isinstance(max_duplicates, int) or max_duplicates < 1:
         raise EditSpecError(f"max_duplicates must be a whole number from 1, not {max_duplicates!r}")
     signatures = _Signatures()
-    distinct = [spec for spec in specs if signatures.add(spec.cursor_position)]
+    distinct = [
+        spec
+        for spec in specs
+        if signatures.add(likeness_of(spec.cursor_position, spec.expected_patches))
+    ]
     return list(itertools.compress(distinct, signatures.choose(max_duplicates)))
 
 
 def thin(
-    pairs: Iterable[tuple[str | None, _Value]], most: int, report: Callable[[int], object]
+    pairs: Iterable[tuple[Likeness | None, _Value]], most: int, report: Callable[[int], object]
 ) -> Iterator[_Value]:
     """Values wait on disk while their texts are compared. One with no text always stays."""
     signatures, dropped = _Signatures(), 0
@@ -60,14 +77,16 @@ class _Signatures:
         self._new_hash = RMinHash
         self._seen: set[bytes] = set()
         self._signatures: list[bytes] = []
+        self._expect_edits = bytearray()
 
-    def add(self, text: str) -> bool:
+    def add(self, likeness: Likeness) -> bool:
         """Gives whether the text is new. If not, it is not added."""
-        data = text.encode(errors="backslashreplace")
-        digest = hashlib.blake2b(data, digest_size=16).digest()
+        data = likeness.text.encode(errors="backslashreplace")
+        digest = hashlib.blake2b(data, digest_size=16).digest() + bytes([likeness.expects_edit])
         if digest in self._seen:
             return False
         self._seen.add(digest)
+        self._expect_edits.append(likeness.expects_edit)
         tokens = visible_tokens(data.decode())
         grams = zip(*[tokens[start:] for start in range(_GRAM)], strict=False)
         minhash = self._new_hash(_HASHES, _SEED)
@@ -122,17 +141,41 @@ class _Signatures:
             }
             for index in itertools.compress(itertools.count(), map(buckets.__contains__, bands)):
                 buckets[bands[index]].append(index)
-            yield from buckets.values()
+            for bucket in buckets.values():
+                yield [index for index in bucket if self._expect_edits[index]]
+                yield [index for index in bucket if not self._expect_edits[index]]
 
     def _least_alike(self, cluster: list[int], most: int) -> list[int]:
         kept = cluster[:1]
         # A member's likeness to those kept only grows, so it is updated only when it comes up.
         heap = [(0, index, 0) for index in cluster[1:]]
+        budget = _EXACT_COMPARISONS + _EXACT_FOR_EACH * len(cluster)
         while len(kept) < most:
+            if budget < 0:
+                return self._least_covered(kept, [index for _, index, _ in heap], most)
             likeness, index, compared = heapq.heappop(heap)
             if compared == len(kept):
                 kept.append(index)
             else:
+                budget -= len(kept) - compared
                 newest = max(self._agreement(index, other) for other in kept[compared:])
                 heapq.heappush(heap, (max(likeness, newest), index, len(kept)))
+        return kept
+
+    def _least_covered(self, kept: list[int], others: list[int], most: int) -> list[int]:
+        """Likeness is now how many of a member's hashes any kept one has, however many are kept."""
+
+        def hashes(index: int) -> tuple[int, ...]:
+            return _SIGNATURE.unpack(self._signatures[index])
+
+        covered = {value for index in kept for value in hashes(index)}
+        heap = [(0, index) for index in sorted(others)]
+        while len(kept) < most:
+            last_seen, index = heapq.heappop(heap)
+            likeness = _HASHES - len(set(hashes(index)) - covered)
+            if likeness == last_seen:
+                kept.append(index)
+                covered.update(hashes(index))
+            else:
+                heapq.heappush(heap, (likeness, index))
         return kept

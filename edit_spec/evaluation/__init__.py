@@ -6,6 +6,7 @@ _require_extra("eval", "evaluation", "rapidfuzz", "requests", "jinja2")
 
 from ._api import (  # noqa: E402
     compare,
+    distill,
     evaluate,
     format_prompt,
     load_project,
@@ -15,6 +16,7 @@ from ._api import (  # noqa: E402
     write_report,
 )
 from ._metrics.chrf import delta_chr_f  # noqa: E402
+from ._metrics.progress import edit_progress  # noqa: E402
 from ._records import Prediction, Prompt, PromptInputs, Score, Summary  # noqa: E402
 from ._running.server import Server, ServerError  # noqa: E402
 
@@ -28,6 +30,8 @@ __all__ = [
     "Summary",
     "compare",
     "delta_chr_f",
+    "distill",
+    "edit_progress",
     "evaluate",
     "format_prompt",
     "load_project",

@@ -24,8 +24,8 @@ from ._records import Prediction, Prompt, PromptInputs, Score, Summary, require
 from ._reports.comparison import Comparison
 from ._reports.results import Results
 from ._running import stale
-from ._running.job import Job
-from ._running.plan import Model, Plan
+from ._running.job import Job, Notice
+from ._running.plan import Model, Plan, Stage
 from ._running.pool import run_jobs
 from ._running.saved import SavedAnswers
 from ._running.stored import choose_provider, parsed
@@ -119,6 +119,19 @@ def evaluate(
                 yield job.spec
 
     return results()
+
+
+def distill(scored: Iterable[ExampleSpec]) -> Iterator[ExampleSpec]:
+    """Lazily give each example with its valid predictions as its expected patches.
+
+    One that has none is left out, and so, with a warning, is one that can't be run.
+    """
+    for job in run_jobs(map(Job, scored), Plan(last=Stage.PARSE, distills=True)):
+        assert job.spec
+        if job.error:
+            _tell(None, "left out", job.spec, job.error)
+        elif not job.notices[Notice.LEFT_OUT]:
+            yield job.spec
 
 
 def summarize(specs: Scored) -> Summary:

@@ -11,11 +11,7 @@ from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from .._errors import ParseError
 from .._formats.record import wrong_type
-
-
-class Range(TypedDict):
-    start: int
-    end: int
+from .._text.ranges import Range
 
 
 class Event(TypedDict):
@@ -107,6 +103,10 @@ class Score(TypedDict, total=False):
     delta_chr_f_beta: float
     exact_match: bool
     expected_index: int
+    edit_progress: float
+    expects_edit: bool
+    offers_edit: bool
+    place: str
     braces_disbalance: int
     exact_lines_tp: int
     exact_lines_fp: int
@@ -133,6 +133,16 @@ class Floor(TypedDict, total=False):
     """What predicting no edit scores."""
 
     delta_chr_f: float
+    edit_progress: float
+
+
+class Slice(TypedDict, total=False):
+    """The examples that share a tag, a language or a place."""
+
+    examples: int
+    delta_chr_f: float
+    edit_progress: float
+    exact_match_rate: float
 
 
 class Summary(TypedDict, total=False):
@@ -174,6 +184,13 @@ class Summary(TypedDict, total=False):
     excerpt_only_examples: int
     delta_chr_f: float
     delta_chr_f_interval: list[float]
+    edit_progress: float
+    edit_progress_interval: list[float]
+    no_edit: Floor
+    offer_rate: float
+    noise_rate: float
+    offer_precision: float
+    slices: dict[str, dict[str, Slice]]
 
 
 def require(value: Any, shape: Any, path: str) -> Any:

@@ -2,7 +2,6 @@
 
 import json
 import random
-import subprocess
 
 from datasketch import MinHash, MinHashLSH
 
@@ -11,14 +10,15 @@ from edit_spec._text.tokens import visible_tokens
 
 from ..support.data import COMMAND, URL
 from ..support.generated import Case, code, edited
-from ..support.repository import git
-from .measure import compare, dataset, peak_memory, process, seconds
+from ..support.repository import import_history
+from .measure import compare, dataset, peak_memory, process
 
 
 def report(folder):
     print("Datasets")
     from_commits(folder / "history")
     beside_datasketch()
+    one_large_cluster()
     rng = random.Random(0)
     shared = code(rng, 30)
     for title, text in (
@@ -38,21 +38,32 @@ def report(folder):
 def from_commits(clone, count=1000):
     rng = random.Random(0)
     files = {f"src/f{n}.py": code(rng, 1000) for n in range(20)}
-    script = []
-    for number in range(count + 1):
-        script.append("commit refs/heads/main\n")
-        script.append("committer test <test@example.invalid> 0 +0000\ndata 1\nx\n")
-        for path in rng.sample(sorted(files), 3) if number else files:
-            files[path] = edited(rng, files[path], rng.randrange(900))
-            script.append(f"M 644 inline {path}\ndata {len(files[path])}\n{files[path]}\n")
-    git(clone.parent, "init", "-q", clone)
-    subprocess.run(
-        ["git", "-C", clone, "fast-import", "--quiet"], input="".join(script).encode(), check=True
+
+    def changed(paths):
+        files.update({path: edited(rng, files[path], rng.randrange(900)) for path in paths})
+        return {path: files[path] for path in paths}
+
+    first = changed(list(files))
+    import_history(clone, [first, *(changed(rng.sample(sorted(files), 3)) for _ in range(count))])
+
+    def walk(**options):
+        return lambda: list(datasets.from_commits(clone, "main", url=URL, **options))
+
+    time_taken, ratio = compare(3, walk(), walk(mix=True))
+    print(f"  from_commits: {count / time_taken:.0f} commits a second; mix: {1 / ratio:.2f}x that")
+
+
+def one_large_cluster():
+    rng = random.Random(0)
+    shared = code(rng, 30)
+    specs = [ExampleSpec(cursor_position=shared + code(rng, 2)) for _ in range(20_000)]
+    jobs = (lambda most=most: datasets.deduplicate(specs, most) for most in (1, 100, 10_000))
+    _, *ratios = compare(1, *jobs)
+    print(
+        "  one cluster of 20,000, keeping 100 and 10,000: {:.1f}x and {:.1f}x keeping 1".format(
+            *ratios
+        )
     )
-    made = []
-    time_taken = seconds(lambda: made.extend(datasets.from_commits(clone, "main", url=URL)))
-    rate = count / time_taken
-    print(f"  from_commits: {rate:.0f} commits a second; {len(made)} of {count} gave one")
 
 
 def beside_datasketch():

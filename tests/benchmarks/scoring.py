@@ -65,6 +65,11 @@ def beside_zed(cases, lines):
             for module in (ev, zeta_bindings)
         ),
     )
+    show(
+        "edit_progress, beside that",
+        lambda: [ev.edit_progress(*each) for each in texts],
+        lambda: [zeta_bindings.delta_chr_f(*each) for each in texts],
+    )
     for count in (1, 8):
         specs = [predicted(case, count) for case in cases]
         records = [spec.to_dict() for spec in specs]

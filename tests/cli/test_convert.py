@@ -150,3 +150,8 @@ def test_wrong_usage_is_status_2(cli, arguments, message):
     run = cli("convert", *arguments.split())
     assert (run.status, os.listdir()) == (2, ["a.md"])
     assert message in run.err
+
+
+def test_any_of_the_tags_keeps_an_example(cli):
+    records = json_lines(*(RECORD | {"tags": tags} for tags in (["a"], ["ab"], [], ["c", "b"])))
+    assert cli("convert", "-", "--tag", "a", "--tag", "b", stdin=records).out.count("\n") == 2

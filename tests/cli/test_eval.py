@@ -65,9 +65,8 @@ def test_the_report_and_the_summary(cli):
         "Delta chrF 91.7 (rough 95% interval 79.7 to 100.0); predicting no edit scores 0.0"
         in run.out
     )
-    assert (
-        "t\\x1b   91.7  24 examples\n1 prediction failed; 1 example unscored; 24 loaded" in run.out
-    )
+    assert "Edit progress 87.5 (rough 95% interval 68.6 to 100.0)" in run.out
+    assert "1 prediction failed; 1 example unscored; 24 loaded" in run.out
     assert read("out.jsonl").endswith("\n{bad\n")
     summary = json.loads(read("s.json"))
     assert summary.pop("scorer") == cli("--version").out.strip()
@@ -151,7 +150,10 @@ def test_a_clone_gives_the_whole_file(cli, monkeypatch, option):
 def test_show_has_the_predictions_and_their_scores(cli):
     scored = cli("score", "-", stdin=run_of(RIGHT, "-nowhere\n")).out
     shown = cli("show", "-", stdin=scored).out
-    assert "Prediction 1 of 1\n  delta chrF 100.0, exact match, kept rate 100%" in shown
+    assert (
+        "Prediction 1 of 1\n  edit progress 100.0, delta chrF 100.0, exact match, kept rate 100%"
+        in shown
+    )
     assert "! the patch does not apply" in shown
 
 
@@ -237,3 +239,9 @@ def test_in_place_a_filter_only_chooses_what_is_worked_on(cli, name, choice, cho
     assert cli("eval", name, "-i", *choice).status == 0
     found = [(spec.name, "score" in spec.extra) for spec in read_examples(name)]
     assert found == [(f"e{n}", n in chosen) for n in range(3)]
+
+
+def test_only_slices_that_differ_are_printed(cli):
+    run = cli("eval", "-", stdin=run_of(RIGHT, tags=["t\x1b"]) + run_of(WRONG, tags=["u"]))
+    assert re.search(r"t\\x1b +100.0 +100.0 +100% +1\nu +0.0", run.out)
+    assert "By language" not in run.out

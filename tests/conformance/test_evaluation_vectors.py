@@ -44,3 +44,9 @@ def assert_outputs_read(spec, provider, outputs):
 @vectors("answers")
 def test_answer(case):
     assert_outputs_read(ExampleSpec.from_dict(case["spec"]), case["provider"], case["outputs"])
+
+
+@vectors("progress")
+def test_progress(case):
+    texts = case["original"], case["expected"], case["actual"]
+    assert ev.edit_progress(*texts) == pytest.approx(case["edit_progress"])

@@ -8,6 +8,7 @@ import pytest
 from edit_spec import ExampleSpec, datasets
 
 from ..support.data import RECORD, json_lines, write
+from ..support.generated import code
 
 
 def words(rng, count):
@@ -65,3 +66,26 @@ def test_the_filter_comes_after_the_name_and_before_the_limit(cli, command):
     )
     assert [json.loads(line)["name"] for line in run.out.splitlines()] == ["e1", "e3"]
     assert "left out 1 duplicate\n" in run.err
+
+
+@pytest.mark.parametrize("ending", ["", "more\n"])
+def test_an_examples_no_edit_twin_stays(cli, ending):
+    text = code(random.Random(0), 30) + "<|user_cursor|>"
+    records = [
+        RECORD | {"cursor_position": text},
+        RECORD | {"cursor_position": text + ending, "expected_patches": [""]},
+        RECORD | {"cursor_position": text + ending, "expected_patches": []},
+    ]
+    assert (
+        cli("convert", "-", "--max-duplicates", 1, stdin=json_lines(*records)).out.count("\n") == 2
+    )
+    assert len(datasets.deduplicate(map(ExampleSpec.from_dict, records))) == 2
+
+
+def test_keeping_many_of_a_large_cluster_still_leaves_out_the_most_alike():
+    rng = random.Random(0)
+    shared = code(rng, 30)
+    texts = [shared + code(rng, 8) for _ in range(500)]
+    specs = [ExampleSpec(cursor_position=text + end) for text in texts for end in ("", " ")]
+    kept = datasets.deduplicate(specs, 450)
+    assert len({spec.cursor_position.rstrip() for spec in kept}) == len(kept) == 450

@@ -61,8 +61,9 @@ def run_script(name):
     assert done.returncode == 0, done.stderr.decode()
 
 
-def test_scoring():
-    run_script("scoring-api.md")
+@pytest.mark.parametrize("name", ["scoring-api.md", "training.md"])
+def test_scoring(name):
+    run_script(name)
 
 
 def test_datasets_and_dask():
@@ -75,6 +76,7 @@ def test_no_other_page_has_a_script():
     assert {page.name for page in PAGES if blocks(page, "python")} == {
         "datasets.md",
         "scoring-api.md",
+        "training.md",
     }
 
 

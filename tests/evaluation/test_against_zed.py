@@ -7,7 +7,7 @@ import pytest
 
 from edit_spec import apply_patch
 from edit_spec import evaluation as ev
-from edit_spec.evaluation._context.ranges import Rows
+from edit_spec._text.ranges import Rows
 
 from ..support.generated import WIDE_WORDS, Case, code, related_files
 

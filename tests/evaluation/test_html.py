@@ -69,7 +69,7 @@ def names(page):
 
 def test_it_sorts(page):
     assert names(page) == ["broken", HOSTILE, "near", "right"]
-    page.get_by_role("button", name="Delta chrF").click()
+    page.get_by_role("button", name="Progress").click()
     assert names(page)[:2] == ["right", "near"]
     page.get_by_role("button", name="Example").click()
     assert names(page) == [HOSTILE, "broken", "near", "right"]

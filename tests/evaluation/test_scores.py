@@ -103,7 +103,9 @@ def test_a_failed_prediction_never_beats_a_valid_one(seed, prediction):
     case.spec.expected_patches = case.spec.expected_patches[: seed % 2]
     failed = ev.score_prediction(case.spec, prediction)
     assert failed.pop("error")
-    assert failed.pop("no_edit") == ev.score_prediction(case.spec, "")["no_edit"]
+    for key in ("no_edit", "place", "expects_edit"):
+        assert failed.pop(key) == ev.score_prediction(case.spec, "")[key]
+    assert (failed.pop("edit_progress"), "offers_edit" in failed) == (-100, False)
     assert failed.pop("wrong_editable_region") is None
     assert {key for key, value in failed.items() if value} <= {
         "delta_chr_f_beta",

@@ -55,3 +55,19 @@ def serve_as(folder, url, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
     monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{Path(folder).resolve().as_uri()}.insteadOf")
     monkeypatch.setenv("GIT_CONFIG_VALUE_0", url)
+
+
+def import_history(folder, commits):
+    """A repository whose branch `main` has a commit for each dict of changed files."""
+    script = []
+    for files in commits:
+        script.append("commit refs/heads/main\n")
+        script.append("committer test <test@example.invalid> 0 +0000\ndata 1\nx\n")
+        for path, text in files.items():
+            if text is None:
+                script.append(f"D {path}\n")
+            else:
+                script.append(f"M 644 inline {path}\ndata {len(text.encode())}\n{text}\n")
+    git(Path(folder).parent, "init", "-q", Path(folder).name)
+    command = ["git", "-C", folder, "fast-import", "--quiet"]
+    subprocess.run(command, input="".join(script).encode(), check=True)

@@ -12,11 +12,10 @@ from ..._errors import EditSpecError, ParseError
 from ..._spec import ExampleSpec
 from ..._text.display import quote
 from ..._text.offsets import CursorText
-from .._records import Event, PromptInputs, Range, RelatedFile, require
-from .ranges import Rows, estimated_tokens
+from ..._text.ranges import CONTEXT_TOKENS, EDITABLE_TOKENS, Range, Rows, estimated_tokens
+from .._records import Event, PromptInputs, RelatedFile, require
 
 _EXCERPT_TOKENS = 8192
-_EDITABLE_TOKENS, _CONTEXT_TOKENS = 350, 150
 
 
 def digest(*parts: object) -> str:
@@ -45,8 +44,8 @@ class Inputs:
                 "editable_350_context_150"
             ]
         rows = Rows(self.data, self.cursor, self.syntax_ranges)
-        editable = rows.editable(_EDITABLE_TOKENS)
-        return rows.range(editable), rows.range(rows.context(editable, _CONTEXT_TOKENS))
+        editable = rows.editable(EDITABLE_TOKENS)
+        return rows.range(editable), rows.range(rows.context(editable, CONTEXT_TOKENS))
 
     @functools.cached_property
     def digest(self) -> str:

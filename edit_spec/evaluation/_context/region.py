@@ -10,7 +10,8 @@ from ..._text.offsets import (
     shield_cr,
     utf8_length,
 )
-from .._records import Prediction, Range
+from ..._text.ranges import Range
+from .._records import Prediction
 from .inputs import Inputs, character_start
 from .scene import Files
 
@@ -68,6 +69,23 @@ class Region:
         new = closed(head + tail.replace(cursor_marker, ""))
         if cursor_marker in new:
             raise EditSpecError("the output has a cursor marker inside another")
+        prediction: Prediction = {"actual_patch": self.patch(new)}
+        if marker:
+            edited = (self.before + new).encode()
+            if self._has_extra_lf:
+                edited = edited.removesuffix(b"\n")
+            offset = character_start(edited, utf8_length(self.before + head))
+            prediction["actual_cursor"] = {
+                "path": self.inputs.path,
+                "row": edited.count(b"\n", 0, offset),
+                "column": offset - edited.rfind(b"\n", 0, offset) - 1,
+                "offset": offset,
+                "editable_region_offset": utf8_length(head),
+            }
+        return prediction
+
+    def patch(self, new: str) -> str:
+        """From the old region to a new one, which is closed and has no marker."""
         inputs = self.inputs
         # Stored ranges need not be whole lines, and a patch has no other kind.
         lead = self.before[self.before.rfind("\n") + 1 :]
@@ -78,22 +96,7 @@ class Region:
         )
         first_row = (inputs.start_row or 0) + self.before.count("\n")
         hunks = shield_cr(unified_hunks(old_lines, new_lines, first_row=first_row))
-        prediction: Prediction = {
-            "actual_patch": hunks and file_header(inputs.path, inputs.path) + hunks
-        }
-        if marker:
-            edited = (self.before + new).encode()
-            if self._has_extra_lf:
-                edited = edited.removesuffix(b"\n")
-            offset = character_start(edited, utf8_length(self.before + head))
-            prediction["actual_cursor"] = {
-                "path": inputs.path,
-                "row": edited.count(b"\n", 0, offset),
-                "column": offset - edited.rfind(b"\n", 0, offset) - 1,
-                "offset": offset,
-                "editable_region_offset": utf8_length(head),
-            }
-        return prediction
+        return hunks and file_header(inputs.path, inputs.path) + hunks
 
 
 def with_cursor(text: CursorText[int | None]) -> str:

@@ -67,3 +67,14 @@ def removes_first_rows(edit: Edit, find_rows: Callable[[], range]) -> bool:
     if not long_runs or len(rows := find_rows()) < _TELLING_ROWS:
         return False
     return any(run.old_start <= rows[0] <= run.old_stop - _TELLING_ROWS for run in long_runs)
+
+
+def place_of(edit: Edit, row: int) -> str:
+    """Whether the change that is nearest to `row` is at it, above it or below it."""
+    last = edit.old.count("\n", 0, len(edit.old) - 1)  # If no line changes, the final LF does.
+    gaps = []
+    for start, stop in [run.rows[:2] for run in edit.runs] or [(last, last + 1)]:
+        if start <= row < stop or start == stop in (row, row + 1):
+            return "cursor"
+        gaps.append((start - row, "below") if start > row else (row - stop + 1, "above"))
+    return min(gaps)[1]

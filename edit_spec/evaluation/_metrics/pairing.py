@@ -2,6 +2,7 @@
 
 import functools
 from collections import Counter
+from collections.abc import Iterator
 
 from ..._errors import EditSpecError
 from ..._text.offsets import char_index
@@ -69,6 +70,21 @@ class Target:
                 return Edit(undone(files.buffer, event["diff"]), files.text)
         return None
 
+    @functools.cached_property
+    def expects_edit(self) -> bool | None:
+        """None if both an edit and no edit would be right."""
+        answers = {bool(edited.texts) for edited in self.expected}
+        return answers.pop() if len(answers) == 1 else None
+
+    @functools.cached_property
+    def place(self) -> str:
+        """Where the first expected patch's nearest change lies, seen from the cursor."""
+        files, inputs, wanted = self.files, self.scene.inputs, self.expected[0]
+        if files.key not in wanted.texts:
+            return "other-file" if wanted.texts else "none"
+        row = files.excerpt_row + inputs.row_of(inputs.cursor)
+        return lines.place_of(self.edit([files.key], wanted), row)
+
     def editable_rows(self) -> range:
         """The rows of the editable range, in the cursor's file."""
         inputs, top = self.scene.inputs, self.files.excerpt_row
@@ -88,6 +104,15 @@ class Pairing:
         self.chrf = chrf.compare(expected.distances, actual.distances, expected.new, actual.new)
         self.lines = lines.exact_lines(expected.lines, actual.lines)
         self.edits_cursor_file = target.files.key in made.texts
+
+    def each_comparison(self) -> Iterator[tuple[str, str, str]]:
+        """The original, expected and actual texts, for every expected patch and not only this."""
+        yield self.expected.old, self.expected.new, self.actual.new
+        for wanted in self.target.expected:
+            if wanted is not self.wanted:
+                paths = self.target.paths(wanted, self.made)
+                expected, actual = (self.target.edit(paths, each) for each in (wanted, self.made))
+                yield expected.old, expected.new, actual.new
 
     def rank(self) -> tuple[float, ...]:
         """The prediction is scored against the expected patch for which this is highest."""

@@ -5,7 +5,7 @@ from typing import Any, cast
 from ..._errors import EditSpecError
 from .._context.scene import Scene
 from .._records import Floor, Prediction, Score
-from . import chrf
+from . import chrf, progress
 from .pairing import NO_EDIT, Pairing, Target
 from .table import KEYS, METRICS, IfFailed
 
@@ -36,15 +36,20 @@ class Scorer:
 
     def _failed(self) -> dict[str, Any]:
         no_edit = _measure(Pairing(self._target, 0, NO_EDIT))
-        return {
-            key.name: no_edit[key.name] if key.if_failed is IfFailed.AS_NO_EDIT else key.if_failed
-            for key in KEYS
-            if key.if_failed is not IfFailed.ABSENT
-        }
+        score = {}
+        for key in KEYS:
+            if not isinstance(key.if_failed, IfFailed):
+                score[key.name] = key.if_failed
+            elif key.if_failed is IfFailed.AS_NO_EDIT and key.name in no_edit:
+                score[key.name] = no_edit[key.name]
+        return score
 
     def _floor(self) -> Floor:
         edits = self._target.expected_edits
-        return {"delta_chr_f": max(chrf.of_no_edit(edit, edit.distances) for edit in edits)}
+        return {
+            "delta_chr_f": max(chrf.of_no_edit(edit, edit.distances) for edit in edits),
+            "edit_progress": 0.0 if self._target.expects_edit else progress.BEST,
+        }
 
 
 def _measure(pair: Pairing) -> dict[str, Any]:

@@ -1,10 +1,11 @@
 """Every metric: how it is measured, what a failed prediction gets, and how a run sums it up."""
 
 import enum
+import itertools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from . import chrf, kept, lines
+from . import chrf, kept, lines, progress
 from .pairing import Pairing, compare_cursors
 from .reversal import reversal_ratio
 
@@ -27,7 +28,7 @@ class Key(NamedTuple):
 class Metric(NamedTuple):
     """`measure` gives a value for each key, or None to leave the key out."""
 
-    measure: Callable[[Pairing], Sequence[float | None]]
+    measure: Callable[[Pairing], Sequence[float | str | None]]
     keys: list[Key]
 
 
@@ -88,6 +89,18 @@ METRICS = [
     Metric(
         lambda pair: (pair.is_exact, pair.index),
         [Key("exact_match", False, mean="exact_match_rate"), Key("expected_index")],
+    ),
+    Metric(
+        lambda pair: [max(itertools.starmap(progress.progress, pair.each_comparison()))],
+        [Key("edit_progress", progress.WORST)],
+    ),
+    Metric(
+        lambda pair: (pair.target.expects_edit, bool(pair.made.texts), pair.target.place),
+        [
+            Key("expects_edit", IfFailed.AS_NO_EDIT),
+            Key("offers_edit", IfFailed.ABSENT),
+            Key("place", IfFailed.AS_NO_EDIT),
+        ],
     ),
     Metric(
         lambda pair: [lines.braces_disbalance(pair.actual)],

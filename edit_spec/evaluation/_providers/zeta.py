@@ -4,8 +4,8 @@ import re
 
 from ..._errors import EditSpecError
 from ..._text.offsets import ACCEPTED_MARKER, CursorText, closed, utf8_length
+from ..._text.ranges import estimated_tokens
 from .._context.inputs import Inputs
-from .._context.ranges import estimated_tokens
 from .._context.region import Region, with_cursor
 from .._records import Event, RelatedExcerpt
 from .provider import Provider

@@ -20,9 +20,21 @@ def _share(value: float) -> str:
     return {0.0: "no", 1.0: "yes"}.get(value, f"{value:.0%}")
 
 
+class Headline(NamedTuple):
+    """A metric that runs are judged by. Its best is 100."""
+
+    key: str
+    title: str
+    worst: float
+
+
+HEADLINES = [
+    Headline("edit_progress", "Edit progress", -100),
+    Headline("delta_chr_f", "Delta chrF", 0),
+]
 COLUMNS = [
+    Column("edit_progress", "Progress", "{:.1f}".format),
     Column("delta_chr_f", "Delta chrF", "{:.1f}".format),
     Column("exact_match", "Exact", _share),
     Column("cursor_exact_match", "Cursor", _share),
-    Column("kept_rate", "Kept", "{:.0%}".format),
 ]

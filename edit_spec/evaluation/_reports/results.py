@@ -27,7 +27,6 @@ class Row(NamedTuple):
     content: str  # A digest of the history, the cursor and the expected patches.
     tags: tuple[str, ...]
     values: tuple[float | None, ...]  # One for each column.
-    no_edit: float | None
     outcome: str
     why: str
 
@@ -41,7 +40,8 @@ class Row(NamedTuple):
     @property
     def rank(self) -> tuple[float, ...]:
         """Lower is worse."""
-        return self.is_scored, self.value("delta_chr_f") or 0, -OUTCOMES.index(self.outcome)
+        progress, chrf = self.value("edit_progress"), self.value("delta_chr_f")
+        return self.is_scored, progress or 0, chrf or 0, -OUTCOMES.index(self.outcome)
 
 
 class Results:
@@ -83,7 +83,6 @@ class Results:
             content=_content(spec) if spec else "",
             tags=tuple(map(sys.intern, dict.fromkeys(spec.tags))) if spec else (),
             values=tuple(mean_of_known(s.get(column.key) for s in scores) for column in COLUMNS),
-            no_edit=mean_of_known((s.get("no_edit") or {}).get("delta_chr_f") for s in scores),
             outcome="failed" if errors else _outcome(scores),
             why=why[:_LONGEST_REASON],
         )
@@ -99,17 +98,6 @@ class Results:
     def summary(self) -> Summary:
         return self._tally.summary()
 
-    def no_edit_mean(self) -> float | None:
-        return mean_of_known(row.no_edit for row in self.rows)
-
-    def by_tag(self) -> list[tuple[str, float, int]]:
-        """Each tag with its mean and its number of scored examples."""
-        scores = collections.defaultdict(list)
-        for row in self.rows:
-            for tag in row.tags if row.is_scored else ():
-                scores[tag].append(row.value("delta_chr_f"))
-        return [(tag, mean(found), len(found)) for tag, found in sorted(scores.items())]
-
 
 def _content(spec: ExampleSpec) -> str:
     return digest(spec.edit_history, spec.cursor_path, spec.cursor_position, *spec.expected_patches)
@@ -120,4 +108,7 @@ def _outcome(scores: list[Score]) -> str:
         return "unscored"
     if all(score.get("exact_match") for score in scores):
         return "exact"
-    return "partial" if any(score["delta_chr_f"] for score in scores) else "miss"
+    progress = mean_of_known(score.get("edit_progress") for score in scores)
+    if progress is None:  # An earlier release scored it.
+        progress = mean([score["delta_chr_f"] for score in scores])
+    return "partial" if progress > 0 else "miss"

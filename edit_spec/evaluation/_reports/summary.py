@@ -6,45 +6,108 @@ from typing import Any, cast
 
 from ..._spec import ExampleSpec
 from ..._text.display import plural
+from ..._text.languages import language_of
 from .._context.inputs import is_excerpt_only
 from .._metrics.chrf import BETA
 from .._metrics.table import KEYS
 from .._records import Summary
-from .statistics import interval, mean
+from .columns import HEADLINES
+from .statistics import interval, mean, mean_of_known
 
 # Zed writes these sums even for no scores.
 _ALWAYS_SUMMED = ("delta_chr_f", "exact_lines")
 
 
+class _Group:
+    """Some examples: the mean of each by each headline metric, and their exact matches."""
+
+    def __init__(self) -> None:
+        self.examples = 0
+        self.means = {headline: array.array("d") for headline in HEADLINES}
+        self.matches: collections.Counter[bool | None] = collections.Counter()
+
+    def add(self, means: list[float | None], scores: list[Any]) -> None:
+        self.examples += 1
+        for values, value in zip(self.means.values(), means, strict=True):
+            if value is not None:
+                values.append(value)
+        for score in scores:
+            self.matches[score.get("exact_match")] += 1
+
+    def figures(self) -> dict[str, Any]:
+        return {headline.key: mean(values) for headline, values in self.means.items() if values}
+
+    def as_slice(self) -> dict[str, Any]:
+        figures = {"examples": self.examples} | self.figures()
+        if judged := self.matches[True] + self.matches[False]:
+            figures["exact_match_rate"] = self.matches[True] / judged
+        return figures
+
+
+def slices_of(spec: ExampleSpec, scores: list[Any]) -> list[tuple[str, str]]:
+    """The kind and the name of each slice that an example is in."""
+    found = [("tag", tag) for tag in dict.fromkeys(spec.tags)]
+    found.append(("language", language_of(spec.cursor_path)))
+    if scores and scores[0].get("place"):
+        found.append(("place", scores[0]["place"]))
+    return found
+
+
 class Tally:
     def __init__(self) -> None:
         self._values = {key: array.array("d") for key in KEYS if key.mean or key.total}
-        self._example_means = array.array("d")
+        self._all, self._floor = _Group(), _Group()
+        self._slices: dict[tuple[str, str], _Group] = collections.defaultdict(_Group)
+        self._rates: collections.Counter[tuple[str, bool]] = collections.Counter()
         self._counts: collections.Counter[str] = collections.Counter()
 
     def add(self, spec: ExampleSpec | None, scores: list[Any]) -> None:
         self._counts["excerpt only"] += is_excerpt_only(spec)
-        if not scores:
+        if not (spec and scores):
             self._counts["unscored"] += 1
             return
-        self._example_means.append(mean([score["delta_chr_f"] for score in scores]))
+        means = [mean_of_known(score.get(each.key) for score in scores) for each in HEADLINES]
+        for group in (self._all, *map(self._slices.__getitem__, slices_of(spec, scores))):
+            group.add(means, scores)
+        floor = scores[0].get("no_edit") or {}
+        self._floor.add([floor.get(each.key) for each in HEADLINES], [])
         for score in scores:
-            self._counts["scores"] += 1
-            self._counts["failed"] += score.get("error") is not None
-            for key, values in self._values.items():
-                if (value := score.get(key.name)) is not None:
-                    values.append(value)
+            self._add_score(score)
+
+    def _add_score(self, score: Any) -> None:
+        self._counts["scores"] += 1
+        self._counts["failed"] += score.get("error") is not None
+        for key, values in self._values.items():
+            if (value := score.get(key.name)) is not None:
+                values.append(value)
+        expects, offers = score.get("expects_edit"), score.get("offers_edit")
+        if expects is True:
+            self._rates["offer_rate", offers is True] += 1
+        elif expects is False:
+            self._rates["noise_rate", offers is not False] += 1
+        if offers:
+            self._rates["offer_precision", bool(score.get("exact_match"))] += 1
 
     def summary(self) -> Summary:
         counts = self._counts
-        summary = {"total_examples": counts["scores"], "delta_chr_f_beta": BETA} | self._by_table()
+        summary: dict[str, Any] = {"total_examples": counts["scores"], "delta_chr_f_beta": BETA}
+        summary |= self._by_table()
         summary["failed_predictions"] = counts["failed"]
         summary["unscored_examples"] = counts["unscored"]
         summary["excerpt_only_examples"] = counts["excerpt only"]
-        if self._example_means:
-            summary["delta_chr_f"] = mean(self._example_means)
-        if bounds := interval(self._example_means):
-            summary["delta_chr_f_interval"] = [max(bounds[0], 0.0), min(bounds[1], 100.0)]
+        summary |= self._all.figures()
+        for headline, values in self._all.means.items():
+            if bounds := interval(values):
+                low, high = max(bounds[0], headline.worst), min(bounds[1], 100)
+                summary[f"{headline.key}_interval"] = [float(low), float(high)]
+        if floor := self._floor.figures():
+            summary["no_edit"] = floor
+        for name in ("offer_rate", "noise_rate", "offer_precision"):
+            if total := self._rates[name, True] + self._rates[name, False]:
+                summary[name] = self._rates[name, True] / total
+        summary["slices"] = {kind: {} for kind in ("tag", "language", "place")}
+        for kind, name in sorted(self._slices):
+            summary["slices"][kind][name] = self._slices[kind, name].as_slice()
         return cast(Summary, summary)
 
     def _by_table(self) -> dict[str, Any]:
@@ -72,3 +135,15 @@ def counts(summary: Summary) -> str:
         f"{plural(summary['unscored_examples'], 'example')} unscored; "
         f"{summary['excerpt_only_examples']:,} loaded from the excerpt alone"
     )
+
+
+def rates(summary: Summary) -> list[str]:
+    """The summary's shares, each as a sentence."""
+    total = plural(summary["total_examples"], "prediction")
+    sentences = {
+        "exact_match_rate": f"Exact match {{:.0%}} of {total}",
+        "offer_rate": "Where an edit is expected, {:.0%} offer one",
+        "noise_rate": "Where none is expected, {:.0%} offer one or fail",
+        "offer_precision": "Of the edits offered, {:.0%} match exactly",
+    }
+    return [text.format(summary.get(key)) for key, text in sentences.items() if key in summary]

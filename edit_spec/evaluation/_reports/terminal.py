@@ -1,13 +1,15 @@
 """The report as lines for a terminal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
-from ..._text.display import plural, printable, width
-from .columns import COLUMNS
+from ..._text.display import printable, width
+from .._records import Slice
+from .columns import COLUMNS, HEADLINES
 from .comparison import Comparison
 from .results import Results, Row
 from .statistics import interval_name
-from .summary import counts
+from .summary import counts, rates
 
 Paint = Callable[[str, str], str]  # A text and a style.
 _MOST_ROWS = 20
@@ -47,7 +49,7 @@ def _figures(row: Row, paint: Paint, verbose: bool) -> str:
     cells[0] = paint(cells[0], colour)
     if row.why:
         if not row.value("delta_chr_f"):
-            del cells[1:]
+            del cells[2:]
         is_cut = len(row.why) > _LONGEST_REASON and not verbose
         reason = row.why[:_LONGEST_REASON] + "..." if is_cut else row.why
         cells.append(f"{paint(row.outcome + ':', colour)} {printable(reason)}")
@@ -56,19 +58,29 @@ def _figures(row: Row, paint: Paint, verbose: bool) -> str:
 
 def summary_lines(results: Results, paint: Paint) -> Iterator[str]:
     summary = results.summary()
-    if summary["total_examples"]:
-        bounds = summary.get("delta_chr_f_interval")
-        kind = interval_name(sum(row.is_scored for row in results.rows))
-        interval = f" ({kind} {bounds[0]:.1f} to {bounds[1]:.1f})" if bounds else ""
-        mean = paint(f"Delta chrF {summary['delta_chr_f']:.1f}", "bold")
-        yield f"{mean}{interval}; predicting no edit scores {results.no_edit_mean():.1f}"
-        total = plural(summary["total_examples"], "prediction")
-        yield f"Exact match {summary['exact_match_rate']:.0%} of {total}"
-    tags = results.by_tag()
-    size = _widest([tag for tag, _, _ in tags])
-    for tag, score, count in tags:
-        yield f"  {_padded(tag, size)}  {score:5.1f}  {plural(count, 'example')}"
+    figures: Mapping[str, Any] = summary
+    kind = interval_name(sum(row.is_scored for row in results.rows))
+    for key, title, _ in HEADLINES:
+        if key in summary:
+            bounds = figures.get(f"{key}_interval")
+            interval = f" ({kind} {bounds[0]:.1f} to {bounds[1]:.1f})" if bounds else ""
+            mean = paint(f"{title} {figures[key]:.1f}", "bold")
+            yield f"{mean}{interval}; predicting no edit scores {figures['no_edit'][key]:.1f}"
+    yield from rates(summary)
     yield counts(summary)
+    for kind, slices in summary["slices"].items():
+        if len(slices) > 1:
+            yield ""
+            yield from _slice_lines(f"By {kind}", slices, paint)
+
+
+def _slice_lines(title: str, slices: dict[str, Slice], paint: Paint) -> Iterator[str]:
+    size = _widest([title, *slices])
+    yield paint(f"{_padded(title, size)}  Progress  Delta chrF  Exact  Examples", "bold")
+    for name, each in slices.items():
+        means = f"{each['edit_progress']:8.1f}  {each['delta_chr_f']:10.1f}"
+        counted = f"{each['exact_match_rate']:5.0%}  {each['examples']:8,}"
+        yield f"{_padded(name, size)}  {means}  {counted}"
 
 
 def comparison_lines(found: Comparison, name: str, *, verbose: bool) -> Iterator[str]:

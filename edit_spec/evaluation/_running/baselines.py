@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from ..._errors import EditSpecError
 from .._context.scene import Scene
+from .repeat import repeat_last_edit
 
 
 def _rejected(scene: Scene) -> str:
@@ -15,6 +16,7 @@ def _rejected(scene: Scene) -> str:
 # Each gives a patch.
 BASELINES: dict[str, Callable[[Scene], str]] = {
     "no-edit": lambda _: "",
+    "repeat": repeat_last_edit,
     "expected": lambda scene: next(iter(scene.spec.expected_patches), ""),
     "rejected": _rejected,
 }

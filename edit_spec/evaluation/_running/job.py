@@ -18,6 +18,7 @@ from .._providers.table import DEFAULT, is_named
 from .._records import Prediction
 from . import stale, stored
 from .baselines import BASELINES
+from .distill import distilled
 from .plan import Plan, Stage
 from .question import Question, Request
 from .replies import Answer
@@ -38,6 +39,7 @@ class Notice(enum.Enum):
     REUSED_ANSWER = enum.auto()
     DROPPED_CONTEXT = enum.auto()
     LEFT_ALONE = enum.auto()
+    LEFT_OUT = enum.auto()
 
 
 class Job:
@@ -86,7 +88,13 @@ class Job:
         if scene and not self.error and plan.last >= Stage.PARSE:
             try:
                 predictions = self._predictions(scene, plan)
-                if plan.last is Stage.SCORE:
+                if plan.distills and (taught := distilled(scene, predictions)):
+                    self.spec = taught
+                elif plan.distills:
+                    self.notices[Notice.LEFT_OUT] = 1
+                elif not predictions:
+                    raise NoPredictionError("it has no prediction")
+                elif plan.last is Stage.SCORE:
                     scorer = Scorer(scene)
                     scene.spec.extra["score"] = [scorer.score(each) for each in predictions]
             except EditSpecError as error:
@@ -157,8 +165,6 @@ class Job:
         _set_predictions(scene.spec, predictions)
         if failure:
             raise failure
-        if not predictions:
-            raise NoPredictionError("it has no prediction")
         return predictions
 
     def _read(self, scene: Scene, prediction: Prediction, plan: Plan) -> Prediction:

@@ -26,6 +26,7 @@ class Stage(enum.IntEnum):
 class Plan:
     last: Stage = Stage.SCORE
     parses_again: bool = False
+    distills: bool = False
     provider: Provider | None = None
     fallback_provider: Provider | None = None  # For a record that names none.
     model: Model | None = None
@@ -59,7 +60,7 @@ class Plan:
     @property
     def needs_files(self) -> bool:
         """Whether even an example that is loaded looks for its clone."""
-        return self.last is Stage.SCORE or self.require_clone
+        return self.last is Stage.SCORE or self.distills or self.require_clone
 
     @property
     def model_name(self) -> str | None:

@@ -3,9 +3,9 @@
 import bisect
 import itertools
 from collections.abc import Iterable
+from typing import TypedDict
 
-from .._records import Range
-
+EDITABLE_TOKENS, CONTEXT_TOKENS = 350, 150  # Those of the Zeta formats.
 RowSpan = tuple[int, int]  # The first row and the last.
 _EDITABLE_LIMITS = (150, 180, 350, 512)
 _CONTEXT_LIMITS = {
@@ -17,6 +17,11 @@ _CONTEXT_LIMITS = {
     "context_4096": (350, 4096),
     "context_8192": (350, 8192),
 }
+
+
+class Range(TypedDict):
+    start: int
+    end: int
 
 
 def estimated_tokens(size: int) -> int:

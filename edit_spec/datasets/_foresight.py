@@ -1,0 +1,116 @@
+"""Whether an edit could be foreseen from what a model is shown.
+
+The rules lean towards no. An edit that nobody could foresee only adds noise to a score.
+"""
+
+import itertools
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .._text.align import changes
+from .._text.offsets import WHITESPACE, utf8_length
+from .._text.ranges import CONTEXT_TOKENS, EDITABLE_TOKENS, Rows
+from .._text.tokens import tokens
+from ._edits import CommitEdit, Moment
+
+EVENTS_SHOWN = 6
+# A longer edit holds so many words that sharing one with it shows nothing.
+_LONGEST_TELLING_EDIT = 12
+_MOST_EXPECTED_LINES = 3
+_WORDS = re.compile(r"\w+").findall
+# No prompt format can show code with its own markers, nor a line that fills the whole budget.
+_UNSHOWABLE = re.compile(r"<\|\w+\|>|<\[(?:fim|end)|>>>>>>> UPDATED|[^\n]{3000}")
+
+
+class View(NamedTuple):
+    """The editable range as indexes of the text, and its text with the context around it."""
+
+    start: int
+    stop: int
+    shown: str
+
+    @staticmethod
+    def of(moment: Moment) -> "View | None":
+        """None if the expected edit is out of reach."""
+        data = moment.text.encode()
+        rows = Rows(data, utf8_length(moment.text[: moment.cursor]))
+        span = rows.editable(EDITABLE_TOKENS)
+        editable, context = rows.range(span), rows.range(rows.context(span, CONTEXT_TOKENS))
+        start, stop = (len(data[:at].decode()) for at in (editable["start"], editable["end"]))
+        shown = data[context["start"] : context["end"]].decode()
+        is_within = start <= moment.start <= stop and moment.stop <= stop + 1
+        return View(start, stop, shown) if is_within and not _UNSHOWABLE.search(shown) else None
+
+
+def is_substantial(old: str, new: str) -> bool:
+    """Whether more changes than white space or digits."""
+    return re.sub(r"[\s\d]+", "", old) != re.sub(r"[\s\d]+", "", new)
+
+
+def changed_tokens(edit: CommitEdit) -> tuple[set[str], set[str]]:
+    """Those that it removes, and those that it adds. One that only moves is neither."""
+    old, new = (_visible("".join(lines)) for lines in (edit.removed, edit.added))
+    runs = changes(old, new)
+    removed = {token for run in runs for token in old[run.old_start : run.old_stop]}
+    added = {token for run in runs for token in new[run.new_start : run.new_stop]}
+    return removed, added
+
+
+def follows_from(edit: CommitEdit, history: Sequence[CommitEdit]) -> bool:
+    """Whether it is short, and does nothing that one of the last edits did not do."""
+    if max(len(edit.removed), len(edit.added)) > _MOST_EXPECTED_LINES:
+        return False
+    if not is_substantial("".join(edit.removed), "".join(edit.added)):
+        return False
+    removed, added = changed_tokens(edit)
+    for earlier in history[-EVENTS_SHOWN:]:
+        if max(len(earlier.removed), len(earlier.added)) > _LONGEST_TELLING_EDIT:
+            continue
+        their_removed, their_added = changed_tokens(earlier)
+        is_same = removed <= their_removed and added <= their_added
+        if is_same and _changed_words(edit) & _changed_words(earlier) and _fits(edit, earlier):
+            return True
+    return False
+
+
+def _fits(edit: CommitEdit, earlier: CommitEdit) -> bool:
+    """New lines have no old text to go by, so they must be the same ones, in a like place."""
+    if edit.removed:
+        return True
+    is_same = _visible("".join(edit.added)) == _visible("".join(earlier.added))
+    return is_same and not earlier.removed and bool(_neighbours(edit) & _neighbours(earlier))
+
+
+def _neighbours(edit: CommitEdit) -> set[tuple[str, str]]:
+    above = edit.above.removesuffix("\n").rpartition("\n")[2]
+    sides = {"above": above.strip(), "below": edit.below.partition("\n")[0].strip()}
+    return {(side, line) for side, line in sides.items() if _WORDS(line)}
+
+
+def can_be_completed(line: str, rest: str, shown: str, history: Sequence[CommitEdit]) -> bool:
+    """Whether what is shown spells out how `line`, up to the cursor, goes on with `rest`.
+
+    Each two tokens in a row must be seen in a row. Several lines must be seen as a whole.
+    """
+    seen = [shown]
+    for earlier in history[-(EVENTS_SHOWN - 1) :]:  # The typing itself is the last event.
+        if len(earlier.added) <= 4 * _LONGEST_TELLING_EDIT:
+            seen.append("".join(earlier.added))
+    if "\n" in rest.rstrip("\n"):
+        wanted = " ".join(["", *_visible(line + rest), ""])
+        return any(wanted in " ".join(["", *_visible(text), ""]) for text in seen)
+    known = {pair for text in seen for pair in itertools.pairwise(_visible(text))}
+    whole = _visible(line + rest)
+    typed = len(_visible(line))
+    needed = list(itertools.pairwise(whole[max(typed - 1, 0) :]))
+    return bool(needed) and known.issuperset(needed)
+
+
+def _changed_words(edit: CommitEdit) -> set[str]:
+    old, new = (set(_WORDS("".join(lines))) for lines in (edit.removed, edit.added))
+    return old ^ new
+
+
+def _visible(text: str) -> list[str]:
+    return [token for token in tokens(text) if token[0] not in WHITESPACE]
