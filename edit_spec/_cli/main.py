@@ -25,6 +25,7 @@ _COMMANDS = {
     "from-commits": ("from_commits", "make examples from a clone's history"),
     "split": ("split", "divide examples among files, keeping related ones together"),
     "schema": ("schema", "print the record's JSON Schema"),
+    "providers": ("providers", "list the prompt formats, or show one"),
     "load-project": ("steps", "add what a prompt is made from"),
     "format-prompt": ("steps", "add the prompt"),
     "predict": ("steps", "add a model's predictions"),

@@ -6,13 +6,16 @@ import math
 import sys
 
 from .._errors import EditSpecError
+from .._formats import json_text
 from .._git.clones import Clones
 from .._text.display import plural, printable
 from ..evaluation import Server
-from ..evaluation._providers.table import DEFAULT, PROVIDERS, model_in, provider_named
+from ..evaluation._providers.table import DEFAULT, PROVIDERS, model_in
+from ..evaluation._providers.user_file import given_provider
 from ..evaluation._running.baselines import BASELINES
 from ..evaluation._running.job import Job, Notice
 from ..evaluation._running.plan import DEFAULT_PARALLELISM, Plan, Stage
+from ..evaluation._running.server import APIS
 from .checkouts import add_checkouts, open_clones
 from .session import open_session
 from .streams import add_streams, counting_number
@@ -36,6 +39,13 @@ def number(text: str) -> float:
     raise argparse.ArgumentTypeError(f"expected a number from 0, not {text!r}")
 
 
+def _json_value(text: str) -> object:
+    try:
+        return json_text.load(text)
+    except EditSpecError as error:
+        raise argparse.ArgumentTypeError(error.message) from None
+
+
 def add_arguments(parser: argparse.ArgumentParser, output: str = "standard output") -> None:
     add, last = parser.add_argument, _LAST_STAGES[parser.get_default("command")]
     default = "skip" if parser.get_default("command") == "distill" else "keep"
@@ -44,7 +54,8 @@ def add_arguments(parser: argparse.ArgumentParser, output: str = "standard outpu
     add_checkouts(parser)
     # A command takes these two even where they do nothing, and then does not list them.
     names = ", ".join(provider.short_name for provider in PROVIDERS)
-    about = f"the prompt format: {names} (default: the stored one, or else {DEFAULT.short_name})"
+    default = f"the stored one, or else {DEFAULT.short_name}"
+    about = f"the prompt format: {names}, or a FILE.toml (default: {default})"
     add("-p", "--provider", metavar="NAME", help=about if last > Stage.LOAD else argparse.SUPPRESS)
     about = f"requests at once (default: {DEFAULT_PARALLELISM})"
     add(
@@ -64,8 +75,11 @@ def add_arguments(parser: argparse.ArgumentParser, output: str = "standard outpu
 def _add_model(parser: argparse.ArgumentParser) -> None:
     add, source = parser.add_argument, parser.add_mutually_exclusive_group()
     source.add_argument("--baseline", choices=list(BASELINES), help="predict that, with no model")
-    source.add_argument("--url", help="ask a server with the OpenAI API, as in http://HOST/v1")
+    source.add_argument("--url", help="ask a server, as in http://HOST/v1")
     add("--model", metavar="NAME", help="the model to ask the server for")
+    add("--api", choices=APIS, default=APIS[0], help=f"the server's API (default: {APIS[0]})")
+    about = "keys to add to each request; null removes one"
+    add("--extra-body", type=_json_value, metavar="JSON", help=about)
     for flag, kind, name, default, about in [
         ("--repetitions", counting_number, "N", 1, "predictions for each example (default: 1)"),
         ("--temperature", number, "T", 0, "the model's temperature (default: 0)"),
@@ -100,7 +114,7 @@ def make_plan(options: argparse.Namespace, clones: Clones | None) -> Plan:
             last=_LAST_STAGES[options.command],
             parses_again=options.command == "parse-output",
             distills=options.command == "distill",
-            provider=None if options.provider is None else provider_named(options.provider),
+            provider=None if options.provider is None else given_provider(options.provider),
             model=_server(options),
             baseline=options.baseline,
             repetitions=options.repetitions,
@@ -111,7 +125,7 @@ def make_plan(options: argparse.Namespace, clones: Clones | None) -> Plan:
             require_clone=options.require_clone,
         )
     except EditSpecError as error:
-        raise UsageError(error.message) from None
+        raise UsageError(str(error)) from None
 
 
 def _server(options: argparse.Namespace) -> Server | None:
@@ -126,4 +140,6 @@ def _server(options: argparse.Namespace) -> Server | None:
         temperature=options.temperature,
         max_tokens=options.max_tokens,
         timeout=options.timeout,
+        api=options.api,
+        extra_body=options.extra_body,
     )

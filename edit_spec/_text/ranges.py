@@ -34,11 +34,17 @@ class Rows:
         lengths = list(map(len, data.split(b"\n")))
         self._starts = [0, *itertools.accumulate([length + 1 for length in lengths])]
         self._costs = [length // 3 or 1 for length in lengths]
-        self._cursor_row = self._row_of(cursor)
+        self.cursor_row = self._row_of(cursor)
         self._nodes = [(self._row_of(n["start"]), self._row_of(n["end"])) for n in syntax_ranges]
 
     def range(self, span: RowSpan) -> Range:
         return {"start": self._starts[span[0]], "end": self._starts[span[1] + 1] - 1}
+
+    def span(self, of: Range) -> RowSpan:
+        return self._row_of(of["start"]), self._row_of(of["end"])
+
+    def widened(self, span: RowSpan, above: int, below: int) -> RowSpan:
+        return max(span[0] - above, 0), min(span[1] + below, len(self._costs) - 1)
 
     def all_ranges(self) -> dict[str, Range]:
         editable = {limit: self.editable(limit) for limit in _EDITABLE_LIMITS}
@@ -60,7 +66,7 @@ class Rows:
 
     def grow_evenly(self, budget: int) -> tuple[RowSpan, int]:
         """The rows, and what is left of the budget."""
-        costs, first = self._costs, self._cursor_row
+        costs, first = self._costs, self.cursor_row
         last, end = first, len(costs) - 1
         budget = max(budget - costs[first], 0)
         while first or last < end:

@@ -16,10 +16,9 @@ from .._spec import ExampleSpec
 from .._text.display import quote
 from ._context.inputs import is_loaded
 from ._context.scene import Scene
-from ._metrics.scorer import Scorer
 from ._providers.answers import parse
 from ._providers.provider import Provider
-from ._providers.table import provider_named
+from ._providers.user_file import given_provider
 from ._records import Prediction, Prompt, PromptInputs, Score, Summary, require
 from ._reports.comparison import Comparison
 from ._reports.results import Results
@@ -28,6 +27,7 @@ from ._running.job import Job, Notice
 from ._running.plan import Model, Plan, Stage
 from ._running.pool import run_jobs
 from ._running.saved import SavedAnswers
+from ._running.scoring import score_all
 from ._running.stored import choose_provider, parsed
 
 OnError = Callable[[EditSpecError], object]
@@ -46,7 +46,7 @@ def load_project(spec: ExampleSpec, read_file: ReadFile | None = None) -> Prompt
 
 
 def format_prompt(
-    spec: ExampleSpec, provider: str | None = "zeta2.1", read_file: ReadFile | None = None
+    spec: ExampleSpec, provider: StrPath | None = "zeta2.1", read_file: ReadFile | None = None
 ) -> Prompt:
     """The model's input, and the expected and rejected patches as it should write them."""
     return stale.new_prompt(stale.current_scene(spec, read_file), _provider(spec, provider))
@@ -55,7 +55,7 @@ def format_prompt(
 def parse_output(
     spec: ExampleSpec,
     output: str,
-    provider: str | None = "zeta2.1",
+    provider: StrPath | None = "zeta2.1",
     read_file: ReadFile | None = None,
 ) -> Prediction:
     """The patch and the cursor that an output means, or an `error` if it can't be read."""
@@ -72,14 +72,14 @@ def score_prediction(
         prediction = {"actual_patch": prediction}
     checked = require(prediction, Prediction, "prediction")
     scene = stale.current_scene(spec, read_file)
-    return Scorer(scene).score(parsed(scene, checked, Plan()))
+    return score_all(scene, [parsed(scene, checked, plan := Plan())], plan)[0]
 
 
 def evaluate(
     specs: Iterable[ExampleSpec],
     model: Model | None = None,
     *,
-    provider: str | None = None,
+    provider: StrPath | None = None,
     clones: Clones | None = None,
     repetitions: int = 1,
     max_parallelism: int | None = None,
@@ -96,7 +96,7 @@ def evaluate(
     Answers are saved in the file `resume` as they arrive, and those that it has are not asked for.
     """
     plan = Plan(
-        provider=None if provider is None else provider_named(provider),
+        provider=None if provider is None else given_provider(provider),
         model=model,
         baseline=baseline,
         repetitions=repetitions,
@@ -159,8 +159,8 @@ def write_report(
     write_text(os.fspath(path), render(results, others, clones))
 
 
-def _provider(spec: ExampleSpec, name: str | None) -> Provider:
-    return choose_provider(Plan(), spec.extra) if name is None else provider_named(name)
+def _provider(spec: ExampleSpec, name: StrPath | None) -> Provider:
+    return choose_provider(Plan(), spec.extra) if name is None else given_provider(name)
 
 
 def _tell(on_error: OnError | None, result: str, spec: ExampleSpec, cause: EditSpecError) -> None:

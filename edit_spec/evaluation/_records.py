@@ -41,6 +41,7 @@ class MadeFrom(TypedDict, total=False):
     example: str
     inputs: str
     patches: str
+    provider_file: str
     request: str
 
 
@@ -62,6 +63,7 @@ class Prompt(TypedDict):
     """What a model is sent, and what it should and should not answer."""
 
     input: str
+    system: NotRequired[str]
     expected_output: str | None
     rejected_output: str | None
     prefill: NotRequired[str]
@@ -86,6 +88,10 @@ class Prediction(TypedDict, total=False):
     error: str
     provider: str
     model: str
+    latency_ms: float
+    prompt_tokens: int
+    completion_tokens: int
+    requests_at_once: int
     cumulative_logprob: float
     avg_logprob: float
     made_from: MadeFrom
@@ -126,6 +132,7 @@ class Score(TypedDict, total=False):
     cumulative_logprob: float
     avg_logprob: float
     no_edit: "Floor"
+    out_of_reach: bool
     error: str
 
 
@@ -190,6 +197,10 @@ class Summary(TypedDict, total=False):
     offer_rate: float
     noise_rate: float
     offer_precision: float
+    unreachable_examples: int
+    latency_ms: dict[str, float]
+    avg_prompt_tokens: float
+    avg_completion_tokens: float
     slices: dict[str, dict[str, Slice]]
 
 

@@ -66,7 +66,7 @@ def test_the_report_and_the_summary(cli):
         in run.out
     )
     assert "Edit progress 87.5 (rough 95% interval 68.6 to 100.0)" in run.out
-    assert "1 prediction failed; 1 example unscored; 24 loaded" in run.out
+    assert "1 prediction failed; 1 example unscored; 0 out of reach; 24 loaded" in run.out
     assert read("out.jsonl").endswith("\n{bad\n")
     summary = json.loads(read("s.json"))
     assert summary.pop("scorer") == cli("--version").out.strip()

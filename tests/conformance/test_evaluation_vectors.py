@@ -5,7 +5,7 @@ import pytest
 from edit_spec import EditSpecError, ExampleSpec, apply_patch
 from edit_spec import evaluation as ev
 
-from ..support.data import vectors
+from ..support.data import vectors, write
 
 
 @vectors("score")
@@ -50,3 +50,14 @@ def test_answer(case):
 def test_progress(case):
     texts = case["original"], case["expected"], case["actual"]
     assert ev.edit_progress(*texts) == pytest.approx(case["edit_progress"])
+
+
+@vectors("providers")
+def test_provider(case):
+    spec, provider = ExampleSpec.from_dict(case["spec"]), case["provider"]
+    if "file" in case:
+        provider = write(f"{provider}.toml", case["file"])
+    prompt = ev.format_prompt(spec, provider)
+    assert (prompt["input"], prompt["provider"]) == (case["input"], case["provider"])
+    assert (prompt["expected_output"] is not None) == case["reachable"]
+    assert_outputs_read(spec, provider, case["outputs"])

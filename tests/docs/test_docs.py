@@ -12,7 +12,7 @@ import pytest
 import edit_spec
 from edit_spec import datasets, evaluation
 
-from ..support.data import ROOT, SAMPLES, SCRIPTS, read
+from ..support.data import ROOT, SAMPLES, SCRIPTS, read, write
 from . import rules_page
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -116,3 +116,10 @@ def test_links_lead_somewhere(page):
 
 def test_our_own_repository_is_clean(cli):
     assert cli("check", "--strict", ROOT).status == 0
+
+
+def test_the_provider_files_work(cli):
+    texts = blocks(ROOT / "docs" / "models.md", "toml")
+    assert texts
+    for text in texts:
+        assert "A right answer" in cli("providers", write("own.toml", text)).out

@@ -24,6 +24,9 @@ URL = "http://127.0.0.1:1/v1"
         {"max_tokens": 0},
         {"max_tokens": 1.5},
         {"temperature": -1},
+        {"api": "other"},
+        {"extra_body": [1]},
+        {"extra_body": {"a": float("nan")}},
     ],
     ids=str,
 )

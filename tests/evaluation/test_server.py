@@ -2,6 +2,8 @@
 
 import itertools
 import os
+import re
+import shlex
 import signal
 import socket
 import subprocess
@@ -222,7 +224,8 @@ def test_a_run_that_is_stopped_goes_on_where_it_was(cli, stop):
         assert cli(*command, "out.jsonl").status == 0
         assert len(server.requests) == 100
         cli(*command, "unbroken.jsonl")
-    assert read("out.jsonl") == read("unbroken.jsonl")
+    timed = r'"(latency_ms|requests_at_once)":[0-9]+'
+    assert re.subn(timed, "", read("out.jsonl")) == re.subn(timed, "", read("unbroken.jsonl"))
     assert sorted(os.listdir()) == ["in.jsonl", "out.jsonl", "unbroken.jsonl"]
 
 
@@ -421,3 +424,47 @@ def test_refresh_uses_no_answer_from_before_it(cli):
         for options in ([], ["--refresh"], ["--refresh"]):
             cli("predict", examples(2), *server.options, "-o", "out.jsonl", *options)
     assert len(server.requests) == 6
+
+
+def test_a_reasoning_model_is_told_how_to_be_asked(cli):
+    def respond(request):
+        for key, code in (("max_tokens", "parameter"), ("temperature", "value")):
+            if key in request:
+                return 400, {"error": {"code": f"unsupported_{code}", "param": key}}, {}
+        return completion("NO_EDITS")
+
+    with serving(respond) as server:
+        command = "eval", examples(30), *server.options, "-p", "teacher", "--extra-body"
+        run = cli(*command, '{"seed": 1}')
+        assert (run.status, run.err.count("\n")) == (1, 1)
+        assert cli(*command, shlex.split(run.err.partition("--extra-body")[2])[0]).status == 0
+    assert {"seed": 1, "max_completion_tokens": 4096}.items() <= server.requests[-1].items()
+
+
+def test_what_ollama_is_sent(cli):
+    reply = {"response": OUTPUT, "done_reason": "stop", "prompt_eval_count": 9, "eval_count": 3}
+    options = "--api", "ollama", "--extra-body", '{"options": {"seed": 1, "stop": null}}'
+    with serving(lambda _: (200, reply, {})) as server:
+        assert (
+            "9 in a prompt and 3 in an answer"
+            in cli("eval", examples(1), *server.options, *options).out
+        )
+    (sent,) = server.requests
+    assert sent["options"] == {"num_predict": 1024, "temperature": 0, "num_ctx": 16384, "seed": 1}
+    flags = [sent[key] for key in ("raw", "stream", "truncate", "shift")]
+    assert (sent["path"], flags) == ("/api/generate", [True, False, False, False])
+
+
+@pytest.mark.parametrize("odd", [None, "9", -1, True, 1.5, 1e99, [9]])
+def test_costs_survive_resuming_and_an_odd_count_costs_only_itself(cli, odd):
+    def respond(request):
+        usage = {"prompt_tokens": 10 * number(request), "completion_tokens": odd}
+        return 200, completion()[1] | {"usage": usage}, {}
+
+    with serving(lambda asked: respond(asked) if number(asked) else (400, {}, {})) as server:
+        cli(*(command := ("eval", examples(3), *server.options, "-o", "out.jsonl")))
+        server.respond = respond
+        assert "requests at once" in cli(*command).out
+    summary = ev.summarize(read_examples("out.jsonl"))
+    assert (summary["avg_prompt_tokens"], "avg_completion_tokens" in summary) == (10, False)
+    assert read("out.jsonl").count('"latency_ms"') == 3

@@ -50,3 +50,10 @@ def test_the_order_of_namesakes_changes_no_comparison(history):
 def test_an_example_that_differs_between_runs_is_counted_and_not_paired():
     found = ev.compare([scored(100, expected_patches=["+a\n"])], [scored(0)])
     assert (found["pairs"], found["changed"], found["only_in_other_run"]) == (0, ["e"], [])
+
+
+def test_the_latency_is_a_median_and_a_90th_percentile():
+    run = [scored(0) for _ in range(11)]
+    for number, spec in enumerate(run):
+        spec.extra["predictions"] = [{"latency_ms": number**2}]
+    assert ev.summarize(run)["latency_ms"] == {"p50": 25, "p90": 81}

@@ -12,6 +12,9 @@ SAMPLES = ROOT / "docs" / "examples"
 # Zed's own evals are GPL, so they are read in place where present and never copied here.
 ZED_EVALS = ROOT.parent / "shared" / "zed-evals"
 needs_zed_evals = pytest.mark.skipif(not ZED_EVALS.is_dir(), reason="Zed's evals are absent")
+# Answers of real models, recorded by the authors of cursortab.nvim. They too stay where they are.
+RECORDED = ROOT.parent / "shared" / "recorded" / "answers.jsonl"
+needs_recorded = pytest.mark.skipif(not RECORDED.exists(), reason="the recorded answers are absent")
 
 SCRIPTS = sysconfig.get_path("scripts")
 COMMAND = [sys.executable, "-m", "edit_spec"]

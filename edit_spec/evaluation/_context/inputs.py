@@ -4,7 +4,7 @@ import contextlib
 import functools
 import hashlib
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import attrs
 
@@ -16,6 +16,21 @@ from ..._text.ranges import CONTEXT_TOKENS, EDITABLE_TOKENS, Range, Rows, estima
 from .._records import Event, PromptInputs, RelatedFile, require
 
 _EXCERPT_TOKENS = 8192
+
+
+class RowCount(NamedTuple):
+    above: int
+    below: int
+
+
+class Extent(NamedTuple):
+    """How far the editable range reaches, and its context beyond that, in tokens or in rows."""
+
+    region: int | RowCount
+    context: int | RowCount
+
+
+ZETA_EXTENT = Extent(EDITABLE_TOKENS, CONTEXT_TOKENS)
 
 
 def digest(*parts: object) -> str:
@@ -35,17 +50,39 @@ class Inputs:
     related_files: list[RelatedFile] | None
     syntax_ranges: list[Range] | None
     stored_ranges: dict[str, Range] = attrs.Factory(dict)
+    _ranges: dict[Extent, tuple[Range, Range]] = attrs.field(factory=dict, init=False)
 
-    @functools.cached_property
-    def ranges(self) -> tuple[Range, Range]:
+    def ranges(self, extent: Extent = ZETA_EXTENT) -> tuple[Range, Range]:
         """The editable range and its context."""
-        if self.syntax_ranges is None:
-            return self.stored_ranges["editable_350"], self.stored_ranges[
-                "editable_350_context_150"
-            ]
-        rows = Rows(self.data, self.cursor, self.syntax_ranges)
-        editable = rows.editable(EDITABLE_TOKENS)
-        return rows.range(editable), rows.range(rows.context(editable, CONTEXT_TOKENS))
+        if extent not in self._ranges:
+            self._ranges[extent] = self._find_ranges(*extent)
+        return self._ranges[extent]
+
+    def _find_ranges(self, size: int | RowCount, further: int | RowCount) -> tuple[Range, Range]:
+        rows = Rows(self.data, self.cursor, self.syntax_ranges or ())
+        at_cursor: Range = {"start": self.cursor, "end": self.cursor}
+        if editable := self._stored_range(f"editable_{size}", at_cursor):
+            span = rows.span(editable)
+        else:
+            row = rows.cursor_row
+            span = rows.editable(size) if isinstance(size, int) else rows.widened((row, row), *size)
+            editable = rows.range(span)
+        if context := self._stored_range(f"editable_{size}_context_{further}", editable):
+            return editable, context
+        if isinstance(further, int):
+            return editable, rows.range(rows.context(span, further))
+        return editable, rows.range(rows.widened(span, *further))
+
+    def _stored_range(self, name: str, inner: Range) -> Range | None:
+        """As in Zed, stored ranges count only where there are no syntax ranges to work from."""
+        if self.syntax_ranges is not None or self.stored_ranges.get(name) is None:
+            return None
+        outer = _checked_range(self.data, self.stored_ranges, name)
+        if not outer["start"] <= inner["start"] <= inner["end"] <= outer["end"]:
+            editable, is_context, _ = name.partition("_context_")
+            held = f"excerpt_ranges.{editable}" if is_context else "cursor_offset_in_excerpt"
+            raise ParseError(f"prompt_inputs.{held} is outside prompt_inputs.excerpt_ranges.{name}")
+        return outer
 
     @functools.cached_property
     def digest(self) -> str:
@@ -152,20 +189,17 @@ def read(stored: Any) -> Inputs:
     except UnicodeEncodeError:
         raise ParseError("prompt_inputs.cursor_excerpt has a lone surrogate") from None
     _require_place(data, cursor, "cursor_offset_in_excerpt")
-    syntax, ranges = stored.get("syntax_ranges"), dict(stored["excerpt_ranges"])
+    syntax, ranges = stored.get("syntax_ranges"), stored["excerpt_ranges"]
     for index, node in enumerate(syntax or ()):
         _require_range(data, node, f"syntax_ranges[{index}]")
-    inner: Range = {"start": cursor, "end": cursor}
-    held = "cursor_offset_in_excerpt"
     for name in ("editable_350", "editable_350_context_150"):
-        key = f"excerpt_ranges.{name}"
-        outer = ranges[name] = _checked_range(data, ranges, name)
-        if syntax is None and not outer["start"] <= inner["start"] <= inner["end"] <= outer["end"]:
-            raise ParseError(f"prompt_inputs.{held} is outside prompt_inputs.{key}")
-        inner, held = outer, key
+        _checked_range(data, ranges, name)
     start_row, related = stored.get("excerpt_start_row"), stored.get("related_files")
-    path = stored["cursor_path"]
-    return Inputs(path, text, data, cursor, start_row, stored["events"], related, syntax, ranges)
+    path, events = stored["cursor_path"], stored["events"]
+    inputs = Inputs(path, text, data, cursor, start_row, events, related, syntax, ranges)
+    if syntax is None:
+        inputs.ranges()  # Finding them checks them.
+    return inputs
 
 
 def _checked_range(data: bytes, ranges: Mapping[str, Any], name: str) -> Range:

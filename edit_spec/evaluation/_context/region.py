@@ -1,6 +1,9 @@
 """The editable region, and the way between a new region and a patch."""
 
+import re
+
 from ..._errors import EditSpecError
+from ..._patch.apply import Buffer
 from ..._patch.headers import file_header
 from ..._patch.write import unified_hunks
 from ..._text.offsets import (
@@ -12,8 +15,10 @@ from ..._text.offsets import (
 )
 from ..._text.ranges import Range
 from .._records import Prediction
-from .inputs import Inputs, character_start
-from .scene import Files
+from .inputs import character_start
+from .scene import Scene
+
+_ADDS_MARKER = rf"(?m)^\+.*{re.escape(INLINE_CURSOR_MARKER)}"
 
 
 class Region:
@@ -22,10 +27,11 @@ class Region:
     `old` always ends in an LF, unless it is empty. Where the text has none there, it is given one.
     """
 
-    def __init__(self, inputs: Inputs, ranges: tuple[Range, Range] | None = None) -> None:
+    def __init__(self, scene: Scene, ranges: tuple[Range, Range] | None = None) -> None:
         """`ranges` are the editable range and its context, if not the usual ones."""
-        self.inputs = inputs
-        editable, context = ranges or inputs.ranges
+        self.scene = scene
+        self.inputs = inputs = scene.inputs
+        editable, context = ranges or inputs.ranges()
         start, end = editable["start"], editable["end"]
         self.editable = CursorText(inputs.slice(start, end), inputs.cursor - start)
         self.context_before = inputs.slice(context["start"], start)
@@ -36,8 +42,9 @@ class Region:
         if self.old != self.editable.text:
             self.after = self.after.removeprefix("\n")
 
-    def rewritten_by(self, patch: str, files: Files) -> CursorText[int | None] | None:
+    def rewritten_by(self, patch: str) -> CursorText[int | None] | None:
         """The new region, or None if the patch does not apply or is not confined to the old."""
+        files = self.scene.excerpts
         try:
             edited = files.edit(patch)
             buffer = edited.pop(files.key, files.buffer)
@@ -50,6 +57,15 @@ class Region:
             return None
         if buffer is None or buffer.ends_in_newline != files.buffer.ends_in_newline:
             return None
+        if (new := self.within(buffer)) is None:
+            return None
+        if offset is not None:
+            offset += utf8_length(buffer.bom) - utf8_length(self.before)
+            offset = offset if 0 <= offset <= utf8_length(new) else None
+        return CursorText(new, offset)
+
+    def within(self, buffer: Buffer) -> str | None:
+        """What an edited excerpt has in the region's place, or None if it differs elsewhere."""
         text = buffer.bom + buffer.text()
         if self._has_extra_lf and not self.after and buffer.lines:
             text += "\n"
@@ -58,16 +74,28 @@ class Region:
             return None
         if self._has_extra_lf and self.after:
             new += "\n"
-        if offset is not None:
-            offset += utf8_length(buffer.bom) - utf8_length(self.before)
-            offset = offset if 0 <= offset <= utf8_length(new) else None
-        return CursorText(new, offset) if new == closed(new) else None
+        return new if new == closed(new) else None
+
+    def around_cursor(self) -> tuple[str, str]:
+        """The old region before the cursor, and after it."""
+        before = self.editable.before
+        return before, self.old[len(before) :]
+
+    def between_lines(self, new: CursorText[int | None], cursor_marker: str) -> str:
+        """A new region for an answer whose closing marker starts with an LF of its own."""
+        text = with_cursor(new, cursor_marker)
+        # As in the prompt, that LF ends the last line, unless that would lose a line.
+        if not self.editable.text.endswith("\n") and closed(new.text[:-1]) == new.text:
+            return text.removesuffix("\n")
+        return text
 
     def prediction(self, written: str, cursor_marker: str) -> Prediction:
         """The patch and the cursor of a new region, as a model wrote it."""
-        head, marker, tail = written.partition(cursor_marker)
+        head, marker, tail = (
+            written.partition(cursor_marker) if cursor_marker else (written, "", "")
+        )
         new = closed(head + tail.replace(cursor_marker, ""))
-        if cursor_marker in new:
+        if cursor_marker and cursor_marker in new:
             raise EditSpecError("the output has a cursor marker inside another")
         prediction: Prediction = {"actual_patch": self.patch(new)}
         if marker:
@@ -96,8 +124,15 @@ class Region:
         )
         first_row = (inputs.start_row or 0) + self.before.count("\n")
         hunks = shield_cr(unified_hunks(old_lines, new_lines, first_row=first_row))
+        if INLINE_CURSOR_MARKER in hunks and re.search(_ADDS_MARKER, hunks):
+            raise EditSpecError(
+                f"a changed line has {INLINE_CURSOR_MARKER}, which a patch can't add"
+            )
         return hunks and file_header(inputs.path, inputs.path) + hunks
 
 
-def with_cursor(text: CursorText[int | None]) -> str:
-    return text.text if text.offset is None else text.before + INLINE_CURSOR_MARKER + text.after
+def with_cursor(text: CursorText[int | None], marker: str = INLINE_CURSOR_MARKER) -> str:
+    if text.offset is None:
+        return text.text
+    before = text.before
+    return before + marker + text.text[len(before) :]

@@ -88,7 +88,7 @@ class Target:
     def editable_rows(self) -> range:
         """The rows of the editable range, in the cursor's file."""
         inputs, top = self.scene.inputs, self.files.excerpt_row
-        editable, _ = inputs.ranges
+        editable, _ = inputs.ranges()
         first, last = inputs.row_of(editable["start"]), inputs.row_of(editable["end"])
         return range(top + first, top + last + 1)
 

@@ -8,9 +8,11 @@ import functools
 import re
 
 from ..._errors import EditSpecError
+from ..._patch.diff import Diff
 from ..._text.display import quote
-from ..._text.offsets import WHITESPACE, closed, to_lf
-from .._context.region import Region
+from ..._text.offsets import INLINE_CURSOR_MARKER, WHITESPACE, closed, to_lf
+from ..._text.ranges import Range
+from .._context.region import Region, with_cursor
 from .._context.scene import Scene
 from .._records import Prediction
 from .provider import Provider
@@ -19,6 +21,7 @@ CUT_OFF = "the output was cut off at the token limit"
 NO_EDITS = "NO_EDITS"
 SURROGATE = re.compile("[\ud800-\udfff]")
 _THINK, _END_THINK = "<think>", "</think>"
+_MOST_STOP_STRINGS = 4  # OpenAI's API takes no more.
 _COMMON_STOPS = ("<|endoftext|>", "<|im_end|>")
 _ANY_MARKER = re.compile(
     r"<<<<<<< CURRENT|>>>>>>> UPDATED|<\|(?:marker_[0-9]+|(?:user_)?cursor|user_cursor_is_here"
@@ -29,11 +32,17 @@ _FENCED = re.compile(r"\s*(`{3,})[^`\n]*\n(?:(?s:(.*))\n)??\1`*\s*")
 
 def region_for(scene: Scene, provider: Provider) -> Region:
     """It raises if the code holds a marker that would make any answer ambiguous."""
-    region = Region(scene.inputs)
-    if found := provider.ambiguous_markers.search(region.old):
-        marker = quote(found[0].strip(WHITESPACE))
-        raise EditSpecError(f"the editable range holds {marker}, a marker of {provider.name}")
+    region = Region(scene, scene.inputs.ranges(provider.extent))
+    for pattern in provider.ambiguous_markers:
+        if found := pattern.search(region.old):
+            marker = quote(found[0].strip(WHITESPACE))
+            raise EditSpecError(f"the editable range holds {marker}, a marker of {provider.name}")
     return region
+
+
+def stop_strings(region: Region, provider: Provider) -> list[str]:
+    """What a server may stop at. One that the code holds would cut a right answer short."""
+    return [stop for stop in provider.stop if stop not in region.old][-_MOST_STOP_STRINGS:]
 
 
 def parse(scene: Scene, provider: Provider, output: str, *, hit_limit: bool = False) -> Prediction:
@@ -41,11 +50,28 @@ def parse(scene: Scene, provider: Provider, output: str, *, hit_limit: bool = Fa
     region = region_for(scene, provider)
     output = storable(output)
     try:
-        new = new_region(region, provider, output, hit_limit=hit_limit)
-        prediction = region.prediction(new, provider.cursor)
+        meaning = meaning_of(region, provider, output, hit_limit=hit_limit)
+        if provider.answer == "patch":
+            prediction = _from_patch(scene, meaning, provider.cursor)
+        else:
+            prediction = region.prediction(meaning, provider.cursor)
     except EditSpecError as error:
         prediction = {"error": error.message}
     return prediction | {"actual_output": output, "provider": provider.name}
+
+
+def _from_patch(scene: Scene, patch: str, cursor: str) -> Prediction:
+    patch = patch.replace(cursor, INLINE_CURSOR_MARKER) if cursor else patch
+    diff, files = Diff(patch), scene.excerpts
+    if error := diff.refusal():
+        raise error
+    everything: Range = {"start": 0, "end": len(scene.inputs.data)}
+    whole = Region(scene, (everything, everything))
+    if new := whole.rewritten_by(patch):
+        return whole.prediction(with_cursor(new), INLINE_CURSOR_MARKER)
+    if all(files.key_of(path) == files.key for path in diff.paths()):
+        files.edited_by(patch)  # It raises with the reason.
+    return {"actual_patch": patch}  # Only the files that it is scored with can judge it.
 
 
 def storable(text: str) -> str:
@@ -53,16 +79,17 @@ def storable(text: str) -> str:
     return SURROGATE.sub("\ufffd", text)
 
 
-def new_region(region: Region, provider: Provider, output: str, *, hit_limit: bool = False) -> str:
-    """The new region that an output means, with the provider's cursor marker if it has one."""
+def meaning_of(region: Region, provider: Provider, output: str, *, hit_limit: bool = False) -> str:
+    """The new region or the patch that an output means, with the provider's cursor marker."""
     old = region.old
     answer = _without_reasoning(output, old, provider)
     if answer is None:
         raise EditSpecError(CUT_OFF if hit_limit else f"the output's {_THINK} is never closed")
     answer, has_stopped = _up_to_stop(answer, old, provider)
-    if hit_limit and not (has_stopped or (provider.ending and re.search(provider.ending, answer))):
+    is_cut_off = hit_limit and not (has_stopped or provider.uses_cut_off_answer)
+    if is_cut_off and not (provider.ending and re.search(provider.ending, answer)):
         raise EditSpecError(CUT_OFF)
-    if not answer.strip(WHITESPACE):
+    if not answer.strip(WHITESPACE) and provider.answer != "insertion":
         raise EditSpecError("the output is empty")
     if answer.strip(WHITESPACE) == NO_EDITS != provider.no_edit and NO_EDITS not in old:
         raise EditSpecError(f"the output is {NO_EDITS}, which {provider.name} does not have")
@@ -72,12 +99,15 @@ def new_region(region: Region, provider: Provider, output: str, *, hit_limit: bo
     new = provider.read(region, to_lf(answer) if has_only_crlf or "\r\n" not in old else answer)
     if provider.is_chat and not old.lstrip(WHITESPACE).startswith("```"):
         new = unfenced(new)
-    if has_only_crlf:
+    if provider.answer == "insertion":
+        before, after = region.around_cursor()
+        new = before + new + after
+    if has_only_crlf and provider.answer != "patch":
         new = closed(to_lf(new)).replace("\n", "\r\n")
         if not old.endswith("\r\n"):  # Its last line has no end of its own.
             new = new.removesuffix("\r\n")
-    for marker in _ANY_MARKER.findall(new.replace(provider.cursor, "")):
-        if marker not in old:
+    for marker in _ANY_MARKER.findall(provider.without_cursor(new)):
+        if marker not in (region.inputs.text if provider.answer == "patch" else old):
             raise EditSpecError(f"the output leaves the marker {quote(marker)} in the code")
     return new
 
@@ -117,11 +147,11 @@ def _without_reasoning(output: str, old: str, provider: Provider) -> str | None:
 
 def _up_to_stop(answer: str, old: str, provider: Provider) -> tuple[str, bool]:
     """The answer without what the model ran on to write, and whether it came to a stop."""
-    size = len(answer)
+    end = len(answer)
     for stop in _stops(provider):
         if (found := stop.search(answer)) and not stop.search(old):
-            answer = answer[: found.start()]
-    return answer, len(answer) < size
+            end = min(end, found.start())
+    return answer[:end], end < len(answer)
 
 
 @functools.lru_cache(32)

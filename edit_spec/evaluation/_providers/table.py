@@ -4,12 +4,16 @@ import re
 
 from ..._errors import EditSpecError
 from ..._text.display import quote
+from .fim import FAMILIES
+from .mercury import MERCURY
 from .provider import Provider
+from .sweep import SWEEP, SWEEP_2
 from .teacher import TEACHER
 from .zeta import ZETA_2
+from .zeta1 import ZETA_1
 from .zeta_markers import ZETA_2_1
 
-PROVIDERS = (ZETA_2_1, ZETA_2, TEACHER)
+PROVIDERS = (ZETA_2_1, ZETA_2, ZETA_1, SWEEP, SWEEP_2, MERCURY, TEACHER, *FAMILIES)
 DEFAULT = ZETA_2_1
 # `ep` may end a teacher's name with one of its formats, which are named by a month and a day.
 _FORMAT_OF_EP = r"(?i):V(?:0[1-9]|1[0-2])[0-3][0-9][A-Z0-9]*\Z"
@@ -28,7 +32,10 @@ def provider_named(name: str) -> Provider:
     known = ", ".join(
         name for each in PROVIDERS for name in dict.fromkeys([each.short_name, each.name])
     )
-    raise EditSpecError(f"there is no provider {quote(name)}; there are {known}, teacher:MODEL")
+    raise EditSpecError(
+        f"there is no provider {quote(name)}; there are {known}, teacher:MODEL, "
+        "and any FILE.toml that --provider names"
+    )
 
 
 def model_in(name: str) -> str:

@@ -36,7 +36,7 @@ If no edit is likely, write no region, and end with the word {NO_EDITS}.
 """
 
 
-def prompt(region: Region) -> str:
+def prompt(region: Region, _: str) -> str:
     inputs = region.inputs
     editable = f"{START}\n{with_cursor(region.editable)}\n{END}"
     parts = {
@@ -58,11 +58,7 @@ def _fenced(text: str) -> str:
 def write(region: Region, new: CursorText[int | None]) -> str:
     if new == (region.old, None):
         return NO_EDITS
-    text = with_cursor(new)
-    # As in the prompt, the marker's own LF ends the last line, unless that would lose a line.
-    if not region.editable.text.endswith("\n") and closed(new.text[:-1]) == new.text:
-        text = text.removesuffix("\n")
-    return f"{START}\n{text}\n{END}"
+    return f"{START}\n{region.between_lines(new, INLINE_CURSOR_MARKER)}\n{END}"
 
 
 def read(region: Region, output: str) -> str:
@@ -76,6 +72,7 @@ def read(region: Region, output: str) -> str:
 
 TEACHER = Provider(
     name="teacher",
+    models="Any chat model",
     prompt=prompt,
     write=write,
     read=read,

@@ -3,11 +3,12 @@
 import re
 
 from ..._errors import EditSpecError
-from ..._text.offsets import ACCEPTED_MARKER, CursorText, closed, utf8_length
+from ..._text.offsets import CursorText, closed, utf8_length
 from ..._text.ranges import estimated_tokens
 from .._context.inputs import Inputs
 from .._context.region import Region, with_cursor
 from .._records import Event, RelatedExcerpt
+from .events import as_diff
 from .provider import Provider
 
 END_OF_OUTPUT = "<[end▁of▁sentence]>"
@@ -49,8 +50,7 @@ def history(events: list[Event], budget: int) -> str:
     """The newest events that fit, oldest first."""
     taken = []
     for event in reversed(events[-_MOST_EVENTS:]):
-        text = f"{ACCEPTED_MARKER}\n" if event.get("predicted") else ""
-        text += f"--- a/{event['old_path']}\n+++ b/{event['path']}\n{event['diff']}"
+        text = as_diff(event)
         budget -= _cost(text)
         if budget < 0:
             break
@@ -95,14 +95,14 @@ def related_files(inputs: Inputs, budget: int, marker: str) -> str:
 def _is_in_context(excerpt: RelatedExcerpt, inputs: Inputs) -> bool:
     if inputs.start_row is None:
         return False
-    context, rows = inputs.ranges[1], excerpt["row_range"]
+    context, rows = inputs.ranges()[1], excerpt["row_range"]
     first = inputs.start_row + inputs.row_of(context["start"])
     stop = inputs.start_row + inputs.row_of(context["end"])
     stop += not inputs.data.endswith(b"\n", 0, context["end"])
     return first <= rows["start"] and rows["end"] <= stop
 
 
-def prompt(region: Region) -> str:
+def prompt(region: Region, _: str) -> str:
     current = closed(with_cursor(region.editable))
     return layout(region, f"<<<<<<< CURRENT\n{current}=======\n")
 
@@ -119,6 +119,7 @@ def read(region: Region, output: str) -> str:
 ZETA_2 = Provider(
     name="zeta2:V0211SeedCoder",
     aliases=("zeta2", "zeta2:V0211"),
+    models="Zeta 2",
     prompt=prompt,
     write=write,
     read=read,

@@ -54,7 +54,7 @@ def _marked(data: bytes, places: list[int], first_number: int, cursor: int | Non
     return "".join(parts)
 
 
-def prompt(region: Region) -> str:
+def prompt(region: Region, _: str) -> str:
     text, cursor = region.editable
     return layout(region, closed(_marked(text.encode(), _places(text), 1, cursor)))
 
@@ -117,6 +117,7 @@ def _moved(place: int, old: bytes, new: bytes) -> int:
 ZETA_2_1 = Provider(
     name="zeta2:V0318SeedMultiRegions",
     aliases=("zeta2.1", "zeta2:V0318"),
+    models="Zeta 2.1",
     prompt=prompt,
     write=write,
     read=read,

@@ -27,6 +27,7 @@ class Row(NamedTuple):
     content: str  # A digest of the history, the cursor and the expected patches.
     tags: tuple[str, ...]
     values: tuple[float | None, ...]  # One for each column.
+    is_out_of_reach: bool
     outcome: str
     why: str
 
@@ -69,10 +70,11 @@ class Results:
     def add(self, name: str, spec: ExampleSpec | None, why_unscored: str) -> None:
         """`spec` is None for a record that could not be read."""
         scores = stored_list(spec.extra, "score", list[Score]) if spec else []
-        self._tally.add(spec, scores)
+        predictions = []
         if spec and scores:
-            for prediction in stored_list(spec.extra, "predictions", list[Prediction]):
-                self.models.add(prediction.get("model") or prediction.get("provider") or "")
+            predictions = stored_list(spec.extra, "predictions", list[Prediction])
+        self._tally.add(spec, scores, predictions)
+        self.models.update(each.get("model") or each.get("provider") or "" for each in predictions)
         self._names[name] += 1
         errors = [score["error"] for score in scores if score.get("error") is not None]
         why = next(iter(errors), "") if scores else why_unscored
@@ -83,6 +85,7 @@ class Results:
             content=_content(spec) if spec else "",
             tags=tuple(map(sys.intern, dict.fromkeys(spec.tags))) if spec else (),
             values=tuple(mean_of_known(s.get(column.key) for s in scores) for column in COLUMNS),
+            is_out_of_reach=any(score.get("out_of_reach") for score in scores),
             outcome="failed" if errors else _outcome(scores),
             why=why[:_LONGEST_REASON],
         )
@@ -94,6 +97,10 @@ class Results:
         for number, spec in enumerate(self._records or ()):
             if spec and number in numbers:
                 yield number, spec
+
+    @property
+    def requests_at_once(self) -> int:
+        return self._tally.requests_at_once
 
     def summary(self) -> Summary:
         return self._tally.summary()

@@ -19,6 +19,14 @@ def mean_of_known(values: Iterable[float | None]) -> float | None:
     return mean(known) if known else None
 
 
+def percentile(values: Sequence[float], rank: int) -> float:
+    """Between the two nearest values, so that the 50th is the median."""
+    ordered = sorted(values)
+    below, part = divmod((len(ordered) - 1) * rank, 100)
+    above = min(below + 1, len(ordered) - 1)
+    return ordered[below] + (ordered[above] - ordered[below]) * part / 100
+
+
 def interval(values: Sequence[float]) -> list[float] | None:
     """The 95% interval of the mean, by Student's t."""
     if len(values) < 2:

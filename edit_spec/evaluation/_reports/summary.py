@@ -12,10 +12,11 @@ from .._metrics.chrf import BETA
 from .._metrics.table import KEYS
 from .._records import Summary
 from .columns import HEADLINES
-from .statistics import interval, mean, mean_of_known
+from .statistics import interval, mean, mean_of_known, percentile
 
 # Zed writes these sums even for no scores.
 _ALWAYS_SUMMED = ("delta_chr_f", "exact_lines")
+_COSTS = ("latency_ms", "prompt_tokens", "completion_tokens")
 
 
 class _Group:
@@ -60,8 +61,10 @@ class Tally:
         self._slices: dict[tuple[str, str], _Group] = collections.defaultdict(_Group)
         self._rates: collections.Counter[tuple[str, bool]] = collections.Counter()
         self._counts: collections.Counter[str] = collections.Counter()
+        self._costs = {key: array.array("d") for key in _COSTS}
+        self.requests_at_once = 0
 
-    def add(self, spec: ExampleSpec | None, scores: list[Any]) -> None:
+    def add(self, spec: ExampleSpec | None, scores: list[Any], predictions: list[Any]) -> None:
         self._counts["excerpt only"] += is_excerpt_only(spec)
         if not (spec and scores):
             self._counts["unscored"] += 1
@@ -73,6 +76,13 @@ class Tally:
         self._floor.add([floor.get(each.key) for each in HEADLINES], [])
         for score in scores:
             self._add_score(score)
+        self._counts["unreachable"] += any(score.get("out_of_reach") for score in scores)
+        for prediction in predictions:
+            at_once = prediction.get("requests_at_once") or 0
+            self.requests_at_once = max(self.requests_at_once, at_once)
+            for key, values in self._costs.items():
+                if prediction.get(key) is not None:
+                    values.append(prediction[key])
 
     def _add_score(self, score: Any) -> None:
         self._counts["scores"] += 1
@@ -105,6 +115,12 @@ class Tally:
         for name in ("offer_rate", "noise_rate", "offer_precision"):
             if total := self._rates[name, True] + self._rates[name, False]:
                 summary[name] = self._rates[name, True] / total
+        summary["unreachable_examples"] = counts["unreachable"]
+        for key, values in self._costs.items():
+            if values and key == "latency_ms":
+                summary[key] = {"p50": percentile(values, 50), "p90": percentile(values, 90)}
+            elif values:
+                summary[f"avg_{key}"] = mean(values)
         summary["slices"] = {kind: {} for kind in ("tag", "language", "place")}
         for kind, name in sorted(self._slices):
             summary["slices"][kind][name] = self._slices[kind, name].as_slice()
@@ -133,6 +149,7 @@ def counts(summary: Summary) -> str:
     return (
         f"{plural(summary['failed_predictions'], 'prediction')} failed; "
         f"{plural(summary['unscored_examples'], 'example')} unscored; "
+        f"{summary['unreachable_examples']:,} out of reach; "
         f"{summary['excerpt_only_examples']:,} loaded from the excerpt alone"
     )
 
@@ -147,3 +164,21 @@ def rates(summary: Summary) -> list[str]:
         "offer_precision": "Of the edits offered, {:.0%} match exactly",
     }
     return [text.format(summary.get(key)) for key, text in sentences.items() if key in summary]
+
+
+def costs(summary: Summary, requests_at_once: int) -> list[str]:
+    """The summary's latency and tokens, each as a sentence."""
+    sentences = []
+    if latency := summary.get("latency_ms"):
+        queue = f", with {plural(requests_at_once, 'request')} at once" if requests_at_once else ""
+        sentences.append(
+            f"Latency {latency['p50']:,.0f} ms at the median and {latency['p90']:,.0f} ms "
+            f"at the 90th percentile{queue}"
+        )
+    means = {
+        "a prompt": summary.get("avg_prompt_tokens"),
+        "an answer": summary.get("avg_completion_tokens"),
+    }
+    if known := [f"{value:,.0f} in {name}" for name, value in means.items() if value is not None]:
+        sentences.append(f"Tokens, on average: {' and '.join(known)}")
+    return sentences

@@ -9,7 +9,7 @@ from .columns import COLUMNS, HEADLINES
 from .comparison import Comparison
 from .results import Results, Row
 from .statistics import interval_name
-from .summary import counts, rates
+from .summary import costs, counts, rates
 
 Paint = Callable[[str, str], str]  # A text and a style.
 _MOST_ROWS = 20
@@ -53,6 +53,8 @@ def _figures(row: Row, paint: Paint, verbose: bool) -> str:
         is_cut = len(row.why) > _LONGEST_REASON and not verbose
         reason = row.why[:_LONGEST_REASON] + "..." if is_cut else row.why
         cells.append(f"{paint(row.outcome + ':', colour)} {printable(reason)}")
+    if row.is_out_of_reach:
+        cells.append(paint("out of reach", "dim"))
     return "  ".join(cells)
 
 
@@ -67,6 +69,7 @@ def summary_lines(results: Results, paint: Paint) -> Iterator[str]:
             mean = paint(f"{title} {figures[key]:.1f}", "bold")
             yield f"{mean}{interval}; predicting no edit scores {figures['no_edit'][key]:.1f}"
     yield from rates(summary)
+    yield from costs(summary, results.requests_at_once)
     yield counts(summary)
     for kind, slices in summary["slices"].items():
         if len(slices) > 1:

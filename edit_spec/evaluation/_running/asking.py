@@ -85,6 +85,7 @@ class Asker:
             if isinstance(self.model, Server):
                 assert connection
                 answer = connection.ask(question.request, is_first=is_first)
+                answer = answer._replace(requests_at_once=self._threads)
             elif isinstance(text := self.model(question.request.prompt), str):
                 answer = Answer(text)
             else:

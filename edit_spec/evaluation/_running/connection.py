@@ -47,7 +47,8 @@ class Connection:
         attempt = 0
         while True:
             try:
-                answer = read_reply(self._exchange(request), is_chat=request.provider.is_chat)
+                reply, is_chat = self._exchange(request), request.provider.is_chat
+                answer = read_reply(reply, self.server, request.body, is_chat=is_chat)
             except Fault as fault:
                 is_final = fault.is_final or (is_first and fault.is_setup)
                 # Once one request has waited in vain for a dead server, the others need not.
@@ -62,6 +63,7 @@ class Connection:
                 attempt += 1
                 continue
             self.down.clear()
+            answer = answer._replace(latency_ms=round(1000 * reply.seconds))
             if len(self.key) >= _SHORTEST_SECRET and self.key not in request.prompt:
                 answer = answer._replace(text=self._redacted(answer.text))
             return answer._replace(error=answer.error and self._redacted(answer.error))
@@ -110,14 +112,15 @@ class Connection:
         import urllib3
 
         timeout, parts = self.server.timeout, urllib.parse.urlsplit(url)
-        deadline = time.monotonic() + timeout
+        start = time.monotonic()
         try:
             with session.post(
                 url, json=body, timeout=timeout, allow_redirects=False, **self._settings
             ) as response:
                 address = parts._replace(query="", fragment="").geturl()  # A query may be secret.
-                text = _read(response, deadline)
-                return Reply(address, response.status_code, response.reason, response.headers, text)
+                text = _read(response, start + timeout)
+                status, seconds = response.status_code, time.monotonic() - start
+                return Reply(address, status, response.reason, response.headers, text, seconds)
         except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
             cause: BaseException = error
             while inner := cause.__cause__ or cause.__context__:

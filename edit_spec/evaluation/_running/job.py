@@ -2,7 +2,7 @@
 
 import collections
 import enum
-from typing import Any
+from typing import Any, cast
 
 import attrs
 
@@ -11,9 +11,8 @@ from ..._git.clones import find_revision
 from ..._spec import ExampleSpec
 from .._context.inputs import is_excerpt_only, is_loaded
 from .._context.scene import Scene
-from .._metrics.scorer import Scorer
 from .._providers.answers import parse, storable
-from .._providers.provider import Provider
+from .._providers.provider import Provider, UnusableProviderError
 from .._providers.table import DEFAULT, is_named
 from .._records import Prediction
 from . import stale, stored
@@ -22,6 +21,7 @@ from .distill import distilled
 from .plan import Plan, Stage
 from .question import Question, Request
 from .replies import Answer
+from .scoring import score_all
 
 
 class NoPredictionError(EditSpecError):
@@ -78,6 +78,8 @@ class Job:
                 _predict_baseline(scene, plan.baseline, plan)
             elif plan.last > Stage.PROMPT and plan.model is not None:
                 self._prepare_questions(scene, plan)
+        except UnusableProviderError:
+            raise
         except EditSpecError as error:
             self.error = error
         if is_excerpt_only(self.spec):
@@ -95,8 +97,7 @@ class Job:
                 elif not predictions:
                     raise NoPredictionError("it has no prediction")
                 elif plan.last is Stage.SCORE:
-                    scorer = Scorer(scene)
-                    scene.spec.extra["score"] = [scorer.score(each) for each in predictions]
+                    scene.spec.extra["score"] = score_all(scene, predictions, plan)
             except EditSpecError as error:
                 self.error = error
 
@@ -181,8 +182,11 @@ class Job:
 
 
 def _set_prompt(scene: Scene, provider: Provider, plan: Plan) -> None:
-    make = stale.new_prompt if plan.refresh else stale.current_prompt
-    scene.spec.extra["prompt"] = make(scene, provider)
+    if plan.refresh:
+        prompt = stale.new_prompt(scene, provider)
+    else:
+        prompt = stale.current_prompt(scene, provider, is_chosen=plan.provider is not None)
+    scene.spec.extra["prompt"] = prompt
 
 
 def _set_predictions(spec: ExampleSpec, predictions: list[Prediction]) -> None:
@@ -236,4 +240,5 @@ def _prediction(scene: Scene, request: Request, answer: Answer, plan: Plan) -> P
         made = parse(scene, request.provider, answer.text, hit_limit=answer.hit_limit)
     if plan.model_name:
         made["model"] = plan.model_name
+    made |= cast(Prediction, answer.costs())
     return stale.stamped(made, scene.inputs.digest, request.digest)

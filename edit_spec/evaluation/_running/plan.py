@@ -8,11 +8,13 @@ import attrs
 from ..._errors import EditSpecError
 from ..._git.clones import Clones
 from .._providers.provider import Provider
+from .._providers.table import find_provider, is_named
 from .baselines import BASELINES
 from .server import Server, require_count
 
 Model = Server | Callable[[str], str]
 DEFAULT_PARALLELISM = 10
+BASELINE_PREFIX = "baseline:"  # Of the model's name.
 
 
 class Stage(enum.IntEnum):
@@ -65,8 +67,13 @@ class Plan:
     @property
     def model_name(self) -> str | None:
         if self.baseline:
-            return f"baseline:{self.baseline}"
+            return BASELINE_PREFIX + self.baseline
         return self.model.model if isinstance(self.model, Server) else None
+
+    def provider_called(self, name: str) -> Provider | None:
+        """For a stored name, which never leads to a file unless the user gave that file."""
+        given = self.provider or self.fallback_provider
+        return given if given and is_named(given, name) else find_provider(name)
 
     def for_another_run(self) -> "Plan":
         """The plan that scores the stored predictions of a run to compare with."""

@@ -8,6 +8,7 @@ import attrs
 
 from .._context.inputs import digest
 from .._context.scene import Scene
+from .._providers.answers import region_for, stop_strings
 from .._providers.provider import Provider
 from .plan import Model
 from .replies import Answer
@@ -27,7 +28,8 @@ class Request(NamedTuple):
         prompt = scene.spec.extra["prompt"]
         body = {"prompt": prompt["input"]}
         if isinstance(model, Server):
-            body = request_body(model, provider, prompt["input"])
+            stop = stop_strings(region_for(scene, provider), provider)
+            body = request_body(model, provider, prompt, stop)
         return Request(provider, prompt["input"], body)
 
     @property

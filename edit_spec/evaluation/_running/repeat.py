@@ -22,7 +22,7 @@ class _Replacement(NamedTuple):
 
 def repeat_last_edit(scene: Scene) -> str:
     """A patch, which is "" if there is no such place."""
-    events, region = scene.inputs.events, Region(scene.inputs)
+    events, region = scene.inputs.events, Region(scene)
     change = _last_change(events[-1]["diff"]) if events else None
     # White space alone is found everywhere, so it marks no place.
     if change is None or not (change.left + change.old + change.right).strip(WHITESPACE):

@@ -1,15 +1,23 @@
 """A server's settings, and what it is sent."""
 
+import contextlib
+import json
 import math
 import numbers
 import re
 import urllib.parse
+from collections.abc import Mapping
 from typing import Any
 
 from ..._errors import EditSpecError
+from ..._text.offsets import utf8_length
 from .._providers.provider import Provider
+from .._records import Prompt
 
 KEY_VARIABLE = "EDIT_SPEC_API_KEY"
+APIS = ("openai", "ollama")
+Json = dict[str, Any]
+_LEAST_OLLAMA_CONTEXT = 2**14  # Every Zeta prompt fits it.
 # Sockets and threads refuse to wait much longer.
 _LONGEST_TIMEOUT = 10**6
 
@@ -23,6 +31,10 @@ class ServerError(EditSpecError):
 class Server:
     """`url` is the base that OpenAI clients take. The key is read from EDIT_SPEC_API_KEY."""
 
+    # For pickles from before these settings.
+    api = "openai"
+    extra_body: Json | None = None
+
     def __init__(
         self,
         url: str,
@@ -31,6 +43,8 @@ class Server:
         temperature: float = 0,
         max_tokens: int | None = None,
         timeout: float = 120,
+        api: str = "openai",
+        extra_body: Mapping[str, Any] | None = None,
     ) -> None:
         if not _is_plain_url(url):
             raise EditSpecError(
@@ -44,7 +58,10 @@ class Server:
             raise EditSpecError(f"timeout must be above 0 and below a million, not {timeout!r}")
         if max_tokens is not None:
             require_count("max_tokens", max_tokens)
-        self.url, self.model = url, model
+        if api not in APIS:
+            raise EditSpecError(f"api must be one of {', '.join(APIS)}, not {api!r}")
+        self.url, self.model, self.api = url, model, api
+        self.extra_body = None if extra_body is None else _json_object(extra_body)
         self.temperature, self.max_tokens, self.timeout = temperature, max_tokens, timeout
 
 
@@ -71,20 +88,64 @@ def _is_plain_url(url: object) -> bool:
 def address_for(server: Server, provider: Provider) -> str:
     """The URL may be a base, or the full address that an editor's settings have."""
     parts = urllib.parse.urlsplit(server.url)
-    base = re.sub(r"(?:/chat)?/completions\Z", "", parts.path.rstrip("/"))
-    path = "/chat/completions" if provider.is_chat else "/completions"
+    base = re.sub(r"(?:/chat|/edit)?/completions\Z", "", parts.path.rstrip("/"))
+    if server.api == "ollama":
+        base = re.sub(r"(?:/v1|/api(?:/generate|/chat)?)\Z", "", base)
+        path = "/api/chat" if provider.is_chat else "/api/generate"
+    else:
+        path = provider.endpoint or ("/chat/completions" if provider.is_chat else "/completions")
     return parts._replace(path=base + path).geturl()
 
 
-def request_body(server: Server, provider: Provider, prompt: str) -> dict[str, Any]:
-    body: dict[str, Any] = {
-        "model": server.model,
-        "temperature": _plain(server.temperature),
-        "max_tokens": int(server.max_tokens or provider.max_tokens),
-    }
+def request_body(server: Server, provider: Provider, prompt: Prompt, stop: list[str]) -> Json:
+    """The order of its keys is part of a saved answer's key, so it must not change."""
+    question: Json = {"prompt": prompt["input"]}
     if provider.is_chat:
-        return body | {"messages": [{"role": "user", "content": prompt}]}
-    return body | {"prompt": prompt} | ({"stop": list(provider.stop)} if provider.stop else {})
+        texts = {"system": prompt.get("system") or None, "user": prompt["input"]}
+        messages = [
+            {"role": role, "content": text} for role, text in texts.items() if text is not None
+        ]
+        question = {"messages": messages}
+    temperature, limit = _plain(server.temperature), int(server.max_tokens or provider.max_tokens)
+    stops = {"stop": stop} if stop else {}
+    if server.api == "openai":
+        body = {"model": server.model, "temperature": temperature, "max_tokens": limit}
+        return merged(body | question | stops, server.extra_body)
+    options = {"num_predict": limit, "temperature": temperature, "num_ctx": _room(prompt, limit)}
+    # Left to itself, Ollama wraps a prompt in a chat template and cuts a long one in silence.
+    exact = {"stream": False, "truncate": False, "shift": False, "options": options | stops}
+    if not provider.is_chat:
+        exact["raw"] = True
+    return merged({"model": server.model} | question | exact, server.extra_body)
+
+
+def _room(prompt: Prompt, limit: int) -> int:
+    """A context that surely fits, as no token is less than a byte. Few sizes mean few reloads."""
+    size = _LEAST_OLLAMA_CONTEXT
+    while size < utf8_length(prompt["input"] + (prompt.get("system") or "")) + limit:
+        size *= 2
+    return size
+
+
+def merged(body: Mapping[str, Any], extra: Mapping[str, Any] | None) -> Json:
+    """Objects are merged at every depth, and None removes a key."""
+    result = dict(body)
+    for key, value in (extra or {}).items():
+        if value is None:
+            result.pop(key, None)
+        elif isinstance(value, dict) and isinstance(result.get(key), dict):
+            result[key] = merged(result[key], value)
+        else:
+            result[key] = value
+    return result
+
+
+def _json_object(value: object) -> Json:
+    """A copy, so that the caller's later changes do not reach it."""
+    if isinstance(value, Mapping):
+        with contextlib.suppress(TypeError, ValueError, RecursionError):
+            return dict(json.loads(json.dumps(dict(value), allow_nan=False)))
+    raise EditSpecError("extra_body must be a JSON object")
 
 
 def _plain(number: float) -> float:

@@ -14,7 +14,8 @@ from ..._spec import ExampleSpec
 from .._context import inputs as loading
 from .._context.inputs import Inputs, digest
 from .._context.scene import Scene
-from .._providers.prompts import make_prompt
+from .._providers.answers import region_for
+from .._providers.prompts import make_prompt, outputs
 from .._providers.provider import Provider
 from .._providers.table import is_named
 from .._records import MadeFrom, Prediction, Prompt, PromptInputs, require
@@ -90,12 +91,18 @@ def stamped(prediction: Prediction, inputs: str, request: str | None = None) -> 
     return prediction
 
 
-def _prompt_sources(scene: Scene, provider: Provider) -> MadeFrom:
+def _output_sources(scene: Scene, name: str) -> MadeFrom:
     spec = scene.spec
     return {
-        "inputs": digest(scene.inputs.digest, provider.name),
+        "inputs": digest(scene.inputs.digest, name),
         "patches": digest(next(iter(spec.expected_patches), None), spec.rejected_patch),
     }
+
+
+def _prompt_sources(scene: Scene, provider: Provider) -> MadeFrom:
+    sources = _output_sources(scene, provider.name)
+    sources["provider_file"] = provider.source and digest(provider.source)
+    return sources
 
 
 def new_prompt(scene: Scene, provider: Provider) -> Prompt:
@@ -104,19 +111,31 @@ def new_prompt(scene: Scene, provider: Provider) -> Prompt:
     return prompt
 
 
-def current_prompt(scene: Scene, provider: Provider) -> Prompt:
-    """The stored prompt as far as it holds, so that a user's own change to it is kept."""
+def current_prompt(scene: Scene, provider: Provider, *, is_chosen: bool) -> Prompt:
+    """The stored prompt as far as it holds, so that a user's own change to it is kept.
+
+    If the user has not chosen a provider, the prompt of a file that is based on this one holds too.
+    """
     if scene.spec.extra.get("prompt") is None:
         return new_prompt(scene, provider)
     stored: Prompt = require(scene.spec.extra["prompt"], Prompt, "prompt")
     sources = _prompt_sources(scene, provider)
-    if not is_named(provider, stored.get("provider")) or differs(
-        stored, "inputs", sources["inputs"]
+    file = made_from(stored).get("provider_file") or ""
+    if (
+        not is_named(provider, stored.get("provider"))
+        or differs(stored, "inputs", sources["inputs"])
+        or (is_chosen and file != sources["provider_file"])
     ):
         return new_prompt(scene, provider)
     if differs(stored, "patches", sources["patches"]):
-        new, stored = make_prompt(scene, provider), stored.copy()
-        stored["expected_output"] = new["expected_output"]
-        stored["rejected_output"] = new["rejected_output"]
-        stored["made_from"] = sources
+        stored = stored.copy()
+        expected, rejected = outputs(region_for(scene, provider), provider)
+        stored["expected_output"], stored["rejected_output"] = expected, rejected
+        stored["made_from"] = sources | {"provider_file": file}
     return stored
+
+
+def has_current_outputs(scene: Scene, name: str) -> bool:
+    """Whether the stored prompt's outputs are known to be right for the provider of this name."""
+    known = made_from(scene.spec.extra.get("prompt"))
+    return bool(known) and _output_sources(scene, name).items() <= known.items()

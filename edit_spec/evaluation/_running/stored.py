@@ -13,7 +13,7 @@ from .._context.region import Region
 from .._context.scene import Scene
 from .._providers.answers import CUT_OFF, parse
 from .._providers.provider import Provider
-from .._providers.table import DEFAULT, find_provider, is_named, provider_named
+from .._providers.table import DEFAULT, find_provider, provider_named
 from .._records import Prediction, Prompt, require, stored_list
 from . import stale
 from .plan import Plan
@@ -42,19 +42,21 @@ def choose_provider(
     name = prediction.get("provider")
     if not name and extra.get("prompt") is not None:
         name = require(extra["prompt"], Prompt, "prompt").get("provider")
-    fallback = plan.fallback_provider or DEFAULT
-    return provider_named(name) if name and not is_named(fallback, name) else fallback
+    if not name:
+        return plan.fallback_provider or DEFAULT
+    return plan.provider_called(name) or provider_named(name)
 
 
 def parsed(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction:
     """The prediction with a patch or an error, if it has an output to get one from."""
     output = prediction.get("actual_output")
-    if (
-        not output
-        or prediction.get("actual_patch") is not None
-        or prediction.get("error") is not None
-    ):
+    is_parsed = prediction.get("actual_patch") is not None or prediction.get("error") is not None
+    if output is None or is_parsed:
         return prediction
+    if not output:  # Only as an insertion does that mean anything.
+        provider = plan.provider or plan.provider_called(prediction.get("provider") or "")
+        inserts = provider and provider.answer == "insertion"
+        return parsed_with(scene, prediction, provider) if provider and inserts else prediction
     # For no edit, `ep` stores the old region and no patch.
     if any(_is_region(output, region.old) for region in _regions(scene)):
         return stale.stamped(prediction | {"actual_patch": ""}, scene.inputs.digest)
@@ -67,7 +69,7 @@ def parsed_again(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction
     if not prediction.get("actual_output") or (patch is None and prediction.get("error") is None):
         return parsed(scene, prediction, plan)
     is_theirs = not stale.made_from(prediction).get("request")
-    is_readable = not name or find_provider(name) or (plan.provider and plan.provider.name == name)
+    is_readable = not name or plan.provider_called(name)
     if not is_readable or (patch is not None and is_theirs and _holds_region(scene, prediction)):
         return None
     provider = choose_provider(plan, scene.spec.extra, prediction)
@@ -123,7 +125,7 @@ def _unparsed(prediction: Prediction) -> Prediction:
 def _regions(scene: Scene) -> Iterator[Region]:
     """One for each range that `ep` may have let the model edit."""
     for span in scene.inputs.every_range():
-        yield Region(scene.inputs, (span, span))
+        yield Region(scene, (span, span))
 
 
 def _is_region(output: str, region: str) -> bool:
@@ -134,7 +136,7 @@ def _holds_region(scene: Scene, prediction: Prediction) -> bool:
     """Whether the output is just the new region of the patch, as `ep` stores it."""
     with contextlib.suppress(EditSpecError):
         for region in _regions(scene):
-            new = region.rewritten_by(prediction["actual_patch"], scene.excerpts)
+            new = region.rewritten_by(prediction["actual_patch"])
             if new and _is_region(prediction["actual_output"], new.text):
                 return True
     return False

@@ -1,0 +1,39 @@
+"""The step that scores: each prediction's metrics, and whether its provider could be right."""
+
+from ..._errors import EditSpecError
+from .._context.scene import Scene
+from .._metrics.scorer import Scorer
+from .._providers.answers import region_for
+from .._providers.prompts import outputs
+from .._records import Prediction, Score
+from . import stale
+from .plan import BASELINE_PREFIX, Plan
+
+
+def score_all(scene: Scene, predictions: list[Prediction], plan: Plan) -> list[Score]:
+    """It raises if the example is unscorable."""
+    scorer = Scorer(scene)
+    scores = [scorer.score(each) for each in predictions]
+    reach: dict[str, bool] = {}
+    for prediction, score in zip(predictions, scores, strict=True):
+        name = prediction.get("provider")
+        if name and not (prediction.get("model") or "").startswith(BASELINE_PREFIX):
+            if name not in reach:
+                reach[name] = _is_in_reach(scene, name, plan)
+            if not reach[name]:
+                score["out_of_reach"] = True
+    return scores
+
+
+def _is_in_reach(scene: Scene, name: str, plan: Plan) -> bool:
+    """Yes where that can't be known, as for a provider file that is not at hand."""
+    if not scene.spec.expected_patches:
+        return True
+    if stale.has_current_outputs(scene, name):
+        return scene.spec.extra["prompt"].get("expected_output") is not None
+    if (provider := plan.provider_called(name)) is None:
+        return True
+    try:
+        return outputs(region_for(scene, provider), provider)[0] is not None
+    except EditSpecError:
+        return False

@@ -1,0 +1,158 @@
+"""Real servers and a real model. The model is tiny, so its scores mean nothing."""
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import time
+
+import pytest
+import requests
+
+from edit_spec import read_examples
+
+from ..support import small_model
+from ..support.data import RECORD, ROOT, SAMPLES, json_lines, read, write
+
+SAMPLE = SAMPLES / "finish-a-print-call.md"
+# The manual's recipe runs with a context of this fraction of its own.
+SCALE = 8
+
+
+@contextlib.contextmanager
+def started(command_for, health, **settings):
+    """`command_for(port)` gives a server's command. This gives its address once it answers."""
+    with socket.socket() as spare:
+        spare.bind(("127.0.0.1", 0))
+        port = spare.getsockname()[1]
+    command, address = command_for(str(port)), f"http://127.0.0.1:{port}"
+    if not (shutil.which(command[0]) and small_model.PATH.exists()):
+        pytest.skip(f"{command[0]} or its model is absent: .ci/run installs both")
+    env = os.environ | {"OLLAMA_HOST": address} | settings
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(command, env=env, start_new_session=True, **quiet) as server:
+        try:
+            for _ in range(1200):
+                assert server.poll() is None
+                with contextlib.suppress(requests.ConnectionError):
+                    if requests.get(address + health, timeout=10).ok:
+                        break
+                time.sleep(0.1)
+            yield address
+        finally:
+            os.killpg(server.pid, signal.SIGKILL)
+
+
+@pytest.fixture(scope="module")
+def url():
+    def command(port):
+        recipe = re.search(r"(?m)^llama-server -m \S+ (.*) --port", read(ROOT / "docs/models.md"))[
+            1
+        ]
+        options = re.sub(r"(?<=--ctx-size )\d+", lambda n: str(int(n[0]) // SCALE), recipe).split()
+        return [
+            "llama-server",
+            "-m",
+            small_model.PATH,
+            *options,
+            "--host",
+            "127.0.0.1",
+            "--port",
+            port,
+        ]
+
+    with started(command, "/health") as address:
+        yield address + "/v1"
+
+
+@pytest.fixture(scope="module")
+def ollama(tmp_path_factory):
+    home = tmp_path_factory.mktemp("ollama")
+    settings = {"HOME": str(home), "OLLAMA_MODELS": str(home / "models"), "OLLAMA_NO_CLOUD": "1"}
+    with started(lambda _: ["ollama", "serve"], "/api/version", **settings) as address:
+        recipe = write(home / "Modelfile", f"FROM {small_model.PATH}\n")
+        env = os.environ | settings | {"OLLAMA_HOST": address}
+        subprocess.run(
+            ["ollama", "create", "small", "-f", recipe], env=env, check=True, capture_output=True
+        )
+        yield address
+
+
+def numbers(count, start=0):
+    """An example whose prompt has about four tokens for each number."""
+    line = " ".join(str(100 + (start + n) % 900) for n in range(count))
+    return RECORD | {"name": f"long-{start}", "cursor_position": "<|user_cursor|>" + line}
+
+
+def ask(cli, path, url, *options):
+    return cli("predict", path, "--url", url, "--model", "small", "--timeout", 600, *options)
+
+
+def test_the_recipe_takes_long_prompts_at_the_default_parallelism(cli, url):
+    write("a.jsonl", json_lines(*(numbers(160, 7 * n) for n in range(6))))
+    run = ask(cli, "a.jsonl", url, "--max-tokens", 8)
+    sizes = [json.loads(line)["predictions"][0]["prompt_tokens"] for line in run.out.splitlines()]
+    assert (run.status, len(sizes), min(sizes) > 5120 / SCALE) == (0, 6, True)
+
+
+@pytest.mark.parametrize("provider", ["zeta2.1", "fim:starcoder"])
+def test_ollama_is_sent_the_very_tokens_that_llama_cpp_is(cli, url, ollama, provider):
+    runs = [
+        ask(cli, SAMPLE, *each, "-p", provider, "--max-tokens", 4)
+        for each in ([url], [ollama, "--api", "ollama"])
+    ]
+    ours, theirs = (json.loads(run.out)["predictions"][0] for run in runs)
+    assert ours["prompt_tokens"] == theirs["prompt_tokens"] > 10
+
+
+def test_ollama_answers_a_chat(cli, ollama):
+    run = ask(cli, SAMPLE, ollama, "--api", "ollama", "-p", "teacher", "--max-tokens", 4)
+    (prediction,) = json.loads(run.out)["predictions"]
+    assert (prediction["completion_tokens"], "cut off" in prediction["error"]) == (4, True)
+
+
+def test_for_ollama_a_prompt_too_long_is_an_error(cli, ollama):
+    run = ask(cli, write("a.jsonl", json_lines(numbers(2500))), ollama, "--api", "ollama")
+    assert (run.status, "predictions" in json.loads(run.out)) == (1, False)
+    assert "context" in run.err
+
+
+def test_ollamas_own_openai_api_is_not_trusted_with_a_raw_prompt(cli, ollama):
+    run = ask(cli, SAMPLE, ollama + "/v1", "--max-tokens", 4)
+    assert (run.status, run.out, "--api ollama" in run.err) == (1, "", True)
+
+
+@pytest.mark.parametrize("provider", ["zeta2", "zeta2.1", "teacher"])
+def test_a_run_through_to_a_report(cli, url, provider):
+    long_line = " ".join(map(str, range(1200)))
+    write(
+        "long.jsonl",
+        json_lines(RECORD | {"name": "long", "cursor_position": "<|user_cursor|>" + long_line}),
+    )
+    inputs = SAMPLES / "finish-a-print-call.md", "long.jsonl"
+    options = (
+        "--url",
+        url,
+        "--model",
+        "small",
+        "--provider",
+        provider,
+        "--max-tokens",
+        24,
+        "--timeout",
+        600,
+    )
+    run = cli("eval", *inputs, *options, "-o", "run.jsonl", "--html", "run.html")
+
+    asked, too_long = read_examples("run.jsonl")
+    (prediction,) = asked.extra["predictions"]
+    assert prediction["actual_output"].strip()
+    assert (prediction["model"], len(asked.extra["score"])) == ("small", 1)
+    assert "Raw output" in read("run.html")
+    assert (run.status, "predictions" in too_long.extra) == (1, False)
+    assert "`long`: the server answered 400" in run.err
+    assert "context size" in run.err
