@@ -102,8 +102,9 @@ def can_be_completed(line: str, rest: str, shown: str, history: Sequence[CommitE
         return any(wanted in " ".join(["", *_visible(text), ""]) for text in seen)
     known = {pair for text in seen for pair in itertools.pairwise(_visible(text))}
     whole = _visible(line + rest)
-    typed = len(_visible(line))
-    needed = list(itertools.pairwise(whole[max(typed - 1, 0) :]))
+    # From the last token that is typed, or the one before if that is the last of all.
+    first = min(len(_visible(line)) - 1, len(whole) - 2)
+    needed = list(itertools.pairwise(whole[max(first, 0) :]))
     return bool(needed) and known.issuperset(needed)
 
 

@@ -1,6 +1,7 @@
 """A commit as one of four kinds of moment, so that no habit of a model wins by itself."""
 
 import hashlib
+import re
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
@@ -17,8 +18,10 @@ _WEIGHTS = {"typing": 1, "nearby": 3, "moved": 1}
 # Quiet moments come from the same commits as the others, so that their share is steady and
 # their histories look no different. Only a few come from commits that can give nothing else.
 _QUIET_SHARE, _QUIET_SHARE_OF_THE_REST = 0.2, 0.01
-# Of a shorter rest, one lucky bracket or space is so large a part that a constant would gain.
-_FEWEST_TYPED, _MOST_TYPED_LINES = 8, 4
+# Of a shorter rest, one lucky bracket or space is so large a part that a constant would gain. The
+# end of one word has neither, so it may be shorter.
+_SHORTEST_REST, _SHORTEST_END_OF_WORD = 12, 3
+_MOST_TYPED_LINES = 4
 _MOVED_REACH = 2
 
 Lot = Callable[..., float]
@@ -75,8 +78,8 @@ def _typing(edit: CommitEdit, earlier: list[CommitEdit], lot: float) -> _Candida
     start, stop = _new_text(edit)
     first_line = added[start:stop].partition("\n")[0]
     indent = len(first_line) - len(first_line.lstrip())
-    last = min(start + len(first_line) // 2, stop - _FEWEST_TYPED)
-    cuts = [cut for cut in range(start + indent + 1, last + 1) if not added[cut].isspace()]
+    first_half = range(start + indent + 1, start + len(first_line) // 2 + 1)
+    cuts = [cut for cut in first_half if _is_fair_rest(added[cut:stop])]
     if not cuts:
         return None
     cut = cuts[int(lot * len(cuts))]
@@ -91,6 +94,12 @@ def _typing(edit: CommitEdit, earlier: list[CommitEdit], lot: float) -> _Candida
         return None
     typed = FileChange(edit.file.old_path, path, edit.before, text)
     return _Candidate([*(each.change for each in earlier), typed], moment)
+
+
+def _is_fair_rest(rest: str) -> bool:
+    if re.fullmatch(r"\w+", rest):
+        return len(rest) >= _SHORTEST_END_OF_WORD
+    return len(rest) >= _SHORTEST_REST and not rest[0].isspace()
 
 
 def _nearby(edit: CommitEdit, earlier: list[CommitEdit], _: float) -> _Candidate | None:
