@@ -1,5 +1,6 @@
 """Zeta 2.1's own part: the region in numbered blocks, of which the model rewrites a few."""
 
+import functools
 import itertools
 import re
 
@@ -23,8 +24,10 @@ _SHORTEST_BLOCK, _LONGEST_BLOCK, _LOOK_AHEAD = 6, 16, 5
 _ENDINGS = frozenset(["break", "continue", "return", "throw", "end"])
 
 
+# The prompt, the expected output and reading that back all need them: this saves a fifth.
+@functools.lru_cache(1)
 def _places(text: str) -> list[int]:
-    """The offset of each marker."""
+    """The offset of each marker in an old region."""
     lines = split_lines(text)
     trimmed = [line.strip(WHITESPACE) for line in lines]
     cuts, row = [0], _SHORTEST_BLOCK
@@ -56,7 +59,9 @@ def _marked(data: bytes, places: list[int], first_number: int, cursor: int | Non
 
 def prompt(region: Region, _: str) -> str:
     text, cursor = region.editable
-    return layout(region, closed(_marked(text.encode(), _places(text), 1, cursor)))
+    data = text.encode()
+    places = [*_places(region.old)[:-1], len(data)]
+    return layout(region, closed(_marked(data, places, 1, cursor)))
 
 
 def read(region: Region, output: str) -> str:
