@@ -5,7 +5,7 @@ import contextlib
 import json
 import os
 import sys
-from typing import TextIO
+from collections.abc import Iterator
 
 from .. import evaluation
 from .._files.find import STDIO, find_files
@@ -13,9 +13,9 @@ from .._files.read import read_entries
 from .._files.select import Filters, select
 from .._files.write import write_text
 from .._version import version
-from ..evaluation._reports import terminal
 from ..evaluation._reports.comparison import Comparison
 from ..evaluation._reports.results import Results
+from ..evaluation._reports.terminal import report_lines
 from ..evaluation._running.job import Job
 from ..evaluation._running.plan import Plan
 from ..evaluation._running.pool import run_jobs
@@ -30,27 +30,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--summary-json", metavar="FILE", help="write the summary as JSON")
     add("--html", metavar="FILE", help="write the report as one HTML file")
-    add("--compare", metavar="RUN", help="score another run's records too, and pair them by name")
-    add("--fail-under", type=steps.number, metavar="SCORE", help="fail if the mean is lower")
+    about = "score another run's records too, and pair them by name; may be repeated"
+    add("--compare", action="append", default=[], metavar="RUN", help=about)
+    about = "fail if edit progress is surely lower than a compared run's"
+    add("--fail-if-worse", action="store_true", help=about)
+    add(
+        "--fail-under",
+        type=steps.number,
+        metavar="SCORE",
+        help="fail if the mean delta chrF is lower",
+    )
     add("--verbose", action="store_true", help="show every example, not only the worst")
 
 
 def run(options: argparse.Namespace) -> int:
     writes = bool(options.output or options.in_place)
-    compared = [options.compare] if options.compare else []
-    results = Results(keeps_records=bool(options.html))
+    if options.fail_if_worse and not options.compare:
+        raise UsageError("--fail-if-worse needs --compare")
+    source = (
+        options.output if options.output not in (None, STDIO) else ", ".join(options.inputs[:3])
+    )
+    results = Results(source, keeps_records=bool(options.html))
     with (
         open_clones(options) or contextlib.nullcontext() as clones,
         open_session(options, plan := steps.make_plan(options, clones)) as session,
     ):
         # Whatever can be refused is refused before any answer is paid for.
-        files = {name: _files_of(name, session.output.path) for name in compared}
+        files = {name: _files_of(name, session.output.path) for name in options.compare}
         paths = [path for found in files.values() for path, _ in found]
         records = [session.output.path, *session.input.paths, *paths]
         _refuse_clashes([options.html, options.summary_json], records)
 
         session.complete(lambda job: _add(results, job), writes=writes)
-        others = {name: _other_run(found, plan, options) for name, found in files.items()}
+        others = {name: _other_run(name, found, plan, options) for name, found in files.items()}
         if options.summary_json:
             _write_summary(options.summary_json, results, others)
         if options.html:
@@ -58,9 +70,17 @@ def run(options: argparse.Namespace) -> int:
 
     reports = (options.summary_json, options.html)
     is_taken = STDIO in reports or (writes and session.output.descriptor == 1)
-    _print_report(results, others, sys.stderr if is_taken else sys.stdout, options.verbose)
+    stream = sys.stderr if is_taken else sys.stdout
+    comparisons = [Comparison(results, other) for other in others.values()]
+    lines = report_lines(results, comparisons, Painter(stream), verbose=options.verbose)
+    print(defuse("\n".join(lines)), file=stream, flush=True)
+    for comparison in comparisons:
+        if not comparison.pairs:
+            note(f"warning: no example of {comparison.other.source} could be paired")
+    for cause in (failed_gates := list(_failed_gates(results, comparisons, options))):
+        note(cause)
     are_whole = all(o.rows and all(row.is_scored for row in o.rows) for o in others.values())
-    return 0 if _passes_gates(results, options) and are_whole and not session.failures else 1
+    return 1 if failed_gates or session.failures or not are_whole else 0
 
 
 def _add(results: Results, job: Job) -> None:
@@ -76,8 +96,10 @@ def _files_of(run: str, output: str) -> list[tuple[str, bool]]:
     return files
 
 
-def _other_run(files: list[tuple[str, bool]], plan: Plan, options: argparse.Namespace) -> Results:
-    results = Results(keeps_records=bool(options.html))
+def _other_run(
+    name: str, files: list[tuple[str, bool]], plan: Plan, options: argparse.Namespace
+) -> Results:
+    results = Results(name, keeps_records=bool(options.html))
     jobs = select(read_entries(files), Filters(), read_job, bad_job)
     for job in run_jobs(jobs, plan.for_another_run()):
         _add(results, job)
@@ -88,33 +110,27 @@ def _other_run(files: list[tuple[str, bool]], plan: Plan, options: argparse.Name
 
 def _write_summary(path: str, results: Results, others: dict[str, Results]) -> None:
     summary = {**evaluation.summarize(results), "scorer": version()}
-    for other in others.values():
-        summary["comparison"] = evaluation.compare(results, other)
+    comparisons = []
+    for name, other in others.items():
+        summary["comparison"] = comparison = evaluation.compare(results, other)
+        comparisons.append(comparison | {"run": name, "summary": evaluation.summarize(other)})
+    if comparisons:
+        summary["comparisons"] = comparisons
     write_text(path, [json.dumps(summary, indent=2), "\n"])
 
 
-def _print_report(
-    results: Results, others: dict[str, Results], stream: TextIO, verbose: bool
-) -> None:
-    paint = Painter(stream)
-    parts = [
-        terminal.example_lines(results, paint, verbose=verbose),
-        terminal.summary_lines(results, paint),
-    ]
-    for name, other in others.items():
-        comparison = Comparison(results, other)
-        parts.append(terminal.comparison_lines(comparison, name, verbose=verbose))
-        if not comparison.pairs:
-            note(f"warning: no example of {name} could be paired, so nothing was compared")
-    print(defuse("\n\n".join(map("\n".join, parts))), file=stream, flush=True)
-
-
-def _passes_gates(results: Results, options: argparse.Namespace) -> bool:
+def _failed_gates(
+    results: Results, comparisons: list[Comparison], options: argparse.Namespace
+) -> Iterator[str]:
     mean = evaluation.summarize(results).get("delta_chr_f", 0)
     if options.fail_under is not None and mean < options.fail_under:
-        note(f"the mean, {mean:.2f}, is below --fail-under {options.fail_under:g}")
-        return False
-    return True
+        yield f"the mean, {mean:.2f}, is below --fail-under {options.fail_under:g}"
+    for comparison in comparisons if options.fail_if_worse else ():
+        progress, name = comparison.by["edit_progress"], comparison.other.source
+        if progress.interval is None:
+            yield f"--fail-if-worse: against {name} there are fewer than two pairs to judge by"
+        elif progress.verdict == "worse":
+            yield f"--fail-if-worse: against {name}, edit progress is {progress.in_words()}"
 
 
 def _refuse_clashes(reports: list[str | None], records: list[str]) -> None:

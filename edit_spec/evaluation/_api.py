@@ -155,8 +155,11 @@ def write_report(
     from ._reports.page import render  # Only this needs jinja2, which is slow to import.
 
     results = Results.of(scored, keeps_records=True)
-    others = {name: Results.of(run, keeps_records=True) for name, run in (compare or {}).items()}
-    write_text(os.fspath(path), render(results, others, clones))
+    others = [
+        Results.of(run, str(name), keeps_records=True) for name, run in (compare or {}).items()
+    ]
+    comparisons = [Comparison(results, other) for other in others]
+    write_text(os.fspath(path), render(results, comparisons, clones))
 
 
 def _provider(spec: ExampleSpec, name: StrPath | None) -> Provider:

@@ -4,13 +4,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import datasets, growth, limits, scoring, speed
+from . import datasets, growth, limits, page, scoring, speed
 
 PARTS = {
     "speed": speed,
     "growth": growth,
     "limits": limits,
     "scoring": scoring,
+    "page": page,
     "datasets": datasets,
 }
 

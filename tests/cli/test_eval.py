@@ -81,6 +81,7 @@ def test_two_runs_are_compared_by_name(cli):
     run = cli("eval", "new.jsonl", "--compare", "old.jsonl", "--summary-json", "-")
     comparison = json.loads(run.out)["comparison"]
     assert comparison.pop("interval") == pytest.approx([-127.35, 177.35], abs=0.01)
+    assert comparison.pop("edit_progress")["worse"] == ["e2"]
     assert comparison == {
         "pairs": 4,
         "mean_difference": 25,
@@ -90,7 +91,7 @@ def test_two_runs_are_compared_by_name(cli):
         "only_in_other_run": [],
         "changed": [],
     }
-    assert "+25.0 ± 152.3 over 4 pairs, which includes 0" in run.err
+    assert "+25.0 ± 152.3 (rough 95% interval, 4 pairs): too close to tell" in run.err
 
 
 @pytest.mark.parametrize(
@@ -106,6 +107,7 @@ def test_two_runs_are_compared_by_name(cli):
         (["--url", "127.0.0.1", "--model", "m"], 2, "http://HOST"),
         (["--html", "a.jsonl"], 2, "already an input"),
         (["--compare", "absent.jsonl"], 2, "absent.jsonl"),
+        (["--fail-if-worse"], 2, "needs --compare"),
         (["--fail-under", "nan"], 2, "expected a number"),
     ],
 )
@@ -245,3 +247,23 @@ def test_only_slices_that_differ_are_printed(cli):
     run = cli("eval", "-", stdin=run_of(RIGHT, tags=["t\x1b"]) + run_of(WRONG, tags=["u"]))
     assert re.search(r"t\\x1b +100.0 +100.0 +100% +1\nu +0.0", run.out)
     assert "By language" not in run.out
+
+
+@pytest.mark.parametrize(
+    ("other", "status", "message"),
+    [
+        ([RIGHT] * 6, 1, "-83.3 ± 42.8 (rough 95% interval, 6 pairs): worse"),
+        ([RIGHT, RIGHT, WRONG], 0, "too close to tell"),
+        ([WRONG], 1, "fewer than two pairs"),
+    ],
+)
+def test_the_gate_fails_on_a_sure_loss_against_any_run(cli, other, status, message):
+    write("new.jsonl", run_of(RIGHT, *[WRONG] * 5))
+    compared = "--compare", write("a.jsonl", run_of(*other)), "--compare", "new.jsonl"
+    run = cli("eval", "new.jsonl", *compared, "--fail-if-worse", "--summary-json", "s.json")
+    assert (run.status, message in run.out + run.err) == (status, True)
+    assert [line.split()[0] for line in run.out.split("\n")[:3]] == ["Run", "new.jsonl", "a.jsonl"]
+    summary = json.loads(read("s.json"))
+    first, last = summary["comparisons"]
+    assert (first["run"], first["summary"]["total_examples"]) == ("a.jsonl", len(other))
+    assert summary["comparison"].items() < last.items()

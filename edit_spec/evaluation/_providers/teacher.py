@@ -66,7 +66,10 @@ def read(region: Region, output: str) -> str:
     if re.search(_SAYS_NO_EDITS, rest):
         return region.old
     if held is None:
-        raise EditSpecError(f"the answer has no editable region, and does not end with {NO_EDITS}")
+        raise EditSpecError(
+            f"the answer has no editable region: it should give the lines between {START} "
+            f"and {END}, or end with {NO_EDITS}"
+        )
     return held.removesuffix("\n")
 
 

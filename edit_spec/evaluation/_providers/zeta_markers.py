@@ -67,7 +67,10 @@ def prompt(region: Region, _: str) -> str:
 def read(region: Region, output: str) -> str:
     _, *parts = re.split(MARKER, output)
     if len(parts) < 4:
-        raise EditSpecError("the output has fewer than two markers")
+        raise EditSpecError(
+            "the output has fewer than two markers: it should give the rewritten lines between two "
+            "of the prompt's, such as <|marker_1|> and <|marker_2|>"
+        )
     places = _places(region.old)
     first, last = (int(number[:9]) for number in (parts[0], parts[-2]))
     if not 1 <= first <= last <= len(places):

@@ -1,23 +1,22 @@
-"""The figures of an example's row, for the terminal and the page alike."""
+"""The columns of the reports' tables, for the terminal and the page alike."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 
 class Column(NamedTuple):
-    """Its value is the mean of `key` over the example's scores."""
-
     key: str
     title: str
     format: Callable[[float], str]
+    meaning: str
 
     def text(self, value: float | None) -> str:
         return "-" if value is None else self.format(value)
 
-
-def _share(value: float) -> str:
-    """Yes or no for all of an example's predictions, and otherwise how many."""
-    return {0.0: "no", 1.0: "yes"}.get(value, f"{value:.0%}")
+    def of(self, figures: Mapping[str, Any]) -> Any:
+        """Its value among a summary's or a slice's figures. A dot leads into an object."""
+        outer, _, inner = self.key.partition(".")
+        return figures.get(outer, {}).get(inner) if inner else figures.get(outer)
 
 
 class Headline(NamedTuple):
@@ -28,13 +27,68 @@ class Headline(NamedTuple):
     worst: float
 
 
+def _share(value: float) -> str:
+    """Yes or no for all of an example's predictions, and otherwise how many."""
+    return {0.0: "no", 1.0: "yes"}.get(value, f"{value:.0%}")
+
+
+_SCORE, _RATE, _COUNT, _TIME = (
+    each.format for each in ("{:.1f}", "{:.0%}", "{:,.0f}", "{:,.0f} ms")
+)
 HEADLINES = [
     Headline("edit_progress", "Edit progress", -100),
     Headline("delta_chr_f", "Delta chrF", 0),
 ]
+PROGRESS = Column(
+    "edit_progress",
+    "Progress",
+    _SCORE,
+    "Edit progress: the share of the remaining typing that is saved. 100 is best, doing nothing "
+    "is 0 where an edit is wanted, and an edit that must be taken back goes down to −100.",
+)
+_CHRF = Column(
+    "delta_chr_f",
+    "Delta chrF",
+    _SCORE,
+    "Zed's measure of how alike the two edits are, from 0 to 100, which is best. It charges "
+    "nothing for a wrong edit, and does not see indentation.",
+)
+_EXACT = "Whether the text after the edit is just the expected one."
+
+# Of an example: the mean of a key of its scores, or else of its predictions.
 COLUMNS = [
-    Column("edit_progress", "Progress", "{:.1f}".format),
-    Column("delta_chr_f", "Delta chrF", "{:.1f}".format),
-    Column("exact_match", "Exact", _share),
-    Column("cursor_exact_match", "Cursor", _share),
+    PROGRESS,
+    _CHRF,
+    Column("exact_match", "Exact", _share, _EXACT),
+    Column("cursor_exact_match", "Cursor", _share, "Whether the cursor is left where expected."),
+    Column("latency_ms", "Latency", _TIME, "The time for an answer, the server's queue included."),
 ]
+# Of a slice and of a run: a key of the summary.
+SLICE_COLUMNS = [
+    PROGRESS,
+    _CHRF,
+    Column("exact_match_rate", "Exact", _RATE, _EXACT),
+    Column("examples", "Examples", _COUNT, "How many were scored."),
+]
+RUN_COLUMNS = [
+    *SLICE_COLUMNS[:3],
+    Column(
+        "noise_rate", "Noise", _RATE, "How often it offers an edit, or fails, where none is wanted."
+    ),
+    Column(
+        "unreachable_examples",
+        "Out of reach",
+        _COUNT,
+        "Examples whose edit the prompt format can't express. They stay in the means.",
+    ),
+    Column("total_examples", "Scored", _COUNT, "How many predictions the run's figures rest on."),
+    Column("latency_ms.p50", "Median", _TIME, "Half of the answers took no longer."),
+    Column("latency_ms.p90", "90th", _TIME, "Nine answers in ten took no longer."),
+    Column("avg_prompt_tokens", "Tokens in", _COUNT, "The mean size of a prompt."),
+    Column("avg_completion_tokens", "Tokens out", _COUNT, "The mean size of an answer."),
+]
+
+
+def with_values(columns: list[Column], rows: list[Any]) -> list[Column]:
+    """Those that some summary or slice has a value for."""
+    return [each for each in columns if any(each.of(row) is not None for row in rows)]

@@ -3,6 +3,7 @@
 import collections
 from typing import Any, NamedTuple
 
+from .columns import HEADLINES
 from .results import Results, Row
 from .statistics import interval, interval_name, mean
 
@@ -14,33 +15,40 @@ class Pair(NamedTuple):
     ours: Row
     theirs: Row
 
-    def gain(self, key: str) -> float:
-        return float(self.ours.value(key) - self.theirs.value(key))
+    def gain(self, key: str) -> float | None:
+        """None if an earlier release scored one of them, without this metric."""
+        ours, theirs = self.ours.value(key), self.theirs.value(key)
+        return None if ours is None or theirs is None else float(ours - theirs)
 
 
 class Difference:
     """By one metric. `better` and `worse` have the largest change first."""
 
     def __init__(self, pairs: list[Pair], key: str) -> None:
-        gains = [pair.gain(key) for pair in pairs]
-        self.count = len(pairs)
+        known = [(gain, pair) for pair in pairs if (gain := pair.gain(key)) is not None]
+        gains = [gain for gain, _ in known]
+        self.count = len(gains)
         self.mean = mean(gains) if gains else None
         self.interval = interval(gains)
-        by_size = sorted(pairs, key=lambda pair: -abs(pair.gain(key)))
-        self.better = [pair for pair in by_size if pair.gain(key) > _LEAST_CHANGE]
-        self.worse = [pair for pair in by_size if pair.gain(key) < -_LEAST_CHANGE]
+        known.sort(key=lambda each: -abs(each[0]))
+        self.better = [pair for gain, pair in known if gain > _LEAST_CHANGE]
+        self.worse = [pair for gain, pair in known if gain < -_LEAST_CHANGE]
 
+    @property
     def verdict(self) -> str:
+        if self.interval and self.interval[0] > _LEAST_CHANGE:
+            return "better"
+        if self.interval and self.interval[1] < -_LEAST_CHANGE:
+            return "worse"
+        return "too close to tell" if self.count else "not compared"
+
+    def in_words(self) -> str:
         if self.mean is None:
-            return "no example was scored in both"
+            return "can't be compared: there is no pair"
         if self.interval is None:
-            return f"{self.mean:+.1f} on one example, which is too few for an interval"
-        low, high = self.interval
-        relation = "includes 0" if low <= 0 <= high else "excludes 0"
-        margin = (high - low) / 2
-        return f"{self.mean:+.1f} ± {margin:.1f} over {self.count:,} pairs, which {relation}" + (
-            " (a rough interval)" if interval_name(self.count).startswith("rough") else ""
-        )
+            return f"{self.mean:+.1f} on one pair, too few for an interval: {self.verdict}"
+        margin, kind = self.interval[1] - self.mean, interval_name(self.count)
+        return f"{self.mean:+.1f} ± {margin:.1f} ({kind}, {self.count:,} pairs): {self.verdict}"
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -72,12 +80,14 @@ class Comparison:
             else:
                 self.only_ours.append(row)
         self.only_theirs = sorted(row for rows in spare.values() for row in rows)
-        self.difference = Difference(self.pairs, "delta_chr_f")
+        self.other = theirs
+        self.by = {key: Difference(self.pairs, key) for key, *_ in HEADLINES}
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "pairs": len(self.pairs),
-            **self.difference.to_dict(),
+            **self.by["delta_chr_f"].to_dict(),
+            "edit_progress": self.by["edit_progress"].to_dict(),
             "only_in_this_run": [row.name for row in self.only_ours],
             "only_in_other_run": [row.name for row in self.only_theirs],
             "changed": [row.name for row in self.changed],

@@ -1,193 +1,108 @@
-"""What a row of the HTML report opens into. Every text is cut to a size that a page can hold."""
+"""What a row of the page opens into."""
 
 import contextlib
-import itertools
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..._errors import EditSpecError
 from ..._git.clones import Clones
-from ..._patch.cursor import cursor_columns
-from ..._patch.diff import Diff
 from ..._spec import ExampleSpec
-from ..._text.align import changes
-from ..._text.offsets import char_index, split_lines
-from ..._text.tokens import fine_tokens
-from .._context.scene import Edited, Files, Scene
-from .._metrics.edit import ChangedLines, Edit
+from .._context.scene import Edited, Scene
 from .._records import Prediction, Score
+from . import drawing
+from .drawing import CodeLine
 
-_CONTEXT = 2
-_EXCERPT_CONTEXT = 6
-_MOST_LINES, _LONGEST_LINE, _LONGEST_TEXT, _MOST_ATTEMPTS = 150, 500, 20_000, 5
-# A piece of a line, and what it is: "", "changed" or "cursor".
-Piece = tuple[str, str]
-
-
-class CodeLine(NamedTuple):
-    kind: str  # "context", "removed", "added" or "note".
-    pieces: list[Piece]
+_LONGEST_TEXT = 20_000
+_MOST_ANSWERS, _MOST_EXPECTED = 4, 5
 
 
-class Attempt(NamedTuple):
-    """One prediction, beside the expected change that it came nearest to."""
+class Shown(NamedTuple):
+    """A prediction, marked where it differs from the expected patch that it came nearest to."""
 
-    score: float
-    error: str
-    expected: list[CodeLine]
-    actual: list[CodeLine]
+    number: int
+    score: Score
+    lines: list[CodeLine]
     output: str
 
 
-class Detail(NamedTuple):
-    path: str = ""
-    history: list[CodeLine] = []
-    excerpt: list[CodeLine] = []
-    expected: list[CodeLine] = []  # As written, for an example that has no score.
-    attempts: list[Attempt] = []
-    more_attempts: int = 0
-    prompt: str = ""
+class Answers(NamedTuple):
+    """One run's, with the worst first."""
+
+    shown: list[Shown]
+    total: int
+    prompt: str
+    system: str
 
 
-def describe(spec: ExampleSpec, clones: Clones | None) -> Detail:
-    prompt = spec.extra.get("prompt")
-    detail = Detail(
-        spec.cursor_path,
-        history=_cut(list(_as_written(spec.edit_history))[::-1])[::-1],  # The newest matter most.
-        prompt=_shortened(str(prompt.get("input", ""))) if isinstance(prompt, dict) else "",
-    )
-    with contextlib.suppress(EditSpecError):
-        excerpt = spec.cursor_excerpt()
-        detail = detail._replace(excerpt=_around(excerpt.before, excerpt.after))
-    if not (spec.extra.get("score") and spec.extra.get("predictions")):
-        return detail._replace(expected=_cut(_as_written("".join(spec.expected_patches[:1]))))
-    read_file = None
-    with contextlib.suppress(EditSpecError):
-        read_file = clones.reader(spec) if clones else None
-    scene = Scene(spec, read_file)
-    pairs = list(zip(spec.extra["predictions"], spec.extra["score"], strict=False))
-    attempts = [_attempt(scene, *pair) for pair in pairs[:_MOST_ATTEMPTS]]
-    return detail._replace(attempts=attempts, more_attempts=len(pairs) - len(attempts))
+class Example(NamedTuple):
+    path: str
+    history: list[CodeLine]
+    excerpt: list[CodeLine]
+    expected: list[tuple[int, list[CodeLine]]]  # Each with its index, and the nearest first.
+    expected_count: int
 
 
-def _attempt(scene: Scene, prediction: Prediction, score: Score) -> Attempt:
-    index = score.get("expected_index") or 0
-    expected: Prediction = {"actual_patch": "".join(scene.spec.expected_patches[index : index + 1])}
-    return Attempt(
-        score["delta_chr_f"],
-        _shortened(score.get("error") or ""),
-        _drawn(scene, expected),
-        _drawn(scene, prediction),
-        _shortened(prediction.get("actual_output") or ""),
-    )
+class Opened:
+    """An example of one run."""
+
+    def __init__(self, spec: ExampleSpec, clones: Clones | None) -> None:
+        self._spec, read_file = spec, None
+        scores = spec.extra.get("score") or []
+        with contextlib.suppress(EditSpecError):
+            read_file = clones.reader(spec) if clones and scores else None
+        self._scene = Scene(spec, read_file)
+        predictions = spec.extra.get("predictions") or [] if scores else []
+        self._ranked: list[tuple[int, tuple[Prediction, Score]]] = sorted(
+            enumerate(zip(predictions, scores, strict=False), 1), key=lambda each: _rank(each[1][1])
+        )
+
+    def example(self) -> Example:
+        spec, excerpt, nearest, rival = self._spec, [], 0, None
+        with contextlib.suppress(EditSpecError):
+            excerpt = drawing.around_cursor(spec.cursor_excerpt())
+        for _, (prediction, score) in self._ranked[:1]:
+            nearest, rival = score.get("expected_index") or 0, self._edited(prediction)
+        count = max(len(spec.expected_patches), 1)
+        indexes = sorted(range(count), key=lambda index: index != nearest)[:_MOST_EXPECTED]
+        expected = [
+            (index, self._drawn(self._expected(index), rival if index == nearest else None))
+            for index in indexes
+        ]
+        history = drawing.as_written(spec.edit_history, keeps_end=True)
+        return Example(spec.cursor_path, history, excerpt, expected, count)
+
+    def answers(self) -> Answers:
+        shown = []
+        for number, (prediction, score) in self._ranked[:_MOST_ANSWERS]:
+            wanted = self._edited(self._expected(score.get("expected_index") or 0))
+            lines = self._drawn(prediction, wanted) if "actual_patch" in prediction else []
+            shown.append(Shown(number, score, lines, _shortened(prediction.get("actual_output"))))
+        prompt = self._spec.extra.get("prompt")
+        texts = [prompt.get(key) if isinstance(prompt, dict) else "" for key in ("input", "system")]
+        return Answers(shown, len(self._ranked), _shortened(texts[0]), _shortened(texts[1]))
+
+    def _expected(self, index: int) -> Prediction:
+        return {"actual_patch": "".join(self._spec.expected_patches[index : index + 1])}
+
+    def _edited(self, prediction: Prediction) -> Edited | None:
+        try:
+            return self._scene.edited_by(prediction) if self._ranked else None
+        except EditSpecError:
+            return None
+
+    def _drawn(self, prediction: Prediction, rival: Edited | None) -> list[CodeLine]:
+        if (edited := self._edited(prediction)) is not None:
+            return drawing.change(self._scene.files, edited, rival)
+        patch = prediction.get("actual_patch")
+        return [drawing.note("No edit")] if patch == "" else drawing.as_written(patch or "")
 
 
-def _drawn(scene: Scene, prediction: Prediction) -> list[CodeLine]:
-    try:
-        return _cut(_change(scene.files, scene.edited_by(prediction)))
-    except EditSpecError:
-        return _cut(_as_written(prediction.get("actual_patch") or ""))
+def _rank(score: Score) -> tuple[float, ...]:
+    return score.get("error") is None, score.get("edit_progress") or 0, score["delta_chr_f"]
 
 
-def _shortened(text: str, size: int = _LONGEST_TEXT) -> str:
-    return text if len(text) <= size else f"{text[:size]} [{len(text) - size:,} more characters]"
-
-
-def _cut(lines: Iterator[CodeLine] | list[CodeLine]) -> list[CodeLine]:
-    kept = list(itertools.islice(lines, _MOST_LINES + 1))
-    return kept if len(kept) <= _MOST_LINES else [*kept[:-1], _line("note", "[more lines]")]
-
-
-def _line(kind: str, text: str, cursor: int | None = None) -> CodeLine:
-    pieces = [(_shortened(text, _LONGEST_LINE), "")]
-    return CodeLine(kind, pieces if cursor is None else _with_cursor(pieces, cursor))
-
-
-def _with_cursor(pieces: list[Piece], column: int) -> list[Piece]:
-    for index, (text, kind) in enumerate(pieces):
-        if column <= len(text):
-            split = [(text[:column], kind), ("", "cursor"), (text[column:], kind)]
-            return pieces[:index] + split + pieces[index + 1 :]
-        column -= len(text)
-    return [*pieces, ("", "cursor")]
-
-
-def _around(before: str, after: str) -> list[CodeLine]:
-    *above, start = before.replace("\r", "").split("\n")
-    end, *below = split_lines(after.replace("\r", "")) or [""]
-    start = start[-_LONGEST_LINE // 2 :]
-    return [
-        *(_line("context", text) for text in above[-_EXCERPT_CONTEXT:]),
-        _line("context", start + end, len(start)),
-        *(_line("context", text) for text in below[:_EXCERPT_CONTEXT]),
-    ]
-
-
-def _as_written(patch: str) -> Iterator[CodeLine]:
-    kinds = {" ": "context", "-": "removed", "+": "added"}
-    diff = Diff(patch[-10 * _LONGEST_TEXT :])
-    cursor = {}
-    with contextlib.suppress(EditSpecError):
-        cursor = cursor_columns(diff)
-    for file in diff.files:
-        if file.path:
-            yield _line("note", file.path + (" (accepted prediction)" if file.predicted else ""))
-        yield from (_line("note", diff.rows[row]) for row in file.strays)
-        for number, hunk in enumerate(file.hunks):
-            if number:
-                yield _line("note", "⋯")
-            for line in hunk.lines:
-                yield _line(kinds[line.sign], line.content, cursor.get(line))
-
-
-def _change(files: Files, result: Edited) -> Iterator[CodeLine]:
-    if not result.texts:
-        yield _line("note", "No edit")
-    for key, text in result.texts.items():
-        yield _line("note", key)
-        cursor = {}
-        if result.cursor and result.cursor.file == key:
-            before = text[: char_index(text, result.cursor.offset)]
-            cursor[before.count("\n")] = len(before.rpartition("\n")[2])
-        yield from _hunks(Edit(files.original(key), text), cursor)
-
-
-def _hunks(edit: Edit, cursor: dict[int, int]) -> Iterator[CodeLine]:
-    lines, runs = split_lines(edit.new), edit.runs
-    if not runs:
-        yield _line("note", "Only the final newline changes")
-    shown = 0
-    for index, run in enumerate(runs):
-        _, _, start, stop = run.rows
-        first = max(start - _CONTEXT, shown)
-        if index and first > shown:
-            yield _line("note", "⋯")
-        yield from (_line("context", lines[row], cursor.get(row)) for row in range(first, start))
-        removed, added = _marked_words(run)
-        yield from (CodeLine("removed", pieces) for pieces in removed)
-        for row, pieces in enumerate(added, start):
-            yield CodeLine("added", _with_cursor(pieces, cursor[row]) if row in cursor else pieces)
-        end = runs[index + 1].rows.new_start if index + 1 < len(runs) else len(lines)
-        shown = min(stop + _CONTEXT, end)
-        yield from (_line("context", lines[row], cursor.get(row)) for row in range(stop, shown))
-
-
-def _marked_words(run: ChangedLines) -> tuple[list[list[Piece]], list[list[Piece]]]:
-    sides = [
-        "".join(_shortened(line, _LONGEST_LINE) + "\n" for line in lines[: _MOST_LINES + 1])
-        for lines in (run.removed, run.added)
-    ]
-    old, new = map(fine_tokens, sides)
-    # Where lines are only added or only removed, marks would say nothing more.
-    runs = changes(old, new) if old and new else []
-    return _split(old, [each[:2] for each in runs]), _split(new, [each[2:] for each in runs])
-
-
-def _split(tokens: list[str], changed: list[tuple[int, int]]) -> list[list[Piece]]:
-    lines: list[list[Piece]] = [[]]
-    bounds = itertools.pairwise([0, *itertools.chain.from_iterable(changed), len(tokens)])
-    for (start, stop), kind in zip(bounds, itertools.cycle(("", "changed"))):
-        first, *others = "".join(tokens[start:stop]).split("\n")
-        lines[-1].append((first, kind))
-        lines += [[(text, kind)] for text in others]
-    return lines[:-1]
+def _shortened(text: object) -> str:
+    """An answer's fault is as often at its end as at its start."""
+    if not isinstance(text, str) or len(text) <= _LONGEST_TEXT:
+        return text if isinstance(text, str) else ""
+    half, left_out = _LONGEST_TEXT // 2, len(text) - _LONGEST_TEXT
+    return f"{text[:half]}\n[{left_out:,} characters are left out here]\n{text[-half:]}"

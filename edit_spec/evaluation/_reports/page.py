@@ -1,7 +1,11 @@
 """The report as one HTML file, which loads nothing."""
 
+import collections
 import importlib.resources
+import itertools
+import json
 from collections.abc import Iterator
+from typing import Any
 
 import jinja2
 from markupsafe import Markup
@@ -9,15 +13,16 @@ from markupsafe import Markup
 from ..._git.clones import Clones
 from ..._text.display import printable
 from ..._version import version
-from .columns import COLUMNS
-from .comparison import Comparison
-from .details import describe
-from .results import OUTCOMES, Results
+from .columns import COLUMNS, HEADLINES, PROGRESS, RUN_COLUMNS, SLICE_COLUMNS, with_values
+from .comparison import Comparison, Pair
+from .details import Answers, Example, Opened
+from .plot import plot
+from .results import OUTCOMES, Results, Row
 from .statistics import interval_name
-from .summary import counts
+from .summary import costs, counts, rates
 
 MOST_DETAILS = 1000
-_BINS = 10
+_BIN_WIDTH = 10
 
 
 def _resource(name: str) -> str:
@@ -29,46 +34,120 @@ def _visible(value: object) -> object:
     return printable(value, "\t\n") if type(value) is str else value
 
 
-def render(results: Results, others: dict[str, Results], clones: Clones | None) -> Iterator[str]:
+def render(results: Results, comparisons: list[Comparison], clones: Clones | None) -> Iterator[str]:
     environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_resource),
         autoescape=True,
         finalize=_visible,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    runs = [results, *(each.other for each in comparisons)]
+    summaries = [run.summary() for run in runs]
     rows = sorted(results.rows, key=lambda row: row.rank)
-    bins = [0] * _BINS
-    for row in rows:
-        if row.is_scored:
-            bins[min(int(row.value("delta_chr_f") * _BINS / 100), _BINS - 1)] += 1
-    opened = {row.number for row in rows[:MOST_DETAILS]}
-    comparison, pairs, other_details = None, {}, {}
-    for other in others.values():
-        comparison = Comparison(results, other)
-        pairs = {pair.ours.number: pair for pair in comparison.pairs}
-        ours = {pairs[number].theirs.number: number for number in opened & pairs.keys()}
-        other_details = {ours[n]: describe(spec, clones) for n, spec in other.records(ours)}
-    tags = sorted({tag for row in rows for tag in row.tags})
-    summary = results.summary()
-    return environment.from_string(_resource("report.html")).generate(
+    pairs = [{pair.ours.number: pair for pair in each.pairs} for each in comparisons]
+    gains = [{number: pair.gain(PROGRESS.key) for number, pair in each.items()} for each in pairs]
+    examples, answers = _details(runs, pairs, _rows_to_open(rows, comparisons), clones)
+    facets = _facets(rows, comparisons)
+    run_columns = with_values(RUN_COLUMNS, summaries)
+    environment.globals.update(
         style=Markup(_resource("report.css")),
         script=Markup(_resource("report.js")),
-        results=results,
-        rows=rows,
-        columns=COLUMNS,
-        details={number: describe(spec, clones) for number, spec in results.records(opened)},
-        tags=tags,
-        tag_numbers={tag: number for number, tag in enumerate(tags)},
-        summary=summary,
         scorer=version(),
-        counts=counts(summary),
-        bins=bins,
+        runs=runs,
+        summaries=summaries,
+        comparisons=comparisons,
+        headlines=HEADLINES,
+        run_columns=run_columns,
+        slice_columns=SLICE_COLUMNS,
+        columns=results.columns(),
+        terms={each.title: each.meaning for each in (*COLUMNS, *run_columns)},
+        facts=[*rates(summaries[0]), *costs(summaries[0], results.requests_at_once)],
+        counts=counts(summaries[0]),
         interval_name=interval_name,
-        comparison=comparison,
+        plot=plot(summaries),
+        bins=_histogram(rows),
+        rows=rows,
         pairs=pairs,
-        other_details=other_details,
-        models=", ".join(sorted(filter(None, results.models))),
+        gains=gains,
+        facets=facets,
+        choices=_choices(facets),
         outcomes=OUTCOMES,
+        examples=examples,
+        answers=answers,
         most_details=MOST_DETAILS,
+        as_json=lambda value: json.dumps(value, separators=(",", ":")),
     )
+    return environment.get_template("report.html").generate()
+
+
+def _histogram(rows: list[Row]) -> dict[int, int]:
+    """How many examples have an edit progress from each start up to the next."""
+    bins = dict.fromkeys(range(-100, 100, _BIN_WIDTH), 0)
+    for row in rows:
+        if (progress := row.value(PROGRESS.key)) is not None:
+            bins[min(max(int(progress // _BIN_WIDTH) * _BIN_WIDTH, -100), max(bins))] += 1
+    return bins
+
+
+def _rows_to_open(rows: list[Row], comparisons: list[Comparison]) -> set[int]:
+    """The worst and those that fell most, by turns. A perfect row comes only after all of these."""
+    worst = [row.number for row in rows if row.outcome != "exact"]
+    fallen = [[p.ours.number for p in each.by[PROGRESS.key].worse] for each in comparisons]
+    turns = itertools.chain.from_iterable(itertools.zip_longest(*fallen, worst))
+    wanted = dict.fromkeys([*(n for n in turns if n is not None), *(row.number for row in rows)])
+    return set(itertools.islice(wanted, MOST_DETAILS))
+
+
+def _details(
+    runs: list[Results], pairs: list[dict[int, Pair]], numbers: set[int], clones: Clones | None
+) -> tuple[dict[int, Example], list[dict[int, Answers]]]:
+    """By the number of a row of the first run: its example, and each run's answers."""
+    examples = {}
+    answers: list[dict[int, Answers]] = [{}]
+    for number, spec in runs[0].records(numbers):
+        opened = Opened(spec, clones)
+        examples[number], answers[0][number] = opened.example(), opened.answers()
+    for run, paired in zip(runs[1:], pairs, strict=True):
+        ours = {paired[number].theirs.number: number for number in numbers & paired.keys()}
+        answers.append({ours[n]: Opened(spec, clones).answers() for n, spec in run.records(ours)})
+    return examples, answers
+
+
+def _facets(rows: list[Row], comparisons: list[Comparison]) -> dict[int, dict[str, list[str]]]:
+    """For each row, its values for each of the page's filters."""
+    facets: dict[int, Any] = {}
+    for row in rows:
+        facets[row.number] = found = collections.defaultdict(list)
+        found["outcome"].append(row.outcome)
+        if row.is_out_of_reach:
+            found["outcome"].append("out of reach")
+        if row.why:
+            found["cause"].append(printable(row.cause))
+        for kind, name in row.slices:
+            found[kind].append(printable(name))
+    for number, comparison in enumerate(comparisons, 2):
+        difference = comparison.by[PROGRESS.key]
+        for word, pairs in (("worse", difference.worse), ("better", difference.better)):
+            for pair in pairs:
+                found = facets[pair.ours.number]["change"]
+                found += [each for each in (f"got {word}",) if each not in found]
+                if len(comparisons) > 1:
+                    found.append(f"got {word} than run {number}")
+    return facets
+
+
+def _choices(facets: dict[int, dict[str, list[str]]]) -> dict[str, dict[str, int]]:
+    """For each filter that some row has a value for, how many rows have each."""
+    found = collections.Counter(
+        (kind, value)
+        for each in facets.values()
+        for kind, values in each.items()
+        for value in values
+    )
+    choices = {
+        kind: {value: found[kind, value] for other, value in sorted(found) if other == kind}
+        for kind in ("outcome", "change", "cause", "tag", "language", "place")
+    }
+    return {kind: values for kind, values in choices.items() if values}

@@ -1,7 +1,7 @@
 """A scored run as the reports need it: a short row for each example, and the run's sums."""
 
 import collections
-import sys
+import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -11,12 +11,12 @@ from ..._spec import ExampleSpec
 from ..._text.display import quote
 from .._context.inputs import digest
 from .._records import Prediction, Score, Summary, stored_list
-from .columns import COLUMNS
+from .columns import COLUMNS, Column
 from .statistics import mean, mean_of_known
-from .summary import Tally
+from .summary import Tally, slices_of
 
 OUTCOMES = ("exact", "partial", "miss", "failed", "unscored")
-_LONGEST_REASON = 500
+_LONGEST_REASON, _LONGEST_CAUSE, _MOST_MODELS_NAMED = 800, 80, 3
 _COLUMN_NUMBERS = {column.key: number for number, column in enumerate(COLUMNS)}
 
 
@@ -25,7 +25,7 @@ class Row(NamedTuple):
     name: str
     label: str  # The name, numbered if an earlier example has it too.
     content: str  # A digest of the history, the cursor and the expected patches.
-    tags: tuple[str, ...]
+    slices: tuple[tuple[str, str], ...]  # The kind and the name of each.
     values: tuple[float | None, ...]  # One for each column.
     is_out_of_reach: bool
     outcome: str
@@ -39,6 +39,12 @@ class Row(NamedTuple):
         return self.outcome != "unscored"
 
     @property
+    def cause(self) -> str:
+        """Why it failed, without what is particular to this example."""
+        general = re.sub(r"`[^`]*`|(?<!answered )\b[0-9][0-9,]*", "…", self.why)
+        return re.split("[:;]", general)[0][:_LONGEST_CAUSE].strip() or "other"
+
+    @property
     def rank(self) -> tuple[float, ...]:
         """Lower is worse."""
         progress, chrf = self.value("edit_progress"), self.value("delta_chr_f")
@@ -48,7 +54,10 @@ class Row(NamedTuple):
 class Results:
     """With `keeps_records`, the examples wait in a temporary file for the page to show them."""
 
-    def __init__(self, *, keeps_records: bool = False) -> None:
+    def __init__(self, source: str = "", *, keeps_records: bool = False) -> None:
+        self.source = source  # The name of its file.
+        self._slices: dict[Any, Any] = {}  # Rows that are in the same ones share a tuple.
+        self._summary: Summary | None = None
         self.rows: list[Row] = []
         self.models: set[str] = set()
         self._tally = Tally()
@@ -56,10 +65,12 @@ class Results:
         self._records: Spool[ExampleSpec | None] | None = Spool() if keeps_records else None
 
     @staticmethod
-    def of(specs: "Iterable[ExampleSpec] | Results", *, keeps_records: bool = False) -> "Results":
+    def of(
+        specs: "Iterable[ExampleSpec] | Results", source: str = "", *, keeps_records: bool = False
+    ) -> "Results":
         if isinstance(specs, Results):
             return specs
-        results = Results(keeps_records=keeps_records)
+        results = Results(source, keeps_records=keeps_records)
         for spec in specs:
             try:
                 results.add(spec.name, spec, "it has no score")
@@ -73,18 +84,23 @@ class Results:
         predictions = []
         if spec and scores:
             predictions = stored_list(spec.extra, "predictions", list[Prediction])
+        self._summary = None
         self._tally.add(spec, scores, predictions)
         self.models.update(each.get("model") or each.get("provider") or "" for each in predictions)
         self._names[name] += 1
         errors = [score["error"] for score in scores if score.get("error") is not None]
         why = next(iter(errors), "") if scores else why_unscored
+        both = [*scores, *predictions]
+        slices = tuple(slices_of(spec, scores)) if spec else ()
         row = Row(
             number=len(self.rows),
             name=name,
             label=name if self._names[name] == 1 else f"{name} ({self._names[name]})",
             content=_content(spec) if spec else "",
-            tags=tuple(map(sys.intern, dict.fromkeys(spec.tags))) if spec else (),
-            values=tuple(mean_of_known(s.get(column.key) for s in scores) for column in COLUMNS),
+            slices=self._slices.setdefault(slices, slices),
+            values=tuple(
+                mean_of_known(each.get(column.key) for each in both) for column in COLUMNS
+            ),
             is_out_of_reach=any(score.get("out_of_reach") for score in scores),
             outcome="failed" if errors else _outcome(scores),
             why=why[:_LONGEST_REASON],
@@ -99,11 +115,28 @@ class Results:
                 yield number, spec
 
     @property
+    def title(self) -> str:
+        """Its model and its file."""
+        models = ", ".join(sorted(filter(None, self.models))[:_MOST_MODELS_NAMED])
+        if models and self.source:
+            return f"{models} ({self.source})"
+        return models or self.source or "Predictions"
+
+    @property
+    def scored_count(self) -> int:
+        return sum(row.is_scored for row in self.rows)
+
+    def columns(self) -> list[Column]:
+        """Those that some row has a value for."""
+        return [c for c in COLUMNS if any(row.value(c.key) is not None for row in self.rows)]
+
+    @property
     def requests_at_once(self) -> int:
         return self._tally.requests_at_once
 
     def summary(self) -> Summary:
-        return self._tally.summary()
+        self._summary = self._summary or self._tally.summary()
+        return self._summary
 
 
 def _content(spec: ExampleSpec) -> str:

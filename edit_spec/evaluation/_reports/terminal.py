@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ..._text.display import printable, width
-from .._records import Slice
-from .columns import COLUMNS, HEADLINES
+from .columns import HEADLINES, RUN_COLUMNS, SLICE_COLUMNS, Column, with_values
 from .comparison import Comparison
 from .results import Results, Row
 from .statistics import interval_name
@@ -23,45 +22,77 @@ _COLOURS = {
 }
 
 
-def _padded(text: str, size: int) -> str:
-    text = printable(text)
-    return text + " " * (size - width(text))
+def report_lines(
+    results: Results, comparisons: list[Comparison], paint: Paint, *, verbose: bool
+) -> Iterator[str]:
+    if comparisons:
+        runs = [results, *(each.other for each in comparisons)]
+        yield from _table("Run", [(run.title, run.summary()) for run in runs], RUN_COLUMNS, paint)
+        yield ""
+    yield from _example_lines(results, paint, verbose)
+    yield ""
+    yield from _summary_lines(results, paint)
+    for kind, slices in results.summary()["slices"].items():
+        if len(slices) > 1:
+            yield ""
+            yield from _table(f"By {kind}", list(slices.items()), SLICE_COLUMNS, paint)
+    for comparison in comparisons:
+        yield ""
+        yield from _comparison_lines(comparison, verbose)
 
 
-def _widest(names: list[str]) -> int:
-    return min(max((width(printable(name)) for name in names), default=0), _WIDEST_NAME)
+def _aligned(rows: list[list[str]]) -> list[list[str]]:
+    """Names to the left and figures to the right."""
+    names = [printable(row[0]) for row in rows]
+    size = min(max(map(width, names)), _WIDEST_NAME)
+    sizes = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    return [
+        [name + " " * (size - width(name)), *map(str.rjust, row[1:], sizes[1:])]
+        for name, row in zip(names, rows, strict=True)
+    ]
 
 
-def example_lines(results: Results, paint: Paint, *, verbose: bool) -> Iterator[str]:
-    rows = results.rows
+def _table(
+    title: str, rows: list[tuple[str, Any]], columns: list[Column], paint: Paint
+) -> Iterator[str]:
+    columns = with_values(columns, [figures for _, figures in rows])
+    body = [[name, *(each.text(each.of(figures)) for each in columns)] for name, figures in rows]
+    heading, *body = _aligned([[title, *(each.title for each in columns)], *body])
+    yield paint("  ".join(heading), "bold")
+    yield from map("  ".join, body)
+
+
+def _example_lines(results: Results, paint: Paint, verbose: bool) -> Iterator[str]:
+    rows, columns = results.rows, results.columns()
     if len(rows) > _MOST_ROWS and not verbose:
         rows = sorted(rows, key=lambda row: row.rank)[:_MOST_ROWS]
-    size = _widest(["Example", *(row.label for row in rows)])
-    yield paint("  ".join([_padded("Example", size), *(c.title for c in COLUMNS)]), "bold")
-    yield from (f"{_padded(row.label, size)}  {_figures(row, paint, verbose)}" for row in rows)
+    body = [[row.label, *(each.text(row.value(each.key)) for each in columns)] for row in rows]
+    heading, *body = _aligned([["Example", *(each.title for each in columns)], *body])
+    yield paint("  ".join(heading), "bold")
+    for row, (name, *cells) in zip(rows, body, strict=True):
+        yield "  ".join([name, *_with_remarks(row, cells, paint, verbose)])
     if len(rows) < len(results.rows):
         yield paint(f"The {len(rows)} worst of {len(results.rows):,}; --verbose shows all.", "dim")
 
 
-def _figures(row: Row, paint: Paint, verbose: bool) -> str:
+def _with_remarks(row: Row, cells: list[str], paint: Paint, verbose: bool) -> list[str]:
     colour = _COLOURS[row.outcome]
-    cells = [column.text(row.value(column.key)).rjust(len(column.title)) for column in COLUMNS]
-    cells[0] = paint(cells[0], colour)
+    cells[:1] = [paint(cell, colour) for cell in cells[:1]]
     if row.why:
         if not row.value("delta_chr_f"):
-            del cells[2:]
+            del cells[len(HEADLINES) :]
         is_cut = len(row.why) > _LONGEST_REASON and not verbose
         reason = row.why[:_LONGEST_REASON] + "..." if is_cut else row.why
         cells.append(f"{paint(row.outcome + ':', colour)} {printable(reason)}")
     if row.is_out_of_reach:
         cells.append(paint("out of reach", "dim"))
-    return "  ".join(cells)
+    return cells
 
 
-def summary_lines(results: Results, paint: Paint) -> Iterator[str]:
+def _summary_lines(results: Results, paint: Paint) -> Iterator[str]:
     summary = results.summary()
     figures: Mapping[str, Any] = summary
-    kind = interval_name(sum(row.is_scored for row in results.rows))
+    kind = interval_name(results.scored_count)
     for key, title, _ in HEADLINES:
         if key in summary:
             bounds = figures.get(f"{key}_interval")
@@ -71,36 +102,26 @@ def summary_lines(results: Results, paint: Paint) -> Iterator[str]:
     yield from rates(summary)
     yield from costs(summary, results.requests_at_once)
     yield counts(summary)
-    for kind, slices in summary["slices"].items():
-        if len(slices) > 1:
-            yield ""
-            yield from _slice_lines(f"By {kind}", slices, paint)
 
 
-def _slice_lines(title: str, slices: dict[str, Slice], paint: Paint) -> Iterator[str]:
-    size = _widest([title, *slices])
-    yield paint(f"{_padded(title, size)}  Progress  Delta chrF  Exact  Examples", "bold")
-    for name, each in slices.items():
-        means = f"{each['edit_progress']:8.1f}  {each['delta_chr_f']:10.1f}"
-        counted = f"{each['exact_match_rate']:5.0%}  {each['examples']:8,}"
-        yield f"{_padded(name, size)}  {means}  {counted}"
-
-
-def comparison_lines(found: Comparison, name: str, *, verbose: bool) -> Iterator[str]:
-    yield f"Against {printable(name)}: {found.difference.verdict()}"
+def _comparison_lines(found: Comparison, verbose: bool) -> Iterator[str]:
+    yield f"Against {printable(found.other.title)}:"
+    for key, title, _ in HEADLINES:
+        yield f"  {title} {found.by[key].in_words()}"
+    key, title, _ = HEADLINES[0]
     lists = {
-        "Better": [[pair.theirs, pair.ours] for pair in found.difference.better],
-        "Worse": [[pair.theirs, pair.ours] for pair in found.difference.worse],
+        f"Better by {title.lower()}": [[pair.theirs, pair.ours] for pair in found.by[key].better],
+        f"Worse by {title.lower()}": [[pair.theirs, pair.ours] for pair in found.by[key].worse],
         "Not paired, since the example differs": [[row] for row in found.changed],
         "Scored only in this run": [[row] for row in found.only_ours],
         "Scored only in the other": [[row] for row in found.only_theirs],
     }
-    for title, entries in lists.items():
+    for heading, entries in lists.items():
         if entries:
-            yield f"{title}: {len(entries):,}"
+            yield f"{heading}: {len(entries):,}"
         shown = entries if verbose else entries[:_MOST_ROWS]
         for rows in shown:
-            scores = " -> ".join(f"{row.value('delta_chr_f'):5.1f}" for row in rows)
+            scores = " -> ".join(f"{row.value(key):6.1f}" for row in rows)
             yield f"  {scores}  {printable(rows[-1].label)}"
         if len(shown) < len(entries):
             yield f"  and {len(entries) - len(shown):,} more"

@@ -1,0 +1,197 @@
+"""Code as lines of pieces for the page. Where it must be cut, what matters is what stays."""
+
+import contextlib
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ..._errors import EditSpecError
+from ..._patch.cursor import cursor_columns
+from ..._patch.diff import Diff
+from ..._text.align import changes
+from ..._text.offsets import CursorText, char_index, split_lines
+from ..._text.tokens import tokens
+from .._context.scene import Edited, Files
+from .._metrics.edit import Edit, trimmed
+
+_CONTEXT, _EXCERPT_CONTEXT = 2, 6
+_MOST_LINES, _LONGEST_LINE, _MOST_PIECES = 150, 300, 200
+_KEPT_BESIDE_A_MARK = 60
+_LONGEST_PATCH = 200_000
+_MOST_COMPARED = 20_000  # Characters of a run of lines whose words are compared.
+
+
+class Piece(NamedTuple):
+    text: str
+    kind: str = ""  # Or "mark", "cursor", or "gap" for a note on what is left out.
+
+
+class CodeLine(NamedTuple):
+    kind: str  # "context", "removed", "added" or "note".
+    pieces: list[Piece]
+    matters: bool = False  # Whether it shows a difference, and must not be cut first.
+
+
+Marks = dict[int, list[tuple[int, int]]]  # For a row of a text, the columns of its marked words.
+
+
+def note(text: str) -> CodeLine:
+    return _line("note", text)
+
+
+def around_cursor(excerpt: CursorText[int]) -> list[CodeLine]:
+    *above, start = excerpt.before.replace("\r", "").split("\n")
+    end, *below = split_lines(excerpt.after.replace("\r", "")) or [""]
+    return [
+        *(_line("context", text) for text in above[-_EXCERPT_CONTEXT:]),
+        _line("context", start + end, len(start)),
+        *(_line("context", text) for text in below[:_EXCERPT_CONTEXT]),
+    ]
+
+
+def as_written(patch: str, *, keeps_end: bool = False) -> list[CodeLine]:
+    """For a diff that is not applied. In a history, the newest edits matter most."""
+    lines = list(
+        _diff_lines(Diff(patch[-_LONGEST_PATCH:] if keeps_end else patch[:_LONGEST_PATCH]))
+    )
+    return _cut(lines[::-1])[::-1] if keeps_end else _cut(lines)
+
+
+def _diff_lines(diff: Diff) -> Iterator[CodeLine]:
+    kinds = {" ": "context", "-": "removed", "+": "added"}
+    cursor = {}
+    with contextlib.suppress(EditSpecError):
+        cursor = cursor_columns(diff)
+    for file in diff.files:
+        if file.path:
+            yield note(file.path + (" (accepted prediction)" if file.predicted else ""))
+        yield from (note(diff.rows[row]) for row in file.strays)
+        for number, hunk in enumerate(file.hunks):
+            if number:
+                yield note("⋯")
+            yield from (
+                _line(kinds[each.sign], each.content, cursor.get(each)) for each in hunk.lines
+            )
+
+
+def change(files: Files, edited: Edited, rival: Edited | None) -> list[CodeLine]:
+    """What `edited` does to the files, with the words marked that `rival` does not have there."""
+    lines = [] if edited.texts else [note("No edit")]
+    for key in {**edited.texts, **(rival.texts if rival else {})}:
+        old = files.original(key)
+        new = edited.texts.get(key, old)
+        marks = _differences(new, rival.texts.get(key, old)) if rival else {}
+        if new == old and not any(marks.values()):
+            continue
+        if key != files.key:
+            lines.append(note(key))
+        cursor = {}
+        if edited.cursor and edited.cursor.file == key:
+            before = new[: char_index(new, edited.cursor.offset)]
+            cursor[before.count("\n")] = len(before.rpartition("\n")[2])
+        lines += _hunks(Edit(old, new), marks, cursor)
+    return _cut(lines)
+
+
+def _differences(text: str, other: str) -> Marks:
+    """A row with no marks differs too: the other text has more there."""
+    marks: Marks = {}
+    for run in Edit(text, other).runs:
+        mine, theirs = ("".join(line + "\n" for line in side) for side in (run.removed, run.added))
+        marks |= {row: [] for row in range(run.rows.old_start, run.rows.old_stop)}
+        row, line_start, at = run.rows.old_start, 0, 0
+        for start, stop in _differing_words(mine, theirs):
+            while start < stop:
+                row += mine.count("\n", at, start)
+                line_start = mine.rfind("\n", at, start) + 1 or line_start
+                at, end = start, min(mine.index("\n", start), stop)
+                if start < end or start == line_start:  # An empty line can be marked too.
+                    marks[row].append((start - line_start, end - line_start))
+                start = end + 1
+    return marks
+
+
+def _differing_words(mine: str, theirs: str) -> list[tuple[int, int]]:
+    head, stop, _, their_stop = trimmed(mine, theirs)
+    if max(stop, their_stop) - head > _MOST_COMPARED:
+        return [(head, stop)]
+    ours, others = _words(mine), _words(theirs)
+    places = list(itertools.accumulate(map(len, ours), initial=0))
+    return [(places[run.old_start], places[run.old_stop]) for run in changes(ours, others)]
+
+
+def _words(text: str) -> list[str]:
+    """Tokens, but with each line end by itself."""
+    return [word for line in split_lines(text) for word in (*tokens(line), "\n")]
+
+
+def _hunks(edit: Edit, marks: Marks, cursor: dict[int, int]) -> Iterator[CodeLine]:
+    """The changed lines, and the unchanged ones that are marked, each with some context."""
+    lines = split_lines(edit.new)
+    removed = {run.rows.new_start: run.removed for run in edit.runs}
+    added = {row: run for run in edit.runs for row in range(run.rows.new_start, run.rows.new_stop)}
+    if edit.old != edit.new and edit.old.endswith("\n") != edit.new.endswith("\n"):
+        yield note("The final newline changes")
+    wanted = {*removed, *added, *(row for row, columns in marks.items() if columns)}
+    shown = {row + step for row in wanted for step in range(-_CONTEXT, _CONTEXT + 1)}
+    last = None
+    for row in sorted(row for row in shown if 0 <= row <= len(lines)):
+        if last is not None and row > last + 1 and (row < len(lines) or row in removed):
+            yield note("⋯")
+        last, new_line = row, "".join(lines[row : row + 1])
+        for old_line in removed.get(row, ()):
+            yield _line("removed", old_line, focus=trimmed(old_line, new_line).old_start)
+        if row in added:
+            run = added[row]
+            old_line = "".join(run.removed[row - run.rows.new_start :][:1])
+            focus = trimmed(old_line, new_line).old_start
+            yield _line("added", new_line, cursor.get(row), marks.get(row), focus)
+        elif row < len(lines):
+            yield _line("context", new_line, cursor.get(row), marks.get(row))
+
+
+def _line(
+    kind: str,
+    text: str,
+    cursor: int | None = None,
+    marks: Sequence[tuple[int, int]] | None = None,
+    focus: int = 0,
+) -> CodeLine:
+    """A long line keeps the text around its marks, its cursor and the column `focus`."""
+    spans = list(marks or ())[:_MOST_PIECES]
+    bounds = {0, len(text), *itertools.chain(*spans), *([] if cursor is None else [cursor])}
+    if len(text) > _LONGEST_LINE and not any(start <= focus <= stop for start, stop in spans):
+        bounds.add(focus)
+    starts = {start for start, _ in spans}
+    pieces = [Piece(" ", "mark")] if spans and not text else []
+    is_marked = False
+    for start, stop in itertools.pairwise(sorted(bounds)):
+        is_marked = start in starts or (is_marked and not any(start == end for _, end in spans))
+        if start == cursor:
+            pieces.append(Piece("", "cursor"))
+        part = Piece(text[start:stop], "mark" if is_marked else "")
+        pieces += _shortened(part) if len(text) > _LONGEST_LINE else [part]
+    if cursor is not None and cursor >= len(text):
+        pieces.append(Piece("", "cursor"))
+    return CodeLine(kind, pieces, marks is not None)
+
+
+def _shortened(piece: Piece) -> list[Piece]:
+    text, kind = piece
+    left_out = len(text) - 2 * _KEPT_BESIDE_A_MARK
+    if left_out < _KEPT_BESIDE_A_MARK:
+        return [piece]
+    start, end = text[:_KEPT_BESIDE_A_MARK], text[-_KEPT_BESIDE_A_MARK:]
+    return [Piece(start, kind), Piece(f"{left_out:,} characters", "gap"), Piece(end, kind)]
+
+
+def _cut(lines: Iterable[CodeLine]) -> list[CodeLine]:
+    """If there are too many, those that show a difference stay first, and then the earliest."""
+    lines = list(lines)
+    ranked = sorted(range(len(lines)), key=lambda index: not lines[index].matters)
+    kept = set(ranked[:_MOST_LINES])
+    result = []
+    for is_kept, group in itertools.groupby(range(len(lines)), kept.__contains__):
+        run = [lines[index] for index in group]
+        result += run if is_kept else [note(f"⋯ {len(run):,} more lines")]
+    return result
