@@ -14,7 +14,7 @@ from ._foresight import View, can_be_completed, follows_from, is_substantial
 
 KINDS = ("typing", "nearby", "moved", "quiet")
 # A kind's chance where a commit can give several. Few commits can give `nearby`.
-_WEIGHTS = {"typing": 1, "nearby": 3, "moved": 1}
+_WEIGHTS = {"typing": 2, "nearby": 3, "moved": 2}
 # Quiet moments come from the same commits as the others, so that their share is steady and
 # their histories look no different. Only a few come from commits that can give nothing else.
 _QUIET_SHARE, _QUIET_SHARE_OF_THE_REST = 0.2, 0.01
