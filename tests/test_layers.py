@@ -20,6 +20,8 @@ RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 PACKAGE = ROOT / "edit_spec"
 MODULES = [path for path in PACKAGE.rglob("*.py") if path.parent != PACKAGE or path.stem in RANKS]
 OUTSIDE = {"subprocess", "socket", "tempfile", "shutil", "gzip", "requests", "argparse"}
+# The modules of `evaluation` that use the network, a process or a temporary folder.
+REACHING = {"connection", "lsp", "folder", "editor"}
 
 
 def imports(path):
@@ -39,7 +41,7 @@ def test_imports_point_down(path):
         top, layer, *_ = [*name.split("."), ""]
         if top == "edit_spec" and layer != own:
             assert RANKS[layer] > RANKS[own], name
-        if own not in ("_cli", "datasets", "_files", "_git") and path.stem != "connection":
+        if own not in ("_cli", "datasets", "_files", "_git") and path.stem not in REACHING:
             assert top not in OUTSIDE
 
 
@@ -70,6 +72,6 @@ def loaded_by(*arguments):
 
 
 def test_a_command_loads_only_what_it_needs():
-    extras = {"requests", "rapidfuzz", "jinja2", "pyarrow", "rensa"}
+    extras = {"requests", "rapidfuzz", "jinja2", "pyarrow", "rensa", "tree_sitter"}
     assert not loaded_by("check", SAMPLES) & {"regex", *extras}
     assert not loaded_by("convert", write("a.jsonl", json_lines(RECORD))) & {"mistune", *extras}

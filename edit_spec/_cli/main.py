@@ -27,6 +27,7 @@ _COMMANDS = {
     "schema": ("schema", "print the record's JSON Schema"),
     "providers": ("providers", "list the prompt formats, or show one"),
     "load-project": ("steps", "add what a prompt is made from"),
+    "context": ("context", "add syntax ranges and related files, as the editor would"),
     "format-prompt": ("steps", "add the prompt"),
     "predict": ("steps", "add a model's predictions"),
     "parse-output": ("steps", "read each stored output again"),

@@ -25,7 +25,10 @@ _THREE_WAYS = (
 )
 _NOTICES = {
     Notice.REUSED_ANSWER: ("stored answer", "reused {}; --refresh asks the model again"),
-    Notice.DROPPED_CONTEXT: ("example", "dropped the stale context of {}"),
+    Notice.DROPPED_CONTEXT: ("example", "dropped the stale context of {}; `context` adds it again"),
+    Notice.NO_GRAMMAR: ("example", "{} had no grammar"),
+    Notice.NO_SERVER: ("example", "{} had no language server"),
+    Notice.NO_DEFINITIONS: ("example", "the language server found nothing for {}"),
     Notice.LEFT_OUT: ("example", "left out {} with no valid prediction"),
     Notice.LEFT_ALONE: ("prediction", "left {} alone, whose output is not in a format of ours"),
 }

@@ -23,6 +23,7 @@ from .terminal import UsageError, note
 
 _LAST_STAGES = {
     "load-project": Stage.LOAD,
+    "context": Stage.LOAD,
     "format-prompt": Stage.PROMPT,
     "predict": Stage.PARSE,
     "parse-output": Stage.PARSE,
@@ -64,7 +65,8 @@ def add_arguments(parser: argparse.ArgumentParser, output: str = "standard outpu
         metavar="N",
         help=about if last > Stage.PROMPT else argparse.SUPPRESS,
     )
-    add("--refresh", action="store_true", help="redo the stored steps, and ask the model again")
+    about = "redo the stored steps" + (", and ask the model again" if last > Stage.PROMPT else "")
+    add("--refresh", action="store_true", help=about)
     if last is Stage.PROMPT:
         add("--raw", action="store_true", help="print only the prompts")
     if last > Stage.PROMPT:

@@ -12,6 +12,7 @@ import re
 import shlex
 import stat
 import threading
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from .._errors import EditSpecError
@@ -162,6 +163,18 @@ class Revision(NamedTuple):
             mode, object_id = int(found[0], 8), found[1].hex()
         has_content = stat.S_ISREG(mode) or stat.S_ISLNK(mode)
         return mode, self.clone.read(object_id, self.name) if has_content else b""
+
+    def files(self) -> Iterator[tuple[str, tuple[int, str]]]:
+        """Each file's and link's path, with its mode and its object's id."""
+        folders = [("", self.tree)]
+        while folders:
+            folder, tree = folders.pop()
+            for name, (digits, raw) in self.clone.entries(tree, self.name).items():
+                path, mode = folder + os.fsdecode(name), int(digits, 8)
+                if stat.S_ISDIR(mode):
+                    folders.append((path + "/", raw.hex()))
+                elif stat.S_ISREG(mode) or stat.S_ISLNK(mode):
+                    yield path, (mode, raw.hex())
 
     def read_file(self, path: str) -> str | None:
         """A file's text, or None if there is no such file. Links are followed inside the tree."""

@@ -5,6 +5,7 @@ from .._errors import require_extra as _require_extra
 _require_extra("eval", "evaluation", "rapidfuzz", "requests", "jinja2")
 
 from ._api import (  # noqa: E402
+    add_context,
     compare,
     distill,
     evaluate,
@@ -28,6 +29,7 @@ __all__ = [
     "Server",
     "ServerError",
     "Summary",
+    "add_context",
     "compare",
     "delta_chr_f",
     "distill",

@@ -4,7 +4,7 @@ import contextlib
 import copy
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, cast
 
 from .._errors import EditSpecError
@@ -28,6 +28,7 @@ from ._running.plan import Model, Plan, Stage
 from ._running.pool import run_jobs
 from ._running.saved import SavedAnswers
 from ._running.scoring import score_all
+from ._running.server import require_timeout
 from ._running.stored import choose_provider, parsed
 
 OnError = Callable[[EditSpecError], object]
@@ -43,6 +44,33 @@ def load_project(spec: ExampleSpec, read_file: ReadFile | None = None) -> Prompt
         return copy.deepcopy(cast(PromptInputs, stored))
     scene = Scene(spec, read_file, copy.deepcopy(stale.kept_by_loading(spec)))
     return stale.stamped_inputs(spec, scene.inputs)
+
+
+def add_context(
+    specs: Iterable[ExampleSpec],
+    clones: Clones,
+    *,
+    language_servers: Mapping[str, Sequence[str]] | None = None,
+    on_error: OnError | None = None,
+    refresh: bool = False,
+    timeout: float = 120,
+) -> Iterator[ExampleSpec]:
+    """Lazily give a copy of each example with syntax ranges and related files in its inputs.
+
+    One that fails comes as far as it got. Why goes to `on_error`, or else into a warning.
+    """
+    from ._context.editor import Editor  # It needs the extra `context`.
+
+    require_timeout(timeout)
+    editor = Editor(language_servers or {}, timeout)
+    plan = Plan(last=Stage.LOAD, editor=editor, refresh=refresh, clones=clones, require_clone=True)
+
+    def results() -> Iterator[ExampleSpec]:
+        with contextlib.closing(editor):
+            for job in run_jobs(map(Job, specs), plan):
+                yield _spec_of(job, on_error, "no context")
+
+    return results()
 
 
 def format_prompt(
@@ -113,10 +141,7 @@ def evaluate(
                 saved = SavedAnswers(os.fspath(resume), refresh=refresh)
                 stack.callback(saved.close)
             for job in run_jobs(map(Job, specs), plan, saved):
-                assert job.spec
-                if job.error:
-                    _tell(on_error, "not scored", job.spec, job.error)
-                yield job.spec
+                yield _spec_of(job, on_error, "not scored")
 
     return results()
 
@@ -127,11 +152,9 @@ def distill(scored: Iterable[ExampleSpec]) -> Iterator[ExampleSpec]:
     One that has none is left out, and so, with a warning, is one that can't be run.
     """
     for job in run_jobs(map(Job, scored), Plan(last=Stage.PARSE, distills=True)):
-        assert job.spec
-        if job.error:
-            _tell(None, "left out", job.spec, job.error)
-        elif not job.notices[Notice.LEFT_OUT]:
-            yield job.spec
+        spec = _spec_of(job, None, "left out")
+        if not (job.error or job.notices[Notice.LEFT_OUT]):
+            yield spec
 
 
 def summarize(specs: Scored) -> Summary:
@@ -166,9 +189,13 @@ def _provider(spec: ExampleSpec, name: StrPath | None) -> Provider:
     return choose_provider(Plan(), spec.extra) if name is None else given_provider(name)
 
 
-def _tell(on_error: OnError | None, result: str, spec: ExampleSpec, cause: EditSpecError) -> None:
-    error = type(cause)(f"{quote(spec.name)}: {cause.message}")
-    if on_error:
-        on_error(error)
-    else:
-        warnings.warn(f"{result}: {error}", stacklevel=3)
+def _spec_of(job: Job, on_error: OnError | None, consequence: str) -> ExampleSpec:
+    """If the job failed, the caller is told first."""
+    assert job.spec
+    if job.error:
+        error = type(job.error)(f"{quote(job.spec.name)}: {job.error.message}")
+        if on_error:
+            on_error(error)
+        else:
+            warnings.warn(f"{consequence}: {error}", stacklevel=3)
+    return job.spec

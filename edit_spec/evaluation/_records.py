@@ -27,6 +27,7 @@ class RelatedExcerpt(TypedDict):
     row_range: Range
     text: str
     order: NotRequired[int]
+    context_source: NotRequired[str]
 
 
 class RelatedFile(TypedDict):
@@ -39,6 +40,7 @@ class MadeFrom(TypedDict, total=False):
     """Digests of what a stored result was made from."""
 
     example: str
+    context: list[str]  # The keys that the step `context` filled.
     inputs: str
     patches: str
     provider_file: str

@@ -163,6 +163,7 @@ def test_show_has_the_predictions_and_their_scores(cli):
     ("arguments", "missing", "extra"),
     [
         (["eval", SAMPLES], "rapidfuzz", "eval"),
+        (["context", SAMPLES], "tree_sitter", "context"),
         (["convert", SAMPLES, "-o", "a.parquet"], "pyarrow", "data"),
         (["convert", SAMPLES, "--max-duplicates", "1"], "rensa", "data"),
     ],

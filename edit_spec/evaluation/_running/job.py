@@ -2,7 +2,7 @@
 
 import collections
 import enum
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import attrs
 
@@ -23,6 +23,9 @@ from .question import Question, Request
 from .replies import Answer
 from .scoring import score_all
 
+if TYPE_CHECKING:
+    from .._context.editor import Added
+
 
 class NoPredictionError(EditSpecError):
     """There is no stored prediction, and no model to ask."""
@@ -40,6 +43,16 @@ class Notice(enum.Enum):
     DROPPED_CONTEXT = enum.auto()
     LEFT_ALONE = enum.auto()
     LEFT_OUT = enum.auto()
+    NO_GRAMMAR = enum.auto()
+    NO_SERVER = enum.auto()
+    NO_DEFINITIONS = enum.auto()
+
+
+_LACKS = {
+    "grammar": Notice.NO_GRAMMAR,
+    "server": Notice.NO_SERVER,
+    "definitions": Notice.NO_DEFINITIONS,
+}
 
 
 class Job:
@@ -102,32 +115,58 @@ class Job:
                 self.error = error
 
     def _load(self, spec: ExampleSpec, plan: Plan) -> Scene:
-        old: Any = spec.extra.get("prompt_inputs")
-        is_outdated = stale.has_outdated_inputs(spec)
-        must_load = is_outdated or not is_loaded(old)
-        may_load = plan.refresh or (plan.clones is not None and stale.awaits_clone(spec))
-        read_file = None
-        if plan.clones and (must_load or may_load or plan.needs_files):
+        is_current = is_loaded(spec.extra.get("prompt_inputs")) and not stale.has_outdated_inputs(
+            spec
+        )
+        wants_clone = plan.refresh or (plan.clones is not None and stale.awaits_clone(spec))
+        wants_clone |= plan.editor is not None and is_excerpt_only(spec)
+        revision = None
+        if plan.clones and (not is_current or wants_clone or plan.needs_files):
             url, required = spec.repository_url, plan.require_clone
             revision = find_revision(plan.clones, url, spec.revision, required=required)
-            read_file = revision.read_file if revision else None
+        read_file = revision.read_file if revision else None
         # Whole files are never given up for an excerpt while they still hold.
-        if must_load or (may_load and read_file) or (plan.refresh and is_excerpt_only(spec)):
+        if (
+            not is_current
+            or (wants_clone and read_file)
+            or (plan.refresh and is_excerpt_only(spec))
+        ):
             scene = Scene(spec, read_file, stale.kept_by_loading(spec))
-            if isinstance(old, dict) and old.get("syntax_ranges"):
-                self._carry_over_syntax(scene, is_outdated)
-            stale.replace_inputs(spec, scene.inputs)
+            context = self._carry_over_context(scene, is_current)
+            stale.replace_inputs(spec, scene.inputs, context)
         else:
             scene = Scene(spec, read_file)
             _ = scene.inputs  # Reading them checks them.
+        if plan.editor and revision:
+            self._add_context(scene, plan.editor.add(scene, revision, refresh=plan.refresh))
         return scene
 
-    def _carry_over_syntax(self, scene: Scene, is_outdated: bool) -> None:
-        old, new = Scene(scene.spec, None).inputs, scene.inputs
-        if is_outdated or (old.text, old.cursor) != (new.text, new.cursor):
-            self.notices[Notice.DROPPED_CONTEXT] = 1
-        else:
-            new.syntax_ranges = old.syntax_ranges
+    def _carry_over_context(self, scene: Scene, is_current: bool) -> list[str]:
+        """Keep the old syntax ranges if they still hold. It gives the keys that are context."""
+        old, new, keys = (
+            scene.spec.extra.get("prompt_inputs"),
+            scene.inputs,
+            stale.context_keys(scene.spec),
+        )
+        if not (isinstance(old, dict) and (keys or old.get("syntax_ranges"))):
+            return []
+        place = old.get("cursor_excerpt"), old.get("cursor_offset_in_excerpt")
+        if is_current and place == (new.text, new.cursor):
+            new.syntax_ranges = Scene(scene.spec, None).inputs.syntax_ranges or []
+            return keys
+        self.notices[Notice.DROPPED_CONTEXT] = 1
+        return [key for key in keys if key == "related_files" and new.related_files]
+
+    def _add_context(self, scene: Scene, added: "Added") -> None:
+        spec, keys = scene.spec, ["syntax_ranges"]
+        if added.has_related_files or "related_files" in stale.context_keys(spec):
+            keys.append("related_files")
+        before = spec.extra["prompt_inputs"]  # It may have keys of `ep`'s that we do not know.
+        stale.replace_inputs(spec, added.inputs, keys)
+        spec.extra["prompt_inputs"] = {**before, **spec.extra["prompt_inputs"]}
+        del self.notices[Notice.DROPPED_CONTEXT]
+        if added.lack:
+            self.notices[_LACKS[added.lack]] = 1
 
     def _prepare_questions(self, scene: Scene, plan: Plan) -> None:
         spec = scene.spec

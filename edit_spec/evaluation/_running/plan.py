@@ -2,6 +2,7 @@
 
 import enum
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import attrs
 
@@ -11,6 +12,9 @@ from .._providers.provider import Provider
 from .._providers.table import find_provider, is_named
 from .baselines import BASELINES
 from .server import Server, require_count
+
+if TYPE_CHECKING:
+    from .._context.editor import Editor
 
 Model = Server | Callable[[str], str]
 DEFAULT_PARALLELISM = 10
@@ -27,6 +31,7 @@ class Stage(enum.IntEnum):
 @attrs.frozen(kw_only=True)
 class Plan:
     last: Stage = Stage.SCORE
+    editor: "Editor | None" = None  # It adds the context, after loading.
     parses_again: bool = False
     distills: bool = False
     provider: Provider | None = None

@@ -54,8 +54,7 @@ class Server:
             raise EditSpecError("the model's name must be a string")
         if not (_is_number(temperature) and 0 <= temperature < math.inf):
             raise EditSpecError(f"temperature must be a number from 0, not {temperature!r}")
-        if not (_is_number(timeout) and 0 < timeout < _LONGEST_TIMEOUT):
-            raise EditSpecError(f"timeout must be above 0 and below a million, not {timeout!r}")
+        require_timeout(timeout)
         if max_tokens is not None:
             require_count("max_tokens", max_tokens)
         if api not in APIS:
@@ -63,6 +62,11 @@ class Server:
         self.url, self.model, self.api = url, model, api
         self.extra_body = None if extra_body is None else _json_object(extra_body)
         self.temperature, self.max_tokens, self.timeout = temperature, max_tokens, timeout
+
+
+def require_timeout(timeout: float) -> None:
+    if not (_is_number(timeout) and 0 < timeout < _LONGEST_TIMEOUT):
+        raise EditSpecError(f"timeout must be above 0 and below a million, not {timeout!r}")
 
 
 def require_count(name: str, value: object) -> None:

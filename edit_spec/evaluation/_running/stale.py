@@ -47,10 +47,18 @@ def awaits_clone(spec: ExampleSpec) -> bool:
     return is_ours and loading.is_excerpt_only(spec) and not spec.extra.get("predictions")
 
 
+def context_keys(spec: ExampleSpec) -> list[str]:
+    """Those of its `prompt_inputs` that the step `context` filled."""
+    keys = made_from(spec.extra.get("prompt_inputs")).get("context")
+    return keys if isinstance(keys, list) else []
+
+
 def kept_by_loading(spec: ExampleSpec) -> dict[str, Any]:
     """What stays of the stored `prompt_inputs` when the example is loaded again."""
     stored = spec.extra.get("prompt_inputs")
-    return {"related_files": stored.get("related_files") if isinstance(stored, Mapping) else None}
+    is_stale = "related_files" in context_keys(spec) and has_outdated_inputs(spec)
+    is_kept = isinstance(stored, Mapping) and not is_stale
+    return {"related_files": spec.extra["prompt_inputs"].get("related_files") if is_kept else None}
 
 
 def current_scene(spec: ExampleSpec, read_file: ReadFile | None) -> Scene:
@@ -65,7 +73,7 @@ def stamped_inputs(spec: ExampleSpec, inputs: Inputs) -> PromptInputs:
     return stored
 
 
-def replace_inputs(spec: ExampleSpec, inputs: Inputs) -> None:
+def replace_inputs(spec: ExampleSpec, inputs: Inputs, context: list[str]) -> None:
     """Store new inputs, and see to it that nothing made from other ones passes for current."""
     extra = spec.extra
     with contextlib.suppress(EditSpecError):
@@ -80,6 +88,8 @@ def replace_inputs(spec: ExampleSpec, inputs: Inputs) -> None:
                 for each in predictions
             ]
     extra["prompt_inputs"] = stamped_inputs(spec, inputs)
+    if context:
+        extra["prompt_inputs"]["made_from"]["context"] = context
 
 
 def stamped(prediction: Prediction, inputs: str, request: str | None = None) -> Prediction:

@@ -1,0 +1,120 @@
+"""Add to an example's inputs what the editor would know: syntax ranges and related files."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import attrs
+
+from ..._errors import EditSpecError, require_extra
+from ..._git.clone import Revision
+from ..._text.display import quote
+from ..._text.languages import LANGUAGES, language_of
+from ..._text.offsets import CursorText
+from ..._text.ranges import Range
+from .._records import RelatedExcerpt, RelatedFile
+from .folder import WorkFolder
+from .inputs import Inputs
+from .lsp import LanguageServer
+from .scene import Scene
+
+require_extra("context", "context", "tree_sitter", "tree_sitter_python")
+
+from . import syntax  # noqa: E402
+from .definitions import find_definitions  # noqa: E402
+
+# Whose server a language takes if it has none of its own.
+_KIN = {"tsx": "typescript", "javascript": "typescript", "cpp": "c"}
+
+
+class Added(NamedTuple):
+    inputs: Inputs
+    has_related_files: bool  # Whether they are this step's.
+    lack: str | None  # "grammar", "server" or "definitions".
+
+
+class Editor:
+    """Each example gets a new server, so that no result can depend on the examples before it."""
+
+    def __init__(self, language_servers: Mapping[str, Sequence[str]], timeout: float) -> None:
+        self._commands = dict(_command(*each) for each in language_servers.items())
+        self._timeout = timeout
+        self._folder: WorkFolder | None = None
+
+    def close(self) -> None:
+        if self._folder:
+            self._folder.close()
+            self._folder = None
+
+    def add(self, scene: Scene, revision: Revision, *, refresh: bool) -> Added:
+        files, inputs = scene.files, scene.inputs
+        data, language = files.text.encode(errors="surrogateescape"), language_of(files.key)
+        if not data.startswith(inputs.data, files.excerpt_start):
+            raise EditSpecError(
+                "its cursor_excerpt is not the file's text; --refresh loads it again"
+            )
+        if (tree := syntax.parse(data, language)) is None:
+            return Added(attrs.evolve(inputs, syntax_ranges=[]), False, "grammar")
+        cursor = files.excerpt_start + inputs.cursor
+        excerpt: Range = {
+            "start": files.excerpt_start,
+            "end": files.excerpt_start + len(inputs.data),
+        }
+        inputs = attrs.evolve(inputs, syntax_ranges=syntax.syntax_ranges(tree, cursor, excerpt))
+        if inputs.related_files and not refresh:
+            return Added(inputs, False, None)
+        command = self._commands.get(language) or self._commands.get(_KIN.get(language, ""))
+        if command is None:
+            return Added(inputs, False, "server")
+
+        self._folder = folder = self._folder or WorkFolder()
+        edited = {key: each and each.text() for key, each in files.workspace.edited.items()}
+        folder.lay_out(revision, edited | {files.key: files.text})
+        server = LanguageServer(command, folder.root, folder.scratch, self._timeout)
+        with contextlib.closing(server):
+            found = find_definitions(
+                server, folder, files.key, CursorText(files.text, cursor), tree
+            )
+        related: list[RelatedFile] = []
+        for path, (outline, targets) in found.items():
+            excerpts = outline.excerpts(targets)
+            if path == files.key:
+                excerpts = [each for each in excerpts if not _is_shown(each, inputs)]
+            if excerpts:
+                name = f"{files.workspace.paths.repository}/{path}"
+                related.append(
+                    {"path": name, "max_row": len(outline.lines) - 1, "excerpts": excerpts}
+                )
+        related.sort(
+            key=lambda file: (min(each["order"] for each in file["excerpts"]), file["path"])
+        )
+        return Added(
+            attrs.evolve(inputs, related_files=related), True, None if found else "definitions"
+        )
+
+
+def _command(language: str, command: Sequence[str]) -> tuple[str, list[str]]:
+    if str(language).lower() not in LANGUAGES:
+        raise EditSpecError(
+            f"there is no language {quote(str(language))}; there are {', '.join(LANGUAGES)}"
+        )
+    if isinstance(command, str) or not command:
+        raise EditSpecError(
+            f"the language server for {language} must be a command, as a list of words"
+        )
+    program, *arguments = map(os.fspath, command)
+    # It is found now, since the server starts among a repository's files, which must not be run.
+    if (found := shutil.which(os.path.expanduser(program))) is None:
+        raise EditSpecError(
+            f"the language server {quote(program)} is not installed, or not on PATH"
+        )
+    return language.lower(), [os.path.abspath(found), *arguments]
+
+
+def _is_shown(excerpt: RelatedExcerpt, inputs: Inputs) -> bool:
+    """Whether it lies within the context, as the editor judges that."""
+    context, rows, top = inputs.ranges()[1], excerpt["row_range"], inputs.start_row or 0
+    first, last = (top + inputs.row_of(context[end]) for end in ("start", "end"))
+    return first <= rows["start"] and rows["end"] <= last

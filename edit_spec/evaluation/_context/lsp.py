@@ -1,0 +1,171 @@
+"""A client for the few calls that we make to a language server.
+
+Each pipe has a thread of its own, so a server that stops reading or writing can't hang us.
+"""
+
+import collections
+import contextlib
+import itertools
+import json
+import os
+import queue
+import re
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from typing import IO, Any
+
+from ..._errors import EditSpecError
+from ..._limits import MAX_REPLY_SIZE
+from ..._text.display import printable, quote
+
+# The server was busy with a change, and the same request may succeed.
+_PASSING_ERRORS = (-32800, -32801, -32802)
+_MOST_TRIES = 5
+_SECONDS_BETWEEN_WAKINGS = 0.1
+_LAST_OUTPUT_SIZE = 500
+
+
+class LanguageServerError(EditSpecError):
+    """It died, hung or wrote nonsense."""
+
+
+class LanguageServer:
+    """One process, which has `timeout` seconds for all that it is asked. Always `close` it."""
+
+    def __init__(self, command: Sequence[str], folder: str, scratch: str, timeout: float) -> None:
+        self._name, self._timeout = os.path.basename(command[0]), timeout
+        self._deadline = time.monotonic() + timeout
+        self._ids = itertools.count()
+        self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._inbox: queue.SimpleQueue[dict[str, Any] | str] = queue.SimpleQueue()
+        self._output: collections.deque[bytes] = collections.deque(maxlen=8)
+        pipe = subprocess.PIPE
+        try:
+            self._process = process = subprocess.Popen(
+                command,
+                cwd=folder,
+                env=os.environ | {"TMPDIR": scratch},  # So that its own files go with ours.
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                start_new_session=True,  # So that its children can be stopped with it.
+            )
+        except OSError as error:
+            raise LanguageServerError(
+                f"can't start {quote(self._name)}: {error.strerror}"
+            ) from None
+        jobs = {
+            self._write: process.stdin,
+            self._read: process.stdout,
+            self._listen: process.stderr,
+        }
+        self._threads = [threading.Thread(target=f, args=[s], daemon=True) for f, s in jobs.items()]
+        for thread in self._threads:
+            thread.start()
+
+    def notify(self, method: str, params: object) -> None:
+        self._send({"method": method, "params": params})
+
+    def ask_all(self, requests: Sequence[tuple[str, object]]) -> list[Any]:
+        """The results in order, with None for a request that the server turned down."""
+        results: list[Any] = [None] * len(requests)
+        waiting: dict[object, tuple[int, int]] = {}  # By id: the request's index and its tries.
+
+        def ask(index: int, tries: int) -> None:
+            waiting[number := next(self._ids)] = index, tries
+            self._send({"id": number, "method": requests[index][0], "params": requests[index][1]})
+
+        for index in range(len(requests)):
+            ask(index, 1)
+        while waiting:
+            message = self._receive()
+            if "method" in message:
+                self._answer(message)
+            elif isinstance(message.get("id"), int) and message["id"] in waiting:
+                index, tries = waiting.pop(message["id"])
+                error = message.get("error")
+                code = error.get("code") if isinstance(error, dict) else None
+                if code in _PASSING_ERRORS and tries < _MOST_TRIES:
+                    ask(index, tries + 1)
+                results[index] = message.get("result")
+        return results
+
+    def failure(self, what: str) -> LanguageServerError:
+        """Stop the server, and say what it did and what it last printed."""
+        self.close()
+        output = b"".join(self._output).decode(errors="replace")
+        last = printable(" ".join(output.split())[-_LAST_OUTPUT_SIZE:])
+        message = f"the language server {quote(self._name)} {what}"
+        return LanguageServerError(f"{message}; its last output: {last}" if last else message)
+
+    def close(self) -> None:
+        """It has nothing to save, so it is not asked to shut down."""
+        if self._process.returncode is not None:
+            return
+        if sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
+        self._process.wait()
+        self._outbox.put(None)
+        for thread in self._threads:
+            thread.join(1)  # A child that left the session may keep a pipe open.
+
+    def _send(self, message: dict[str, Any]) -> None:
+        body = json.dumps({"jsonrpc": "2.0"} | message).encode()
+        self._outbox.put(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+
+    def _answer(self, message: dict[str, Any]) -> None:
+        """We have no settings and nothing to say, but the server may wait until we say so."""
+        if "id" in message:
+            params = message.get("params")
+            items = params.get("items") if isinstance(params, dict) else None
+            result: object = [{} for _ in items] if isinstance(items, list) else None
+            self._send({"id": message["id"], "result": result})
+
+    def _receive(self) -> dict[str, Any]:
+        while time.monotonic() < self._deadline:
+            with contextlib.suppress(queue.Empty):  # Waking lets Ctrl-C through.
+                message = self._inbox.get(timeout=_SECONDS_BETWEEN_WAKINGS)
+                if isinstance(message, str):
+                    raise self.failure(message)
+                return message
+        raise self.failure(f"did not finish in {self._timeout:g} s")
+
+    def _write(self, stream: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), stream:
+            while data := self._outbox.get():
+                stream.write(data)
+                stream.flush()
+
+    def _read(self, stream: IO[bytes]) -> None:
+        with stream:
+            while not isinstance(message := _read_message(stream), str):
+                if "id" in message:  # We need none of its notifications.
+                    self._inbox.put(message)
+            self._inbox.put(message)
+
+    def _listen(self, stream: IO[bytes]) -> None:
+        with stream:
+            self._output.extend(iter(lambda: stream.readline(_LAST_OUTPUT_SIZE), b""))
+
+
+def _read_message(stream: IO[bytes]) -> dict[str, Any] | str:
+    """A message, or else what the server did instead."""
+    size = 0
+    while (line := stream.readline(1000)) not in (b"\r\n", b"\n"):
+        if not line:
+            return "exited"
+        if length := re.fullmatch(rb"(?i)content-length: *([0-9]{1,9})\s*", line):
+            size = int(length[1])
+        elif not line.lower().startswith(b"content-type:"):
+            return f"wrote nonsense: {quote(line.decode(errors='replace').strip())}"
+    body = stream.read(size) if size <= MAX_REPLY_SIZE else b""
+    with contextlib.suppress(ValueError, RecursionError):
+        if isinstance(message := json.loads(body), dict):
+            return message
+    return f"wrote nonsense: {quote(body.decode(errors='replace'))}"

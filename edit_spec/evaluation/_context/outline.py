@@ -1,0 +1,107 @@
+"""From the places that names lead to, to excerpts of their file. Rows count from 0."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ..._text.offsets import WHITESPACE, utf8_length
+from .._records import RelatedExcerpt
+
+Position = tuple[int, int]  # A row, and a column in the server's units.
+Rows = tuple[int, int]  # The first and the last.
+_LONGEST_WHOLE_BODY = 512
+
+
+class Span(NamedTuple):
+    start: Position
+    end: Position
+
+    @property
+    def rows(self) -> Rows:
+        """A span that ends at a row's very start does not reach into that row."""
+        is_before_row = self.end[1] == 0 and self.end[0] > self.start[0]
+        return self.start[0], self.end[0] - 1 if is_before_row else self.end[0]
+
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+class Item(NamedTuple):
+    """What an outline shows: a function, a class, a type, a field or a constant."""
+
+    span: Span
+    name: Span
+
+
+class Target(NamedTuple):
+    span: Span
+    order: int
+
+
+class Outline:
+    def __init__(self, lines: list[str], items: Iterable[Item]) -> None:
+        self.lines = lines
+        self.items = [item for item in items if item.span.rows[1] < len(lines)]
+
+    def body(self, item: Item) -> Rows | None:
+        """From the first row that is indented deeper than the item, to the last such row."""
+        first, last = item.span.rows
+        depth = _indentation(self.lines[first])
+        deeper = [
+            row for row in range(first + 1, last + 1) if _indentation(self.lines[row]) > depth
+        ]
+        return (deeper[0], deeper[-1]) if deeper else None
+
+    def excerpts(self, targets: Iterable[Target]) -> list[RelatedExcerpt]:
+        taken = sorted((rows, each.order) for each in targets for rows in self._rows_for(each.span))
+        joined: list[list[int]] = []
+        for (first, last), order in taken:
+            if joined and first <= joined[-1][1] + 2:  # One row between them is not worth a gap.
+                joined[-1][1:] = max(joined[-1][1], last), min(joined[-1][2], order)
+            else:
+                joined.append([first, last, order])
+        return [
+            {
+                "row_range": {"start": first, "end": last},
+                "text": self._text((first, last)),
+                "order": order,
+                "context_source": "lsp",
+            }
+            for first, last, order in joined
+        ]
+
+    def _rows_for(self, target: Span) -> Iterator[Rows]:
+        yield target.rows
+        for item in self.items:
+            if not item.span.holds(target):
+                continue
+            body = self.body(item)
+            if body is None or utf8_length(self._text(body)) <= _LONGEST_WHOLE_BODY:
+                yield item.span.rows
+                continue
+            yield from self._head_and_tail(item)
+            for child in self._children(item) if item.name.holds(target) else ():
+                yield from self._head_and_tail(child)
+
+    def _head_and_tail(self, item: Item) -> list[Rows]:
+        (first, last), body = item.span.rows, self.body(item)
+        if body is None:
+            return [(first, last)]
+        return [(first, body[0]), (body[1] + 1, last)] if body[1] < last else [(first, body[0])]
+
+    def _children(self, parent: Item) -> Iterator[Item]:
+        """The direct ones. Some servers give a flat list, so they are found by their spans."""
+        inside = [i for i in self.items if parent.span.holds(i.span) and i.span != parent.span]
+        reached = parent.span.start
+        for item in sorted(inside, key=lambda i: (i.span.start, -i.span.end[0], -i.span.end[1])):
+            if item.span.end > reached:
+                reached = item.span.end
+                yield item
+
+    def _text(self, rows: Rows) -> str:
+        return "\n".join(self.lines[rows[0] : rows[1] + 1])
+
+
+def _indentation(line: str) -> int:
+    """A blank line has none."""
+    content = line.lstrip(WHITESPACE)
+    return len(line) - len(content) if content else 0
