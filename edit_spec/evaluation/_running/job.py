@@ -126,19 +126,21 @@ class Job:
             revision = find_revision(plan.clones, url, spec.revision, required=required)
         read_file = revision.read_file if revision else None
         # Whole files are never given up for an excerpt while they still hold.
-        if (
-            not is_current
-            or (wants_clone and read_file)
-            or (plan.refresh and is_excerpt_only(spec))
-        ):
-            scene = Scene(spec, read_file, stale.kept_by_loading(spec))
-            context = self._carry_over_context(scene, is_current)
-            stale.replace_inputs(spec, scene.inputs, context)
+        can_redo = (wants_clone and read_file) or (plan.refresh and is_excerpt_only(spec))
+        if is_current and not can_redo:
+            scene, kept = Scene(spec, read_file), spec.extra["prompt_inputs"]
+            context = stale.context_keys(spec)
         else:
-            scene = Scene(spec, read_file)
-            _ = scene.inputs  # Reading them checks them.
+            scene, kept = Scene(spec, read_file, stale.kept_by_loading(spec)), None
+            context = self._carry_over_context(scene, is_current)
+        inputs = scene.inputs  # Reading stored ones checks them.
         if plan.editor and revision:
-            self._add_context(scene, plan.editor.add(scene, revision, refresh=plan.refresh))
+            added = plan.editor.add(scene, revision, refresh=plan.refresh)
+            inputs, context = added.inputs, self._note_context(added, context)
+        if kept is None or plan.editor:
+            stale.replace_inputs(spec, inputs, context)
+            # Stored inputs may have keys of `ep`'s that we do not know.
+            spec.extra["prompt_inputs"] = {**(kept or {}), **spec.extra["prompt_inputs"]}
         return scene
 
     def _carry_over_context(self, scene: Scene, is_current: bool) -> list[str]:
@@ -157,16 +159,14 @@ class Job:
         self.notices[Notice.DROPPED_CONTEXT] = 1
         return [key for key in keys if key == "related_files" and new.related_files]
 
-    def _add_context(self, scene: Scene, added: "Added") -> None:
-        spec, keys = scene.spec, ["syntax_ranges"]
-        if added.has_related_files or "related_files" in stale.context_keys(spec):
-            keys.append("related_files")
-        before = spec.extra["prompt_inputs"]  # It may have keys of `ep`'s that we do not know.
-        stale.replace_inputs(spec, added.inputs, keys)
-        spec.extra["prompt_inputs"] = {**before, **spec.extra["prompt_inputs"]}
+    def _note_context(self, added: "Added", keys: list[str]) -> list[str]:
+        """Count what is lacking. It gives the keys that are now context."""
         del self.notices[Notice.DROPPED_CONTEXT]
         if added.lack:
             self.notices[_LACKS[added.lack]] = 1
+        if added.has_related_files or "related_files" in keys:
+            return ["syntax_ranges", "related_files"]
+        return ["syntax_ranges"]
 
     def _prepare_questions(self, scene: Scene, plan: Plan) -> None:
         spec = scene.spec
