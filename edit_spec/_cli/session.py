@@ -12,7 +12,8 @@ from .._formats.record import Record
 from .._spec import ExampleSpec
 from .._text.display import plural, quote
 from ..evaluation._running.baselines import BASELINES
-from ..evaluation._running.job import Job, NoPredictionError, Notice, WouldReplaceError
+from ..evaluation._running.job import Job, NoPredictionError, WouldReplaceError
+from ..evaluation._running.notices import Notice
 from ..evaluation._running.plan import Plan
 from ..evaluation._running.pool import run_jobs
 from .resumption import Resumption

@@ -13,7 +13,8 @@ from ..evaluation import Server
 from ..evaluation._providers.table import DEFAULT, PROVIDERS, model_in
 from ..evaluation._providers.user_file import given_provider
 from ..evaluation._running.baselines import BASELINES
-from ..evaluation._running.job import Job, Notice
+from ..evaluation._running.job import Job
+from ..evaluation._running.notices import Notice
 from ..evaluation._running.plan import DEFAULT_PARALLELISM, Plan, Stage
 from ..evaluation._running.server import APIS
 from .checkouts import add_checkouts, open_clones

@@ -23,7 +23,8 @@ from ._records import Prediction, Prompt, PromptInputs, Score, Summary, require
 from ._reports.comparison import Comparison
 from ._reports.results import Results
 from ._running import stale
-from ._running.job import Job, Notice
+from ._running.job import Job
+from ._running.notices import Notice
 from ._running.plan import Model, Plan, Stage
 from ._running.pool import run_jobs
 from ._running.saved import SavedAnswers

@@ -17,7 +17,7 @@ from ..._text.offsets import CursorText, utf8_length
 from ..._text.ranges import Range
 from .folder import WorkFolder
 from .lsp import LanguageServer
-from .outline import Item, Outline, Position, Span, Target
+from .outline import Definition, Outline, OutlineItem, Position, TextSpan
 from .syntax import nearest_names
 
 _NEAR_ROWS = 3
@@ -42,15 +42,15 @@ def find_definitions(
     path: str,
     cursor: CursorText[int],
     tree: tree_sitter.Tree,
-) -> dict[str, tuple[Outline, list[Target]]]:
+) -> dict[str, tuple[Outline, list[Definition]]]:
     """For each file of the project that a name leads to, its outline and those places."""
     try:
-        return _Session(server, folder).definitions(path, cursor, tree)
+        return _Conversation(server, folder).definitions(path, cursor, tree)
     except (LookupError, TypeError, AttributeError, RecursionError) as error:
         raise server.failure(f"gave an answer of the wrong shape ({error!r:.80})") from None
 
 
-class _Session:
+class _Conversation:
     def __init__(self, server: LanguageServer, folder: WorkFolder) -> None:
         self._server, self._folder = server, folder
         self._outlines: dict[str, Outline | None] = {}
@@ -70,7 +70,7 @@ class _Session:
 
     def definitions(
         self, path: str, cursor: CursorText[int], tree: tree_sitter.Tree
-    ) -> dict[str, tuple[Outline, list[Target]]]:
+    ) -> dict[str, tuple[Outline, list[Definition]]]:
         if (outline := self._outline(path)) is None:
             return {}
         data = cursor.text.encode()
@@ -86,7 +86,7 @@ class _Session:
         targets = collections.defaultdict(list)
         for (name, _), result in zip(questions, self._server.ask_all(requests), strict=True):
             for file, span in self._locations(result):
-                targets[file].append(Target(span, name.rank))
+                targets[file].append(Definition(span, name.rank))
         found = {}
         for file in sorted(targets):
             if theirs := self._outline(file):
@@ -107,7 +107,7 @@ class _Session:
         at = self._position(data, cursor.offset)
         rows = [(max(at[0] - _NEAR_ROWS, 0), min(at[0] + _NEAR_ROWS + 1, len(starts) - 1))]
         for item in outline.items:
-            if item.span.holds(Span(at, at)) and (body := outline.body(item)):
+            if item.span.holds(TextSpan(at, at)) and (body := outline.body(item)):
                 rows.append((item.span.start[0], body[0]))
         return [{"start": starts[first], "end": starts[stop]} for first, stop in rows]
 
@@ -129,7 +129,7 @@ class _Session:
             (symbols,) = self._server.ask_all([request])
         return Outline(text.split("\n"), _items(symbols or []))
 
-    def _locations(self, result: Any) -> Iterator[tuple[str, Span]]:
+    def _locations(self, result: Any) -> Iterator[tuple[str, TextSpan]]:
         """Those inside the project."""
         for each in [result] if isinstance(result, dict) else result or ():
             uri = each.get("targetUri") or each["uri"]
@@ -140,7 +140,7 @@ class _Session:
                 if path := self._folder.path_of(file):
                     yield path, span
 
-    def _is_short(self, outline: Outline, span: Span) -> bool:
+    def _is_short(self, outline: Outline, span: TextSpan) -> bool:
         (first, start), (last, end) = span
         if not first <= span.rows[1] <= last < len(outline.lines):
             return False
@@ -162,20 +162,20 @@ class _Session:
         return pathlib.Path(self._folder.root, path).as_uri()
 
 
-def _items(symbols: Any, is_local: bool = False) -> Iterator[Item]:
+def _items(symbols: Any, is_local: bool = False) -> Iterator[OutlineItem]:
     for symbol in symbols:
         if not (is_local and symbol.get("kind") == _VARIABLE):
             span = _span(symbol.get("range") or symbol["location"]["range"])
             # A flat list does not say where the name is, but it is nearly always in the first row.
-            first_row = Span(span.start, (span.start[0] + 1, 0))
-            yield Item(
+            first_row = TextSpan(span.start, (span.start[0] + 1, 0))
+            yield OutlineItem(
                 span, _span(symbol["selectionRange"]) if "selectionRange" in symbol else first_row
             )
         yield from _items(symbol.get("children") or (), symbol.get("kind") in _FUNCTIONS)
 
 
-def _span(found: Any) -> Span:
+def _span(found: Any) -> TextSpan:
     start, end = ((found[key]["line"], found[key]["character"]) for key in ("start", "end"))
     if not all(type(number) is int and number >= 0 for number in (*start, *end)) or start > end:
         raise TypeError("a range is not two positions in order")
-    return Span(start, end)
+    return TextSpan(start, end)

@@ -4,45 +4,45 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..._text.offsets import WHITESPACE, utf8_length
+from ..._text.ranges import RowSpan
 from .._records import RelatedExcerpt
 
 Position = tuple[int, int]  # A row, and a column in the server's units.
-Rows = tuple[int, int]  # The first and the last.
 _LONGEST_WHOLE_BODY = 512
 
 
-class Span(NamedTuple):
+class TextSpan(NamedTuple):
     start: Position
     end: Position
 
     @property
-    def rows(self) -> Rows:
+    def rows(self) -> RowSpan:
         """A span that ends at a row's very start does not reach into that row."""
         is_before_row = self.end[1] == 0 and self.end[0] > self.start[0]
         return self.start[0], self.end[0] - 1 if is_before_row else self.end[0]
 
-    def holds(self, other: "Span") -> bool:
+    def holds(self, other: "TextSpan") -> bool:
         return self.start <= other.start and other.end <= self.end
 
 
-class Item(NamedTuple):
+class OutlineItem(NamedTuple):
     """What an outline shows: a function, a class, a type, a field or a constant."""
 
-    span: Span
-    name: Span
+    span: TextSpan
+    name: TextSpan
 
 
-class Target(NamedTuple):
-    span: Span
+class Definition(NamedTuple):
+    span: TextSpan
     order: int
 
 
 class Outline:
-    def __init__(self, lines: list[str], items: Iterable[Item]) -> None:
+    def __init__(self, lines: list[str], items: Iterable[OutlineItem]) -> None:
         self.lines = lines
         self.items = [item for item in items if item.span.rows[1] < len(lines)]
 
-    def body(self, item: Item) -> Rows | None:
+    def body(self, item: OutlineItem) -> RowSpan | None:
         """From the first row that is indented deeper than the item, to the last such row."""
         first, last = item.span.rows
         depth = _indentation(self.lines[first])
@@ -51,7 +51,7 @@ class Outline:
         ]
         return (deeper[0], deeper[-1]) if deeper else None
 
-    def excerpts(self, targets: Iterable[Target]) -> list[RelatedExcerpt]:
+    def excerpts(self, targets: Iterable[Definition]) -> list[RelatedExcerpt]:
         taken = sorted((rows, each.order) for each in targets for rows in self._rows_for(each.span))
         joined: list[list[int]] = []
         for (first, last), order in taken:
@@ -69,7 +69,7 @@ class Outline:
             for first, last, order in joined
         ]
 
-    def _rows_for(self, target: Span) -> Iterator[Rows]:
+    def _rows_for(self, target: TextSpan) -> Iterator[RowSpan]:
         yield target.rows
         for item in self.items:
             if not item.span.holds(target):
@@ -82,13 +82,13 @@ class Outline:
             for child in self._children(item) if item.name.holds(target) else ():
                 yield from self._head_and_tail(child)
 
-    def _head_and_tail(self, item: Item) -> list[Rows]:
+    def _head_and_tail(self, item: OutlineItem) -> list[RowSpan]:
         (first, last), body = item.span.rows, self.body(item)
         if body is None:
             return [(first, last)]
         return [(first, body[0]), (body[1] + 1, last)] if body[1] < last else [(first, body[0])]
 
-    def _children(self, parent: Item) -> Iterator[Item]:
+    def _children(self, parent: OutlineItem) -> Iterator[OutlineItem]:
         """The direct ones. Some servers give a flat list, so they are found by their spans."""
         inside = [i for i in self.items if parent.span.holds(i.span) and i.span != parent.span]
         reached = parent.span.start
@@ -97,7 +97,7 @@ class Outline:
                 reached = item.span.end
                 yield item
 
-    def _text(self, rows: Rows) -> str:
+    def _text(self, rows: RowSpan) -> str:
         return "\n".join(self.lines[rows[0] : rows[1] + 1])
 
 

@@ -1,15 +1,13 @@
 """Take one example through the steps: load, prompt, predict, parse and score."""
 
 import collections
-import enum
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import attrs
 
 from ..._errors import EditSpecError
-from ..._git.clones import find_revision
 from ..._spec import ExampleSpec
-from .._context.inputs import is_excerpt_only, is_loaded
+from .._context.inputs import is_excerpt_only
 from .._context.scene import Scene
 from .._providers.answers import parse, storable
 from .._providers.provider import Provider, UnusableProviderError
@@ -18,13 +16,12 @@ from .._records import Prediction
 from . import stale, stored
 from .baselines import BASELINES
 from .distill import distilled
+from .loading import load
+from .notices import Notice
 from .plan import Plan, Stage
 from .question import Question, Request
 from .replies import Answer
 from .scoring import score_all
-
-if TYPE_CHECKING:
-    from .._context.editor import Added
 
 
 class NoPredictionError(EditSpecError):
@@ -33,26 +30,6 @@ class NoPredictionError(EditSpecError):
 
 class WouldReplaceError(Exception):
     """It stops the whole run, so it is no `EditSpecError`."""
-
-
-class Notice(enum.Enum):
-    """What a run counts, to tell the user of it."""
-
-    EXCERPT_ONLY = enum.auto()
-    REUSED_ANSWER = enum.auto()
-    DROPPED_CONTEXT = enum.auto()
-    LEFT_ALONE = enum.auto()
-    LEFT_OUT = enum.auto()
-    NO_GRAMMAR = enum.auto()
-    NO_SERVER = enum.auto()
-    NO_DEFINITIONS = enum.auto()
-
-
-_LACKS = {
-    "grammar": Notice.NO_GRAMMAR,
-    "server": Notice.NO_SERVER,
-    "definitions": Notice.NO_DEFINITIONS,
-}
 
 
 class Job:
@@ -84,7 +61,7 @@ class Job:
         if plan.last is Stage.SCORE:
             self.spec.extra.pop("score", None)
         try:
-            self._scene = scene = self._load(self.spec, plan)
+            self._scene = scene = load(self.spec, plan, self.notices)
             if plan.last is Stage.PROMPT:
                 _set_prompt(scene, stored.choose_provider(plan, self.spec.extra), plan)
             elif plan.last > Stage.PROMPT and plan.baseline:
@@ -113,60 +90,6 @@ class Job:
                     scene.spec.extra["score"] = score_all(scene, predictions, plan)
             except EditSpecError as error:
                 self.error = error
-
-    def _load(self, spec: ExampleSpec, plan: Plan) -> Scene:
-        is_current = is_loaded(spec.extra.get("prompt_inputs")) and not stale.has_outdated_inputs(
-            spec
-        )
-        wants_clone = plan.refresh or (plan.clones is not None and stale.awaits_clone(spec))
-        wants_clone |= plan.editor is not None and is_excerpt_only(spec)
-        revision = None
-        if plan.clones and (not is_current or wants_clone or plan.needs_files):
-            url, required = spec.repository_url, plan.require_clone
-            revision = find_revision(plan.clones, url, spec.revision, required=required)
-        read_file = revision.read_file if revision else None
-        # Whole files are never given up for an excerpt while they still hold.
-        can_redo = (wants_clone and read_file) or (plan.refresh and is_excerpt_only(spec))
-        if is_current and not can_redo:
-            scene, kept = Scene(spec, read_file), spec.extra["prompt_inputs"]
-            context = stale.context_keys(spec)
-        else:
-            scene, kept = Scene(spec, read_file, stale.kept_by_loading(spec)), None
-            context = self._carry_over_context(scene, is_current)
-        inputs = scene.inputs  # Reading stored ones checks them.
-        if plan.editor and revision:
-            added = plan.editor.add(scene, revision, refresh=plan.refresh)
-            inputs, context = added.inputs, self._note_context(added, context)
-        if kept is None or plan.editor:
-            stale.replace_inputs(spec, inputs, context)
-            # Stored inputs may have keys of `ep`'s that we do not know.
-            spec.extra["prompt_inputs"] = {**(kept or {}), **spec.extra["prompt_inputs"]}
-        return scene
-
-    def _carry_over_context(self, scene: Scene, is_current: bool) -> list[str]:
-        """Keep the old syntax ranges if they still hold. It gives the keys that are context."""
-        old, new, keys = (
-            scene.spec.extra.get("prompt_inputs"),
-            scene.inputs,
-            stale.context_keys(scene.spec),
-        )
-        if not (isinstance(old, dict) and (keys or old.get("syntax_ranges"))):
-            return []
-        place = old.get("cursor_excerpt"), old.get("cursor_offset_in_excerpt")
-        if is_current and place == (new.text, new.cursor):
-            new.syntax_ranges = Scene(scene.spec, None).inputs.syntax_ranges or []
-            return keys
-        self.notices[Notice.DROPPED_CONTEXT] = 1
-        return [key for key in keys if key == "related_files" and new.related_files]
-
-    def _note_context(self, added: "Added", keys: list[str]) -> list[str]:
-        """Count what is lacking. It gives the keys that are now context."""
-        del self.notices[Notice.DROPPED_CONTEXT]
-        if added.lack:
-            self.notices[_LACKS[added.lack]] = 1
-        if added.has_related_files or "related_files" in keys:
-            return ["syntax_ranges", "related_files"]
-        return ["syntax_ranges"]
 
     def _prepare_questions(self, scene: Scene, plan: Plan) -> None:
         spec = scene.spec

@@ -1,0 +1,14 @@
+"""What a run counts, to tell the user of it."""
+
+import enum
+
+
+class Notice(enum.Enum):
+    EXCERPT_ONLY = enum.auto()
+    REUSED_ANSWER = enum.auto()
+    DROPPED_CONTEXT = enum.auto()
+    LEFT_ALONE = enum.auto()
+    LEFT_OUT = enum.auto()
+    NO_GRAMMAR = enum.auto()
+    NO_SERVER = enum.auto()
+    NO_DEFINITIONS = enum.auto()
