@@ -149,3 +149,10 @@ def test_what_ep_stored_is_scored_and_survives_parsing_again(cli, provider):
     assert [score["delta_chr_f"] for score in scored.extra["score"]] == [100, 0, 0, 100]
     assert scored.extra["predictions"][1:3] == predictions[1:3]
     assert scored.extra["predictions"][3]["provider"] == "teacher:gpt52:V0131"
+
+
+def test_a_baseline_does_not_change_the_stored_provider(cli, server):
+    cli("format-prompt", path := write("a.jsonl", json_lines(EXAMPLE)), "-i", "-p", "zeta2")
+    cli("predict", path, "-i", "--baseline", "no-edit")
+    cli("predict", path, *server.options)
+    assert "<<<<<<< CURRENT" in server.requests[0]["prompt"]

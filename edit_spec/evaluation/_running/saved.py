@@ -3,6 +3,7 @@
 An answer's line is `[key, [text, hit_limit, {more fields}]]`, where the last may be absent.
 """
 
+import os
 from collections.abc import Iterable
 
 from ..._files.journal import Journal
@@ -21,7 +22,7 @@ class SavedAnswers:
         self._journal = journal = Journal(path)
         self._refresh = refresh
         self._only_here = set(journal.starts) - {_OUTPUT, _REFRESHING}
-        self._is_needed = bool(journal.starts)
+        self._is_needed = os.path.getsize(path) > 0
         # A refreshing run that was stopped has answers that are new enough.
         self._is_resumed_refresh = bool(journal.get(_REFRESHING))
         self._first_usable: float = 0

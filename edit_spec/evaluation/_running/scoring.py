@@ -7,7 +7,8 @@ from .._providers.answers import region_for
 from .._providers.prompts import outputs
 from .._records import Prediction, Score
 from . import stale
-from .plan import BASELINE_PREFIX, Plan
+from .plan import Plan
+from .stored import is_baseline
 
 
 def score_all(scene: Scene, predictions: list[Prediction], plan: Plan) -> list[Score]:
@@ -17,7 +18,7 @@ def score_all(scene: Scene, predictions: list[Prediction], plan: Plan) -> list[S
     reach: dict[str, bool] = {}
     for prediction, score in zip(predictions, scores, strict=True):
         name = prediction.get("provider")
-        if name and not (prediction.get("model") or "").startswith(BASELINE_PREFIX):
+        if name and not is_baseline(prediction):
             if name not in reach:
                 reach[name] = _is_in_reach(scene, name, plan)
             if not reach[name]:

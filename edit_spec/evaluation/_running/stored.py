@@ -16,7 +16,7 @@ from .._providers.provider import Provider
 from .._providers.table import DEFAULT, find_provider, provider_named
 from .._records import Prediction, Prompt, require, stored_list
 from . import stale
-from .plan import Plan
+from .plan import BASELINE_PREFIX, Plan
 from .replies import REFUSED
 
 _TOO_LARGE = "the answer is too large to store"
@@ -31,6 +31,11 @@ def stored_predictions(extra: Mapping[str, Any]) -> list[Prediction]:
     return stored_list(extra, "predictions", list[Prediction])
 
 
+def is_baseline(prediction: Prediction) -> bool:
+    """No provider was asked for it, though it names one for `ep`'s sake."""
+    return (prediction.get("model") or "").startswith(BASELINE_PREFIX)
+
+
 def choose_provider(
     plan: Plan, extra: Mapping[str, Any], prediction: Prediction | None = None
 ) -> Provider:
@@ -38,7 +43,9 @@ def choose_provider(
     if plan.provider:
         return plan.provider
     if prediction is None:
-        prediction = next(iter(stored_predictions(extra)), Prediction())
+        prediction = next(
+            (p for p in stored_predictions(extra) if not is_baseline(p)), Prediction()
+        )
     name = prediction.get("provider")
     if not name and extra.get("prompt") is not None:
         name = require(extra["prompt"], Prompt, "prompt").get("provider")
