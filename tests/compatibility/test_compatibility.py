@@ -64,6 +64,8 @@ def test_a_program_for_scoring_and_datasets_gets_what_it_did():
 def test_a_scored_run_opens_and_scores_the_same():
     stored = list(read_examples(shutil.copy(FIRST / "scored.ndjson", "scored.jsonl")))
     assert ev.summarize(stored)["avg_delta_chr_f"] == 50
+    ev.write_report(stored, "run.html", compare={"again": stored})
+    assert "50.0" in read("run.html")
     for new, old in zip(ev.evaluate(stored), stored, strict=True):
         assert holds(new.to_dict(), old.to_dict())
 
