@@ -17,6 +17,7 @@ from .._files.parquet import refuse_other_columns, require_pyarrow
 from .._files.read import holds_json_lines, read_entries
 from .._files.select import Filters, select
 from .._files.write import ENCODERS, write_file
+from .._formats.json_text import refuse_inexact
 from .._formats.markdown.survey import first_unheld
 from .._formats.record import Record
 from .._text.display import plural
@@ -117,6 +118,9 @@ class Output:
     def refuse_loss(self, entry: Entry) -> None:
         if self.options.in_place and isinstance(entry, MarkdownEntry):
             _refuse_to_drop_text(entry)
+        elif self.options.in_place:
+            # Rewriting is how a user gets rid of a key that is given twice.
+            refuse_inexact(entry.text(), takes_repeats=True)
 
     def verbatim(self, entry: Entry) -> Item | None:
         """A bad line as it is, where that can be written."""

@@ -59,7 +59,7 @@ def _likely_cause(error: json.JSONDecodeError) -> str | None:
     return next((cause for starts, cause in habits.items() if rest.startswith(starts)), None)
 
 
-def refuse_inexact(text: str) -> None:
+def refuse_inexact(text: str, *, takes_repeats: bool = False) -> None:
     """Raise, naming the key, if reading sound JSON and writing it again would change a value."""
     from decimal import Decimal
 
@@ -74,8 +74,9 @@ def refuse_inexact(text: str) -> None:
     def check(pairs: list[tuple[str, Any]]) -> None:
         seen = set()
         for key, value in pairs:
-            if key in seen or is_changed(value):
-                cause = "is given twice" if key in seen else "has a number that no float holds"
+            is_repeat = key in seen and not takes_repeats
+            if is_repeat or is_changed(value):
+                cause = "is given twice" if is_repeat else "has a number that no float holds"
                 raise EditSpecError(f"{quote(key)} {cause}, so the record is not rewritten")
             seen.add(key)
 
