@@ -241,9 +241,10 @@ class _Reader:
         """Read a header or a signature, and give the row after it. For content, give 0."""
         hunk, rows = self.hunk, self.rows
         if self._is_pair(row):
-            if not paths.has_git_prefixes(*self._pair(row)) and row + 1 < self._counted_end():
+            old, new = self._pair(row)
+            if not paths.has_git_prefixes(old, new) and row + 1 < self._counted_end():
                 return 0
-            self._read_header_pair(row)
+            self._read_header_pair(row, old, new)
             return row + 2
         if self._may_be_signature(row):
             if not (row == self._counted_end() if hunk else self.after_metadata):
@@ -333,8 +334,8 @@ class _Reader:
             new -= sign != "-"
         return len(self.rows) if old == new == 0 else 0
 
-    def _read_header_pair(self, row: int) -> None:
-        file = self._file_for(row, *self._pair(row))
+    def _read_header_pair(self, row: int, old: str, new: str) -> None:
+        file = self._file_for(row, old, new)
         file.has_header_pair = True
         last = self.file
         is_same = (last.old_path, last.new_path) == (file.old_path, file.new_path)

@@ -66,7 +66,7 @@ class Lines:
 
     @staticmethod
     def of(lines: list[str]) -> "Lines":
-        if len(lines) <= _PAGE_SIZE:  # One page is never looked up in the index.
+        if len(lines) <= 2 * _PAGE_SIZE:  # One page is never looked up in the index.
             return Lines([lines], {}, _Index())
         return Lines([], {}, _Index())._with_pages(0, 0, lines)
 
@@ -76,7 +76,7 @@ class Lines:
     @functools.cached_property
     def text(self) -> str:
         """The lines, with an LF between each two."""
-        return "\n".join(itertools.chain.from_iterable(self._pages))
+        return "\n".join(["\n".join(page) for page in self._pages if page])
 
     def slice(self, start: int, stop: int) -> list[str]:
         if len(self._pages) == 1:

@@ -6,7 +6,7 @@ from .._formats.names import split_repository_url
 
 
 def normal(path: str) -> str:
-    return "/".join(part for part in path.split("/") if part not in ("", "."))
+    return "/".join([part for part in path.split("/") if part not in ("", ".")])
 
 
 class Paths:

@@ -7,6 +7,7 @@ from typing import TypedDict
 
 EDITABLE_TOKENS, CONTEXT_TOKENS = 350, 150  # Those of the Zeta formats.
 RowSpan = tuple[int, int]  # The first row and the last.
+_MOST_BYTES_FOR_A_TOKEN = 6  # A row of five bytes and its LF.
 _EDITABLE_LIMITS = (150, 180, 350, 512)
 _CONTEXT_LIMITS = {
     "editable_150_context_350": (150, 350),
@@ -29,10 +30,28 @@ def estimated_tokens(size: int) -> int:
     return size // 3
 
 
+def _within_reach(data: bytes, cursor: int, budget: int) -> tuple[int, int]:
+    """Whole rows that cost more than `budget` on each side of the cursor's, or all there are."""
+    reach = budget * _MOST_BYTES_FOR_A_TOKEN + 1
+    above = data.rfind(b"\n", 0, cursor) + 1 - reach
+    below = (data.find(b"\n", cursor) + 1 or len(data)) + reach
+    end = data.find(b"\n", below)
+    return data.rfind(b"\n", 0, max(above, 0)) + 1, len(data) if end < 0 else end
+
+
 class Rows:
-    def __init__(self, data: bytes, cursor: int, syntax_ranges: Iterable[Range] = ()) -> None:
-        lengths = list(map(len, data.split(b"\n")))
-        self._starts = [0, *itertools.accumulate([length + 1 for length in lengths])]
+    def __init__(
+        self,
+        data: bytes,
+        cursor: int,
+        syntax_ranges: Iterable[Range] = (),
+        *,
+        budget: int | None = None,
+    ) -> None:
+        """`budget` is the most tokens that a range will grow by. Only rows in reach then count."""
+        start, end = (0, len(data)) if budget is None else _within_reach(data, cursor, budget)
+        lengths = list(map(len, data[start:end].split(b"\n")))
+        self._starts = list(itertools.accumulate([size + 1 for size in lengths], initial=start))
         self._costs = [length // 3 or 1 for length in lengths]
         self.cursor_row = self._row_of(cursor)
         self._nodes = [(self._row_of(n["start"]), self._row_of(n["end"])) for n in syntax_ranges]
@@ -86,14 +105,17 @@ class Rows:
         costs, (first, last) = self._costs, span
         if sum(costs[:first]) + sum(costs[last + 1 :]) <= budget:
             return 0, len(costs) - 1
-        misses = 0
-        for upwards in itertools.cycle((upwards_first, not upwards_first)):
-            row = first - 1 if upwards else last + 1
-            if 0 <= row < len(costs) and costs[row] <= budget:
-                first, last = (row, last) if upwards else (first, row)
-                budget, misses = budget - costs[row], 0
-            elif (misses := misses + 1) == 2:
-                break
+        upwards, misses, end = upwards_first, 0, len(costs) - 1
+        while misses < 2:
+            if upwards and first and costs[first - 1] <= budget:
+                first -= 1
+                budget, misses = budget - costs[first], 0
+            elif not upwards and last < end and costs[last + 1] <= budget:
+                last += 1
+                budget, misses = budget - costs[last], 0
+            else:
+                misses += 1
+            upwards = not upwards
         return first, last
 
     def _snap(self, span: RowSpan, budget: int) -> tuple[RowSpan, int]:
@@ -106,4 +128,5 @@ class Rows:
         return (first, last), budget
 
     def _row_of(self, offset: int) -> int:
-        return bisect.bisect_right(self._starts, offset) - 1
+        """The nearest row, for an offset that is out of reach."""
+        return bisect.bisect_right(self._starts, offset, 1, len(self._costs)) - 1

@@ -1,17 +1,24 @@
-"""Scores and prompts beside Zed's own code, how scoring grows, and how busy a server is kept."""
+"""Scores and prompts beside Zed's own code, how scoring grows, and how busy a server is kept.
 
+For prompts on a real history: python -m tests.benchmarks.scoring CLONE
+"""
+
+import contextlib
 import random
+import sys
 import time
 
 import zeta_bindings
 
-from edit_spec import ExampleSpec, make_patch, read_examples, write_examples
+from edit_spec import Clones, ExampleSpec, datasets, make_patch, read_examples, write_examples
 from edit_spec import evaluation as ev
 
 from ..support.data import COMMAND, RECORD
 from ..support.generated import Case, code
 from ..support.server import completion, serving
 from .measure import CORPUS, compare, peak_memory, process, seconds
+
+FORMAT = "V0318SeedMultiRegions"
 
 
 def report(folder):
@@ -78,19 +85,33 @@ def beside_zed(cases, lines):
             lambda s=specs: list(ev.evaluate(s)),
             lambda r=records: zeta_bindings.score_examples(r),
         )
-    inputs = [zeta_bindings.Zeta2PromptInput.from_dict(r["prompt_inputs"]) for r in records]
-    name = "V0318SeedMultiRegions"
-    show(
-        "format_prompt",
-        lambda: [ev.format_prompt(spec) for spec in specs],
-        lambda: [
-            (
-                zeta_bindings.format_prompt(each, name),
-                zeta_bindings.format_expected_output(each, name, spec.expected_patches[0]),
-            )
-            for each, spec in zip(inputs, specs, strict=True)
-        ],
-    )
+    show("format_prompt", *prompting(specs))
+
+
+def prompting(specs):
+    """Our job and theirs: each loaded example's prompt, and its expected output."""
+    read = zeta_bindings.Zeta2PromptInput.from_dict
+    pairs = [(read(spec.extra["prompt_inputs"]), spec.expected_patches[0]) for spec in specs]
+
+    def theirs():
+        for inputs, patch in pairs:
+            zeta_bindings.format_prompt(inputs, FORMAT)
+            zeta_bindings.format_expected_output(inputs, FORMAT, patch)
+
+    return lambda: [ev.format_prompt(spec) for spec in specs], theirs
+
+
+def real_prompts(clone):
+    specs = []
+    with Clones(clone) as clones:
+        for spec in datasets.from_commits(clone, mix=True):
+            spec.extra["prompt_inputs"] = ev.load_project(spec, clones.reader(spec))
+            with contextlib.suppress(RuntimeError):  # The bindings can't place every hunk.
+                prompting([spec])[1]()
+                specs.append(spec)
+    time_taken, ratio = compare(31, *prompting(specs))
+    each = time_taken / len(specs) * 1e6
+    print(f"  format_prompt, {len(specs)} examples: {each:.0f} µs {ratio:5.2f}x")
 
 
 def whole_file(lines, rewrite):
@@ -137,3 +158,7 @@ def busy_server(folder):
     print(
         f"  400 answers of 100 ms, 20 at once: {(max(times) + 0.1 - min(times)) / 2:.2f}x the ideal"
     )
+
+
+if __name__ == "__main__":
+    real_prompts(sys.argv[1])

@@ -59,9 +59,13 @@ class Inputs:
         return self._ranges[extent]
 
     def _find_ranges(self, size: int | RowCount, further: int | RowCount) -> tuple[Range, Range]:
-        rows = Rows(self.data, self.cursor, self.syntax_ranges or ())
         at_cursor: Range = {"start": self.cursor, "end": self.cursor}
-        if editable := self._stored_range(f"editable_{size}", at_cursor):
+        editable = self._stored_range(f"editable_{size}", at_cursor)
+        budget = None
+        if not editable and isinstance(size, int) and isinstance(further, int):
+            budget = size + further
+        rows = Rows(self.data, self.cursor, self.syntax_ranges or (), budget=budget)
+        if editable:
             span = rows.span(editable)
         else:
             row = rows.cursor_row

@@ -34,8 +34,7 @@ def _places(text: str) -> list[int]:
     while row < len(lines):
         is_due = row - cuts[-1] >= _LONGEST_BLOCK
         if is_due or (trimmed[row] and not trimmed[row - 1]):
-            ahead = enumerate(trimmed[row : row + _LOOK_AHEAD], row)
-            cut = next((at for at, line in ahead if _is_good_start(line)), row)
+            cut = _nudged(trimmed, row)
             if is_due or len(lines) - cut >= _SHORTEST_BLOCK:
                 cuts.append(cut)
                 row = cut + _SHORTEST_BLOCK - 1
@@ -43,8 +42,12 @@ def _places(text: str) -> list[int]:
     return [*(utf8_length("".join(lines[:cut])) + cut for cut in cuts), utf8_length(text)]
 
 
-def _is_good_start(line: str) -> bool:
-    return line[:1] not in "}])" and line.rstrip(";") not in _ENDINGS
+def _nudged(trimmed: list[str], row: int) -> int:
+    """The first row from this one that is a good start for a block, if one is near."""
+    for at, line in enumerate(trimmed[row : row + _LOOK_AHEAD], row):
+        if line[:1] not in "}])" and line.rstrip(";") not in _ENDINGS:
+            return at
+    return row
 
 
 def _marked(data: bytes, places: list[int], first_number: int, cursor: int | None) -> str:
