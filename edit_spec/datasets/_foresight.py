@@ -34,8 +34,7 @@ class View(NamedTuple):
     def of(moment: Moment) -> "View | None":
         """None if the expected edit is out of reach."""
         data = moment.text.encode()
-        cursor = utf8_length(moment.text[: moment.cursor])
-        rows = Rows(data, cursor, budget=EDITABLE_TOKENS + CONTEXT_TOKENS)
+        rows = Rows(data, utf8_length(moment.text[: moment.cursor]))
         span = rows.editable(EDITABLE_TOKENS)
         editable, context = rows.range(span), rows.range(rows.context(span, CONTEXT_TOKENS))
         start, stop = (len(data[:at].decode()) for at in (editable["start"], editable["end"]))
