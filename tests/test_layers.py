@@ -21,7 +21,7 @@ PACKAGE = ROOT / "edit_spec"
 MODULES = [path for path in PACKAGE.rglob("*.py") if path.parent != PACKAGE or path.stem in RANKS]
 OUTSIDE = {"subprocess", "socket", "tempfile", "shutil", "gzip", "requests", "argparse"}
 # The modules of `evaluation` that use the network, a process or a temporary folder.
-REACHING = {"connection", "lsp", "folder", "editor"}
+REACHING = {"connection", "lsp", "folder", "editor", "parser"}
 
 
 def imports(path):

@@ -21,7 +21,7 @@ from ..evaluation._running.plan import Plan
 from ..evaluation._running.pool import run_jobs
 from . import steps
 from .checkouts import open_clones
-from .session import bad_job, failure, name_of, open_session, read_job
+from .session import bad_job, failure, name_of, open_session, read_job, report_newer_answers
 from .terminal import Painter, UsageError, defuse, note
 
 
@@ -50,7 +50,7 @@ def run(options: argparse.Namespace) -> int:
     source = (
         options.output if options.output not in (None, STDIO) else ", ".join(options.inputs[:3])
     )
-    results = Results(source, keeps_records=bool(options.html))
+    results = Results(source, page=options.html)
     with (
         open_clones(options) or contextlib.nullcontext() as clones,
         open_session(options, plan := steps.make_plan(options, clones)) as session,
@@ -80,6 +80,7 @@ def run(options: argparse.Namespace) -> int:
     for cause in (failed_gates := list(_failed_gates(results, comparisons, options))):
         note(cause)
     are_whole = all(o.rows and all(row.is_scored for row in o.rows) for o in others.values())
+    are_whole &= not report_newer_answers(paths)
     return 1 if failed_gates or session.failures or not are_whole else 0
 
 
@@ -99,7 +100,7 @@ def _files_of(run: str, output: str) -> list[tuple[str, bool]]:
 def _other_run(
     name: str, files: list[tuple[str, bool]], plan: Plan, options: argparse.Namespace
 ) -> Results:
-    results = Results(name, keeps_records=bool(options.html))
+    results = Results(name, page=options.html)
     jobs = select(read_entries(files), Filters(), read_job, bad_job)
     for job in run_jobs(jobs, plan.for_another_run()):
         _add(results, job)

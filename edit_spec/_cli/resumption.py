@@ -12,7 +12,7 @@ from .._text.display import plural
 from ..evaluation._context.inputs import digest
 from ..evaluation._running.job import Job
 from ..evaluation._running.plan import Plan
-from ..evaluation._running.saved import SavedAnswers
+from ..evaluation._running.saved import SavedAnswers, partial_path
 from ..evaluation._running.stale import made_from
 from .terminal import UsageError, note
 
@@ -20,8 +20,8 @@ from .terminal import UsageError, note
 class Resumption:
     """With `forced`, the output may be replaced whatever it holds."""
 
-    def __init__(self, plan: Plan, *, forced: bool) -> None:
-        self._plan, self._forced = plan, forced
+    def __init__(self, plan: Plan, *, forced: bool, scope: str) -> None:
+        self._plan, self._forced, self._scope = plan, forced, scope
         self._output = ""
         self.saved: SavedAnswers | None = None
         self.lacks_answers = False
@@ -34,8 +34,10 @@ class Resumption:
         if self._plan.model is None:
             return False
         self._output = output
-        path = output.rstrip("/" + os.sep) + ".partial"
-        self.saved = SavedAnswers(path, refresh=self._plan.refresh)
+        refresh = self._plan.refresh
+        self.saved = SavedAnswers(partial_path(output), refresh=refresh, scope=self._scope)
+        if self.saved.is_refreshing and not refresh:
+            note("finishing the --refresh that an earlier run began")
         remove_leftovers(output)
         if self._forced or not os.path.exists(output) or self.saved.output_stamp != _stamp(output):
             return False
@@ -46,7 +48,7 @@ class Resumption:
 
     def add_to_output(self, job: Job) -> None:
         if self.saved:
-            self.saved.are_in_output(job.stored_answers)
+            self.saved.are_in_output(job.written_answers)
         if self._records:
             self._records[job.spec.name if job.spec else ""] -= 1
             for marks in _answer_marks(job.spec) if job.spec else ():
@@ -84,12 +86,16 @@ class Resumption:
 
 
 def _answer_marks(spec: ExampleSpec) -> Iterator[tuple[str, str]]:
-    """Each answer with what it was asked, and without, as an earlier release stored it."""
+    """Identify each answer by its request, and by its text for releases that stored no request.
+
+    A newer answer to the same request has the same mark, since it may take the old one's place.
+    """
     predictions = spec.extra.get("predictions")
     for each in predictions if isinstance(predictions, list) else ():
-        if isinstance(each, dict):
-            request, output = made_from(each).get("request"), each.get("actual_output")
-            yield digest(spec.name, request, output), digest(spec.name, None, output)
+        if isinstance(each, dict) and not made_from(each).get("outdated"):
+            by_text = digest(spec.name, None, each.get("actual_output"))
+            request = made_from(each).get("request")
+            yield digest(spec.name, request) if request else by_text, by_text
 
 
 def _stamp(path: str) -> list[int]:

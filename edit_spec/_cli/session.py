@@ -3,6 +3,7 @@
 import argparse
 import collections
 import contextlib
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,11 +12,15 @@ from .._files.entries import Entry
 from .._formats.record import Record
 from .._spec import ExampleSpec
 from .._text.display import plural, quote
+from .._text.languages import language_of
 from ..evaluation._running.baselines import BASELINES
-from ..evaluation._running.job import Job, NoPredictionError, WouldReplaceError
+from ..evaluation._running.job import Job, NoPredictionError
 from ..evaluation._running.notices import Notice
-from ..evaluation._running.plan import Plan
+from ..evaluation._running.plan import Plan, Stage
 from ..evaluation._running.pool import run_jobs
+from ..evaluation._running.replies import OLLAMA_CHAT_WARNING
+from ..evaluation._running.reuse import WouldReplaceError
+from ..evaluation._running.saved import count_unwritten, partial_path
 from .resumption import Resumption
 from .streams import Input, Item, Output
 from .terminal import Progress, UsageError, note
@@ -27,7 +32,17 @@ _THREE_WAYS = (
 _NOTICES = {
     Notice.REUSED_ANSWER: ("stored answer", "reused {}; --refresh asks the model again"),
     Notice.DROPPED_CONTEXT: ("example", "dropped the stale context of {}; `context` adds it again"),
-    Notice.NO_GRAMMAR: ("example", "{} had no grammar"),
+    Notice.DROPPED_SCORE: (
+        "example",
+        "dropped the scores of {}, whose inputs or predictions changed; `eval` scores them again",
+    ),
+    Notice.OTHER_PROMPT: (
+        "answer",
+        "did not read {} again with the changed provider file, since it makes another prompt; "
+        "ask the model again, or run `parse-output`",
+    ),
+    Notice.OLLAMA_CHAT: ("answer", f"warning: for {{}}, {OLLAMA_CHAT_WARNING}"),
+    Notice.ERROR_REPLY: ("request", "the language server answered {} with an error"),
     Notice.NO_SERVER: ("example", "{} had no language server"),
     Notice.NO_DEFINITIONS: ("example", "the language server found nothing for {}"),
     Notice.LEFT_OUT: ("example", "left out {} with no valid prediction"),
@@ -64,11 +79,29 @@ def failure(job: Job) -> str:
     )
 
 
+def report_newer_answers(paths: Iterable[str]) -> bool:
+    """Report each file whose answers a stopped run had begun to replace. Return whether any was."""
+    counts = {path: count for path in paths if (count := count_unwritten(path))}
+    for path, count in counts.items():
+        note(
+            f"error: {partial_path(path)} has {plural(count, 'answer')} newer than those in "
+            f"{path}: repeat the command that was stopped, or delete that file to give them up"
+        )
+    return bool(counts)
+
+
+def _language_name(path: str) -> str:
+    """Return the file's language, or its suffix if we know no language by it."""
+    language = language_of(path)
+    return language if language != "other" else os.path.splitext(path)[1] or "no suffix"
+
+
 @contextlib.contextmanager
 def open_session(options: argparse.Namespace, plan: Plan) -> Iterator["Session"]:
-    with contextlib.closing(
-        Resumption(plan, forced=options.force or options.in_place)
-    ) as resumption:
+    filters = options.offset, options.name, options.repo, options.tag, options.limit
+    scope = repr((plan.model_name, *filters, options.max_duplicates))
+    resumption = Resumption(plan, forced=options.force or options.in_place, scope=scope)
+    with contextlib.closing(resumption):
         yield Session(options, plan, resumption)
 
 
@@ -81,6 +114,7 @@ class Session:
         self.input = Input(options, self.output)
         # In place, the records that no filter chose wait here for the chosen one after them.
         self._left: list[Item] = []
+        self._without_grammar: set[str] = set()
 
     def complete(self, observe: Callable[[Job], None] | None, *, writes: bool) -> None:
         output = self.output
@@ -107,6 +141,14 @@ class Session:
         for notice, (noun, words) in _NOTICES.items():
             if self.notices[notice]:
                 note(words.format(plural(self.notices[notice], noun)))
+        if count := self.notices[Notice.NO_GRAMMAR]:
+            languages = ", ".join(sorted(self._without_grammar))
+            note(f"{plural(count, 'example')} had no grammar: {languages}")
+        uses_stored = self.notices[Notice.REUSED_ANSWER] or not self.plan.makes_predictions
+        if uses_stored and (self.plan.last is Stage.SCORE or self.plan.distills):
+            own = os.path.realpath(output.path) if self._resumption.saved else None
+            inputs = [path for path in self.input.paths if os.path.realpath(path) != own]
+            self.failures += report_newer_answers(inputs)
 
     def _with_those_left(self) -> Iterator[Job]:
         choices: Iterator[Job | Item] = self.input.select_in_place(
@@ -162,6 +204,8 @@ class Session:
         keeps = (self.options.failed or ("skip" if self.plan.distills else "keep")) == "keep"
         for job in jobs:
             self.notices.update(job.notices)
+            if job.spec and job.notices[Notice.NO_GRAMMAR]:
+                self._without_grammar.add(_language_name(job.spec.cursor_path))
             if observe:
                 observe(job)
             yield from job.source.left
@@ -172,6 +216,8 @@ class Session:
             elif self.options.in_place:
                 raise EditSpecError(f"{job.source.place}: --in-place would lose this, so use -o")
         yield from self._left
+        if self.plan.distills and not self.output.count:
+            raise EditSpecError("no example has a valid prediction, so there is nothing to write")
         self._resumption.refuse_loss()
 
     def _item(self, job: Job) -> Item | None:

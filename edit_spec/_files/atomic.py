@@ -72,7 +72,10 @@ class Transaction:
         descriptor = descriptor_of(path)
         if is_special or descriptor is not None:
             # A rename would put a file in the place of a device, a pipe or a log.
-            with open(path if descriptor is None else os.dup(descriptor), "wb") as stream:
+            with (
+                _blaming(_Move(path, path, path)),
+                open(path if descriptor is None else os.dup(descriptor), "wb") as stream,
+            ):
                 yield stream
             return
 

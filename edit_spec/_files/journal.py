@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import threading
+from collections.abc import Iterator
 from typing import IO, Any
 
 from .._errors import EditSpecError
@@ -18,15 +19,11 @@ class Journal:
         self.starts: dict[str, int] = {}
         self._turn = threading.Lock()
         self._stream = stream = _open_alone(path)
-        start = stream.seek(0)
-        for line in stream:
-            if not line.endswith(b"\n"):  # A kill tore it.
-                break
-            with contextlib.suppress(ValueError, TypeError, RecursionError):
-                key, _ = json.loads(line)
+        self._whole_size: int | None = stream.seek(0)
+        for key, start, end in _lines(stream):
+            self._whole_size = end
+            if key is not None:
                 self.starts[key] = start
-            start += len(line)
-        self._whole_size: int | None = start
 
     def get(self, key: str) -> Any:
         if key not in self.starts:
@@ -51,6 +48,26 @@ class Journal:
             if remove:
                 with contextlib.suppress(OSError):
                     os.unlink(self.path)
+
+
+def keys_in(path: str) -> Iterator[str]:
+    """Yield the key of each line, without taking the file's lock. A missing file has none."""
+    if os.path.isfile(path):
+        with open(path, "rb") as stream:
+            yield from (key for key, _, _ in _lines(stream) if key is not None)
+
+
+def _lines(stream: IO[bytes]) -> Iterator[tuple[str | None, int, int]]:
+    """Yield each whole line's key, start and end. The key is None if the line can't be read."""
+    start = 0
+    for line in stream:
+        if not line.endswith(b"\n"):  # The process was killed while it wrote this line.
+            break
+        key = None
+        with contextlib.suppress(ValueError, TypeError, RecursionError):
+            key, _ = json.loads(line)
+        yield key if isinstance(key, str) else None, start, start + len(line)
+        start += len(line)
 
 
 def _open_alone(path: str) -> IO[bytes]:

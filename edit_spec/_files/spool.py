@@ -1,24 +1,45 @@
-"""Values that wait on disk for a second pass, so that memory need not hold them."""
+"""Keep values on disk for a second pass, so that memory need not hold them."""
 
+import contextlib
 import pickle
 import tempfile
 import weakref
 from collections.abc import Iterator
-from typing import Generic, TypeVar
+from typing import IO, Generic, TypeVar
 
 _Value = TypeVar("_Value")
 
 
 class Spool(Generic[_Value]):
-    def __init__(self) -> None:
+    """A list in a temporary file. `purpose` names what it is for, in an error about the disk."""
+
+    def __init__(self, purpose: str = "") -> None:
         self._file = tempfile.TemporaryFile(buffering=2**18)  # noqa: SIM115
         self._count = 0
-        self.close = weakref.finalize(self, self._file.close)
+        self._purpose = purpose
+        self.close = weakref.finalize(self, _discard, self._file)
 
     def add(self, value: _Value) -> None:
-        self._file.write(pickle.dumps(value))
+        with self._naming_file():
+            self._file.write(pickle.dumps(value))
         self._count += 1
 
     def __iter__(self) -> Iterator[_Value]:
-        self._file.seek(0)
+        with self._naming_file():
+            self._file.seek(0)
         return (pickle.load(self._file) for _ in range(self._count))
+
+    @contextlib.contextmanager
+    def _naming_file(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            name = f"a temporary file in {tempfile.gettempdir()}"
+            name += self._purpose and f" for {self._purpose}"
+            raise OSError(error.errno, error.strerror, name) from None
+
+
+def _discard(file: IO[bytes]) -> None:
+    # Closing writes what is buffered, which fails again on a full disk.
+    with contextlib.suppress(OSError):
+        file.close()

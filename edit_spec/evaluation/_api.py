@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, cast
 
+import attrs
+
 from .._errors import EditSpecError
 from .._files.find import StrPath
 from .._files.write import write_text
@@ -14,9 +16,6 @@ from .._git.clones import Clones
 from .._replay.workspace import ReadFile
 from .._spec import ExampleSpec
 from .._text.display import quote
-from ._context.inputs import is_loaded
-from ._context.scene import Scene
-from ._providers.answers import parse
 from ._providers.provider import Provider
 from ._providers.user_file import given_provider
 from ._records import Prediction, Prompt, PromptInputs, Score, Summary, require
@@ -24,13 +23,15 @@ from ._reports.comparison import Comparison
 from ._reports.results import Results
 from ._running import stale
 from ._running.job import Job
+from ._running.loading import scene_for
 from ._running.notices import Notice
 from ._running.plan import Model, Plan, Stage
 from ._running.pool import run_jobs
+from ._running.replies import OLLAMA_CHAT_WARNING
 from ._running.saved import SavedAnswers
 from ._running.scoring import score_all
 from ._running.server import require_timeout
-from ._running.stored import choose_provider, parsed
+from ._running.stored import choose_provider, parsed, read_output
 
 OnError = Callable[[EditSpecError], object]
 Scored = Iterable[ExampleSpec] | Results  # A command has its rows already.
@@ -38,13 +39,11 @@ Scored = Iterable[ExampleSpec] | Results  # A command has its rows already.
 
 def load_project(spec: ExampleSpec, read_file: ReadFile | None = None) -> PromptInputs:
     """The example's `prompt_inputs`: those that it has, or from its files, or from its excerpt."""
-    stored = spec.extra.get("prompt_inputs")
-    is_bettered = read_file is not None and stale.awaits_clone(spec)
-    if is_loaded(stored) and not is_bettered and not stale.has_outdated_inputs(spec):
-        _ = Scene(spec, read_file).inputs  # Reading them checks them.
-        return copy.deepcopy(cast(PromptInputs, stored))
-    scene = Scene(spec, read_file, copy.deepcopy(stale.kept_by_loading(spec)))
-    return stale.stamped_inputs(spec, scene.inputs)
+    scene = scene_for(spec, read_file)
+    inputs = scene.inputs  # Reading stored inputs checks them.
+    if scene.has_stored_inputs:
+        return copy.deepcopy(cast(PromptInputs, spec.extra["prompt_inputs"]))
+    return copy.deepcopy(stale.stamped_inputs(spec, inputs))
 
 
 def add_context(
@@ -78,7 +77,7 @@ def format_prompt(
     spec: ExampleSpec, provider: StrPath | None = "zeta2.1", read_file: ReadFile | None = None
 ) -> Prompt:
     """The model's input, and the expected and rejected patches as it should write them."""
-    return stale.new_prompt(stale.current_scene(spec, read_file), _provider(spec, provider))
+    return stale.new_prompt(scene_for(spec, read_file), _provider(spec, provider))
 
 
 def parse_output(
@@ -89,8 +88,8 @@ def parse_output(
 ) -> Prediction:
     """The patch and the cursor that an output means, or an `error` if it can't be read."""
     require(output, str, "output")
-    scene = stale.current_scene(spec, read_file)
-    return stale.stamped(parse(scene, _provider(spec, provider), output), scene.inputs.digest)
+    scene = scene_for(spec, read_file)
+    return read_output(scene, _provider(spec, provider), output)
 
 
 def score_prediction(
@@ -100,7 +99,13 @@ def score_prediction(
     if isinstance(prediction, str):
         prediction = {"actual_patch": prediction}
     checked = require(prediction, Prediction, "prediction")
-    scene = stale.current_scene(spec, read_file)
+    scene = scene_for(spec, read_file)
+    is_parsed = read_file is not None and checked.get("actual_patch") is not None
+    if is_parsed and stale.made_from(checked).get("inputs") != scene.inputs.digest:
+        # It was not made from the whole file, so its positions count from the stored excerpt.
+        scene = scene_for(
+            attrs.evolve(spec, extra=spec.extra | {"predictions": [checked]}), read_file
+        )
     return score_all(scene, [parsed(scene, checked, plan := Plan())], plan)[0]
 
 
@@ -139,9 +144,11 @@ def evaluate(
         with contextlib.ExitStack() as stack:
             saved = None
             if resume is not None and model is not None:
-                saved = SavedAnswers(os.fspath(resume), refresh=refresh)
+                saved = SavedAnswers(os.fspath(resume), refresh=refresh, scope=str(plan.model_name))
                 stack.callback(saved.close)
             for job in run_jobs(map(Job, specs), plan, saved):
+                if job.notices[Notice.OLLAMA_CHAT]:
+                    warnings.warn(OLLAMA_CHAT_WARNING, stacklevel=2)
                 yield _spec_of(job, on_error, "not scored")
 
     return results()
@@ -178,9 +185,9 @@ def write_report(
     """Write the HTML report. `compare` has other scored runs, by name."""
     from ._reports.page import render  # Only this needs jinja2, which is slow to import.
 
-    results = Results.of(scored, keeps_records=True)
+    results = Results.of(scored, page=os.fspath(path))
     others = [
-        Results.of(run, str(name), keeps_records=True) for name, run in (compare or {}).items()
+        Results.of(run, str(name), page=os.fspath(path)) for name, run in (compare or {}).items()
     ]
     comparisons = [Comparison(results, other) for other in others]
     write_text(os.fspath(path), render(results, comparisons, clones))

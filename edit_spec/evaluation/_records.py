@@ -45,6 +45,9 @@ class MadeFrom(TypedDict, total=False):
     patches: str
     provider_file: str
     request: str
+    reader: str  # The version of the rules for reading answers, and the provider file's digest.
+    hit_limit: bool  # The server stopped the answer at the token limit.
+    outdated: bool  # A later run failed to replace the answer.
 
 
 class PromptInputs(TypedDict):
@@ -136,6 +139,7 @@ class Score(TypedDict, total=False):
     no_edit: "Floor"
     out_of_reach: bool
     error: str
+    made_from: MadeFrom
 
 
 class Floor(TypedDict, total=False):

@@ -147,3 +147,22 @@ def test_a_blob_that_a_partial_clone_lacks_skips_its_commit(cli, monkeypatch, tm
     run = cli("from-commits", "--url", URL, "-o", "../out.jsonl")
     assert "skipped 1 commit: this partial clone lacks" in run.err
     assert len(list(read_examples("../out.jsonl"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "count"),
+    [("line_9 = total(line_3) + line_4\n", 0), ("line_3 = total(3), line_3 = total(3)\n", 1)],
+    ids=["new code", "a copy"],
+)
+def test_a_completion_counts_as_typing_only_if_the_context_spells_it_out(line, count):
+    make_clone(".", {"a.py": LINES + "f(x), line_3\n"})
+    commit(".", {"a.py": line + LINES + "f(x), line_3\n"})
+    assert len(list(datasets.from_commits(".", kinds=["typing"]))) == count
+
+
+def test_an_edit_that_is_out_of_reach_is_not_expected():
+    far_apart = "first = total(1)\n" + "pass\n" * 400 + "last = total(2)\n"
+    make_clone(".", {"a.py": far_apart})
+    commit(".", {"a.py": far_apart.replace("total", "price")})
+    assert list(datasets.from_commits(".", kinds=["nearby"])) == []
+    assert len(list(datasets.from_commits(".", kinds=["moved"]))) == 1

@@ -90,6 +90,9 @@ def leaves_nothing(tmp_path, monkeypatch):
         ("js", "function f() {", "  value = <b>{compute(1)}</b>;", "}"),
         ("c", "void f() {", "  value = compute(1);", "}"),
         ("h", "class F {", "  int value = compute(1);", "};"),
+        ("java", "class F {", "  int value = compute(1);", "}"),
+        ("cs", "class F {", "  int value = compute(1);", "}"),
+        ("rb", "def f", "  value = compute(1)", "end"),
         ("sh", "f() {", "  compute --value 1", "}"),
         ("css", "a {", "  color: compute(1);", "}"),
         ("json", "{", '  "value": "compute(1)",', '  "last": 1 }'),
@@ -109,6 +112,13 @@ def test_ranges_snap_to_each_grammars_nodes(suffix, head, line, tail):
     )
     assert snapped["start"] <= len(block) < plain["start"]
     assert len(block) in [node["start"] for node in inputs["syntax_ranges"]]
+
+
+def test_php_is_parsed_inside_its_tags():
+    text = "<b></b>\n<?php\nfunction f() { return 1; }\n"
+    spec = example(make_clone("shop", {"f.php": text}), "f.php", text.replace("1", "1" + CURSOR))
+    (inputs,) = with_context([spec])
+    assert text.index("function") in [node["start"] for node in inputs["syntax_ranges"]]
 
 
 def test_ty_finds_another_files_definitions_as_the_history_leaves_them(python_example):
@@ -214,7 +224,71 @@ def test_the_run_counts_what_it_could_not_add(cli):
         2,
         True,
     )
+    assert "had no grammar: .txt" in run.err
     assert cli("context", "a.jsonl").status == 2
+
+
+def test_a_server_that_gives_only_errors_does_not_wipe_the_related_files(cli, python_example):
+    write_examples([python_example], "a.jsonl")
+    assert "requests with an error" in run_context(cli, fake("errs")).err
+    run_context(cli, fake("works"), "-i")
+    before = read("a.jsonl")
+    run = run_context(cli, fake("errs"), "-i", "--refresh")
+    assert (run.status, "no index" in run.err, read("a.jsonl")) == (1, True, before)
+
+
+def test_a_run_says_that_new_context_drops_its_scores(cli, python_example):
+    write_examples([python_example], "a.jsonl")
+    cli("score", "a.jsonl", "-i", "--baseline", "no-edit")
+    assert "dropped the scores of 1 example" in run_context(cli, fake("works"), "-i").err
+
+
+def test_a_file_that_crashes_its_grammar_costs_one_example_at_most(cli):
+    files = {"a.yaml": "".join(" " * n + f"k{n}:\n" for n in range(600)), "b.yaml": "k0:\n"}
+    revision = make_clone("shop", files)
+    write_examples([example(revision, name, f"k0:{CURSOR}\n") for name in files], "a.jsonl")
+    _, after = cli("context", "a.jsonl", "--checkout", "shop").out.splitlines()
+    assert json.loads(after)["prompt_inputs"]["syntax_ranges"]
+
+
+REAL_SERVERS = {
+    "rust": (
+        ["rust-analyzer"],
+        {
+            "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
+            "src/levy.rs": "pub fn tax() -> u8 { 5 }\n",
+            "src/main.rs": f'mod levy;\nfn main() {{ ("合計🛒", levy::tax({CURSOR})); }}\n',
+        },
+    ),
+    "typescript": (
+        ["typescript-language-server", "--stdio"],
+        {
+            "tsconfig.json": "{}\n",
+            "levy.ts": "export function tax() { return 5; }\n",
+            "main.ts": f'import {{ tax }} from "./levy";\n["合計🛒", tax({CURSOR})];\n',
+        },
+    ),
+    "python": (
+        ["jedi-language-server"],
+        {
+            "levy.py": "def tax(): return 5\n",
+            "main.py": "import levy\n" + "\n" * 9 + f"['合計合計合計🛒', levy.tax({CURSOR})]\n",
+        },
+    ),
+}
+
+
+@pytest.mark.parametrize("language", REAL_SERVERS)
+def test_a_real_server_finds_an_imported_function(language, monkeypatch):
+    monkeypatch.setenv("CARGO_NET_OFFLINE", "true")
+    command, files = REAL_SERVERS[language]
+    if subprocess.run([installed(*command)[0], "--version"], capture_output=True).returncode:
+        pytest.skip(f"{command[0]} does not start")  # rustup has a stand-in of that name.
+    revision = make_clone("shop", {path: text.replace(CURSOR, "") for path, text in files.items()})
+    *_, (path, marked) = files.items()
+    (inputs,) = with_context([example(revision, path, marked)], **{language: installed(*command)})
+    (file,) = inputs["related_files"]
+    assert "levy" in file["path"] and "tax()" in file["excerpts"][0]["text"]
 
 
 def test_only_what_differs_is_written_and_a_servers_litter_goes(python_example, leaves_nothing):
@@ -231,6 +305,7 @@ def test_only_what_differs_is_written_and_a_servers_litter_goes(python_example, 
         ("hangs", "in 3 s"),
         ("babbles", "nonsense: `Hello!`"),
         ("shapeless", "wrong shape"),
+        ("misspells", "wrong shape"),
     ],
 )
 def test_a_server_that_fails_costs_one_example(cli, python_example, leaves_nothing, habit, message):

@@ -21,6 +21,7 @@ from ..support.data import RECORD, ROOT, SAMPLES, json_lines, read, write
 SAMPLE = SAMPLES / "finish-a-print-call.md"
 # The manual's recipe runs with a context of this fraction of its own.
 SCALE = 8
+FILE_SEPARATOR = 5  # The small model's token <file_sep>.
 
 
 @contextlib.contextmanager
@@ -156,3 +157,9 @@ def test_a_run_through_to_a_report(cli, url, provider):
     assert (run.status, "predictions" in too_long.extra) == (1, False)
     assert "`long`: the server answered 400" in run.err
     assert "context size" in run.err
+
+
+def test_a_stop_string_that_is_a_special_token_ends_the_answer(cli, url):
+    forced = json.dumps({"logit_bias": [[FILE_SEPARATOR, 100]]})
+    run = ask(cli, SAMPLE, url, "-p", "fim:starcoder", "--max-tokens", 8, "--extra-body", forced)
+    assert json.loads(run.out)["predictions"][0]["completion_tokens"] == 1

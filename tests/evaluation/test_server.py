@@ -81,6 +81,11 @@ def test_what_is_sent(cli):
         "temperature": 0,
         "max_tokens": 9,
         "stop": ["<[end▁of▁sentence]>"],
+        "preserved_tokens": [
+            *("<[end▁of▁sentence]>", "<[fim-prefix]>", "<[fim-suffix]>", "<[fim-middle]>"),
+            *("<filename>", "<|user_cursor|>"),
+        ],
+        "skip_special_tokens": False,
         "path": "/v1/completions",
         "authorization": f"Bearer {KEY}",
     }
@@ -121,7 +126,7 @@ def test_retry_after_is_honoured_up_to_a_minute():
     )
     with serving(lambda _: next(replies)) as server:
         client = connection.Connection(
-            ev.Server(server.url, "m"), waits := Clock(), threading.Event()
+            ev.Server(server.url, "m"), waits := Clock(), threading.Event(), set()
         )
         client.ask(Request(DEFAULT, "", {}), is_first=True)
         client.close()
@@ -450,7 +455,13 @@ def test_what_ollama_is_sent(cli):
             in cli("eval", examples(1), *server.options, *options).out
         )
     (sent,) = server.requests
-    assert sent["options"] == {"num_predict": 1024, "temperature": 0, "num_ctx": 16384, "seed": 1}
+    assert sent["options"] == {
+        "num_predict": 1024,
+        "temperature": 0,
+        "num_ctx": 16384,
+        "seed": 1,
+        "repeat_penalty": 1.0,
+    }
     flags = [sent[key] for key in ("raw", "stream", "truncate", "shift")]
     assert (sent["path"], flags) == ("/api/generate", [True, False, False, False])
 

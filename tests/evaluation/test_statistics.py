@@ -6,7 +6,7 @@ import pytest
 
 from edit_spec import ExampleSpec
 from edit_spec import evaluation as ev
-from edit_spec.evaluation._reports.statistics import interval
+from edit_spec.evaluation._reports.statistics import interval, percentile
 
 
 def scored(*values, name="e", **fields):
@@ -57,3 +57,7 @@ def test_the_latency_is_a_median_and_a_90th_percentile():
     for number, spec in enumerate(run):
         spec.extra["predictions"] = [{"latency_ms": number**2}]
     assert ev.summarize(run)["latency_ms"] == {"p50": 25, "p90": 81}
+
+
+def test_a_percentile_lies_between_the_two_nearest_values():
+    assert (percentile([10, 20, 40, 30], 50), percentile([10, 20, 40, 30], 90)) == (25, 37)

@@ -28,7 +28,8 @@ def result_of(request, habit):
         print(*request["params"]["position"].values(), file=asked)
     top = {"line": "top" if habit == "shapeless" else 0, "character": 0}
     path = Path(sys.argv[3] if len(sys.argv) > 3 else "lib.py").absolute()
-    return [{"uri": path.as_uri(), "range": {"start": top, "end": top}}]
+    uri = "file://[broken/lib.py" if habit == "misspells" else path.as_uri()
+    return [{"uri": uri, "range": {"start": top, "end": top}}]
 
 
 if __name__ == "__main__":
@@ -50,5 +51,7 @@ if __name__ == "__main__":
     elif habit == "babbles":
         print("Hello!", flush=True)
     for request in messages():
-        if "id" in request:
+        if habit == "errs" and request.get("method") == "textDocument/definition":
+            send({"id": request["id"], "error": {"code": -32603, "message": "no index"}})
+        elif "id" in request:
             send({"id": request["id"], "result": result_of(request, habit)})

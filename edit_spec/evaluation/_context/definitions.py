@@ -9,25 +9,31 @@ import urllib.request
 from collections.abc import Iterator
 from typing import Any
 
-import tree_sitter
-
+from ..._errors import EditSpecError
 from ..._git.changes import as_text
 from ..._text.languages import language_of
 from ..._text.offsets import CursorText, utf8_length
-from ..._text.ranges import Range
 from .folder import WorkFolder
 from .lsp import LanguageServer
 from .outline import Definition, Outline, OutlineItem, Position, TextSpan
-from .syntax import nearest_names
+from .parser import Parser
 
 _NEAR_ROWS = 3
 _LONGEST_TARGET = 128
-# For each encoding of positions, its codec and the bytes of a unit.
-_ENCODINGS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
+# For each encoding of positions, its codec and the bytes of a unit. Servers take the first that
+# they know, and jedi-language-server miscounts UTF-8.
+_ENCODINGS = {"utf-32": ("utf-32-le", 4), "utf-16": ("utf-16-le", 2), "utf-8": ("utf-8", 1)}
 _LANGUAGE_IDS = {"tsx": "typescriptreact", "bash": "shellscript"}
+# Until the project is loaded, a syntax-only server would answer and miss imports. Acquiring types
+# would run npm.
+_TYPESCRIPT_OPTIONS = {
+    "tsserver": {"useSyntaxServer": "never"},
+    "disableAutomaticTypingAcquisition": True,
+}
 _FUNCTIONS, _VARIABLE = (6, 9, 12), 13  # Kinds of symbol.
 _CAPABILITIES = {
     "general": {"positionEncodings": list(_ENCODINGS)},
+    "experimental": {"serverStatusNotification": True},
     "textDocument": {
         "definition": {"linkSupport": True},
         "typeDefinition": {"linkSupport": True},
@@ -41,17 +47,19 @@ def find_definitions(
     folder: WorkFolder,
     path: str,
     cursor: CursorText[int],
-    tree: tree_sitter.Tree,
+    parser: Parser,
 ) -> dict[str, tuple[Outline, list[Definition]]]:
     """For each file of the project that a name leads to, its outline and those places."""
     try:
-        return _Conversation(server, folder).definitions(path, cursor, tree)
-    except (LookupError, TypeError, AttributeError, RecursionError) as error:
+        return _Conversation(server, folder, language_of(path)).definitions(path, cursor, parser)
+    except (LookupError, TypeError, AttributeError, RecursionError, ValueError) as error:
+        if isinstance(error, EditSpecError):
+            raise
         raise server.failure(f"gave an answer of the wrong shape ({error!r:.80})") from None
 
 
 class _Conversation:
-    def __init__(self, server: LanguageServer, folder: WorkFolder) -> None:
+    def __init__(self, server: LanguageServer, folder: WorkFolder, language: str) -> None:
         self._server, self._folder = server, folder
         self._outlines: dict[str, Outline | None] = {}
         root = self._uri("")
@@ -61,32 +69,38 @@ class _Conversation:
             "workspaceFolders": [{"uri": root, "name": "project"}],
             "capabilities": _CAPABILITIES,
         }
+        if language in ("typescript", "tsx", "javascript"):
+            settings["initializationOptions"] = _TYPESCRIPT_OPTIONS
         (result,) = server.ask_all([("initialize", settings)])
         if result is None:
             raise server.failure("refused to start")
         self._offers = result["capabilities"]
         self._codec, self._unit = _ENCODINGS[self._offers.get("positionEncoding") or "utf-16"]
         server.notify("initialized", {})
+        # It finds nothing until it has loaded the project, and no other server says when it has.
+        if (result.get("serverInfo") or {}).get("name") == "rust-analyzer":
+            server.wait_until_ready()
 
     def definitions(
-        self, path: str, cursor: CursorText[int], tree: tree_sitter.Tree
+        self, path: str, cursor: CursorText[int], parser: Parser
     ) -> dict[str, tuple[Outline, list[Definition]]]:
         if (outline := self._outline(path)) is None:
             return {}
         data = cursor.text.encode()
-        names = nearest_names(tree, cursor.offset, self._places_to_look(outline, data, cursor))
+        places = self._places_to_look(outline, data, cursor)
+        names = parser.nearest_names(data, language_of(path), cursor.offset, places)
         methods = [each for each in ("definition", "typeDefinition") if self._has(each)]
         questions = list(itertools.product(names, methods))
         requests = []
-        for name, method in questions:
-            line, character = self._position(data, name.start)
+        for (start, _), method in questions:
+            line, character = self._position(data, start)
             place = {"line": line, "character": character}
             params = {"textDocument": {"uri": self._uri(path)}, "position": place}
             requests.append((f"textDocument/{method}", params))
         targets = collections.defaultdict(list)
-        for (name, _), result in zip(questions, self._server.ask_all(requests), strict=True):
+        for ((_, rank), _), result in zip(questions, self._server.ask_all(requests), strict=True):
             for file, span in self._locations(result):
-                targets[file].append(Definition(span, name.rank))
+                targets[file].append(Definition(span, rank))
         found = {}
         for file in sorted(targets):
             if theirs := self._outline(file):
@@ -101,7 +115,7 @@ class _Conversation:
 
     def _places_to_look(
         self, outline: Outline, data: bytes, cursor: CursorText[int]
-    ) -> list[Range]:
+    ) -> list[tuple[int, int]]:
         """The rows near the cursor, and the head of each item that holds it."""
         starts = [0, *itertools.accumulate(len(line) + 1 for line in data.split(b"\n"))]
         at = self._position(data, cursor.offset)
@@ -109,7 +123,7 @@ class _Conversation:
         for item in outline.items:
             if item.span.holds(TextSpan(at, at)) and (body := outline.body(item)):
                 rows.append((item.span.start[0], body[0]))
-        return [{"start": starts[first], "end": starts[stop]} for first, stop in rows]
+        return [(starts[first], starts[stop]) for first, stop in rows]
 
     def _outline(self, path: str) -> Outline | None:
         """None for what is no file of text."""

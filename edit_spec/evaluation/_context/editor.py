@@ -20,10 +20,11 @@ from .inputs import Inputs
 from .lsp import LanguageServer
 from .scene import Scene
 
-require_extra("context", "context", "tree_sitter", "tree_sitter_python")
+require_extra("context", "context", "tree_sitter")
 
-from . import syntax  # noqa: E402
 from .definitions import find_definitions  # noqa: E402
+from .parser import Parser  # noqa: E402
+from .syntax import GRAMMARS  # noqa: E402
 
 # Whose server a language takes if it has none of its own.
 _KIN = {"tsx": "typescript", "javascript": "typescript", "cpp": "c"}
@@ -33,6 +34,7 @@ class Added(NamedTuple):
     inputs: Inputs
     has_related_files: bool  # Whether they are this step's.
     lack: str | None  # "grammar", "server" or "definitions".
+    error_count: int = 0  # The requests that the language server answered with an error.
 
 
 class Editor:
@@ -42,8 +44,10 @@ class Editor:
         self._commands = dict(_command(*each) for each in language_servers.items())
         self._timeout = timeout
         self._folder: WorkFolder | None = None
+        self._parser = Parser()
 
     def close(self) -> None:
+        self._parser.close()
         if self._folder:
             self._folder.close()
             self._folder = None
@@ -55,14 +59,18 @@ class Editor:
             raise EditSpecError(
                 "its cursor_excerpt is not the file's text; --refresh loads it again"
             )
-        if (tree := syntax.parse(data, language)) is None:
+        if language not in GRAMMARS:
             return Added(attrs.evolve(inputs, syntax_ranges=[]), False, "grammar")
         cursor = files.excerpt_start + inputs.cursor
-        excerpt: Range = {
-            "start": files.excerpt_start,
-            "end": files.excerpt_start + len(inputs.data),
-        }
-        inputs = attrs.evolve(inputs, syntax_ranges=syntax.syntax_ranges(tree, cursor, excerpt))
+
+        def in_excerpt(offset: int) -> int:
+            return min(max(offset - files.excerpt_start, 0), len(inputs.data))
+
+        ranges: list[Range] = [
+            {"start": in_excerpt(start), "end": in_excerpt(end)}
+            for start, end in self._parser.enclosing_nodes(data, language, cursor)
+        ]
+        inputs = attrs.evolve(inputs, syntax_ranges=ranges)
         if inputs.related_files and not refresh:
             return Added(inputs, False, None)
         command = self._commands.get(language) or self._commands.get(_KIN.get(language, ""))
@@ -75,7 +83,11 @@ class Editor:
         server = LanguageServer(command, folder.root, folder.scratch, self._timeout)
         with contextlib.closing(server):
             found = find_definitions(
-                server, folder, files.key, CursorText(files.text, cursor), tree
+                server, folder, files.key, CursorText(files.text, cursor), self._parser
+            )
+        if server.errors and inputs.related_files and not found:
+            raise server.failure(
+                f"gave only errors, so the related files stay as they were: {server.errors[0]}"
             )
         related: list[RelatedFile] = []
         for path, (outline, targets) in found.items():
@@ -90,9 +102,8 @@ class Editor:
         related.sort(
             key=lambda file: (min(each["order"] for each in file["excerpts"]), file["path"])
         )
-        return Added(
-            attrs.evolve(inputs, related_files=related), True, None if found else "definitions"
-        )
+        lack = None if found else "definitions"
+        return Added(attrs.evolve(inputs, related_files=related), True, lack, len(server.errors))
 
 
 def _command(language: str, command: Sequence[str]) -> tuple[str, list[str]]:

@@ -25,6 +25,7 @@ from ..._text.display import printable, quote
 # The server was busy with a change, and the same request may succeed.
 _PASSING_ERRORS = (-32800, -32801, -32802)
 _MOST_TRIES = 5
+_STATUS = "experimental/serverStatus"
 _SECONDS_BETWEEN_WAKINGS = 0.1
 _LAST_OUTPUT_SIZE = 500
 
@@ -40,6 +41,8 @@ class LanguageServer:
         self._name, self._timeout = os.path.basename(command[0]), timeout
         self._deadline = time.monotonic() + timeout
         self._ids = itertools.count()
+        self.errors: list[str] = []  # The message of each error reply.
+        self._is_ready = False
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._inbox: queue.SimpleQueue[dict[str, Any] | str] = queue.SimpleQueue()
         self._output: collections.deque[bytes] = collections.deque(maxlen=8)
@@ -91,8 +94,17 @@ class LanguageServer:
                 code = error.get("code") if isinstance(error, dict) else None
                 if code in _PASSING_ERRORS and tries < _MOST_TRIES:
                     ask(index, tries + 1)
+                elif error is not None:
+                    said = error.get("message") if isinstance(error, dict) else error
+                    self.errors.append(quote(str(said)))
                 results[index] = message.get("result")
         return results
+
+    def wait_until_ready(self) -> None:
+        """Wait until the server reports that it has finished its work in the background."""
+        while not self._is_ready:
+            if "method" in (message := self._receive()):
+                self._answer(message)
 
     def failure(self, what: str) -> LanguageServerError:
         """Stop the server, and say what it did and what it last printed."""
@@ -121,8 +133,10 @@ class LanguageServer:
 
     def _answer(self, message: dict[str, Any]) -> None:
         """We have no settings and nothing to say, but the server may wait until we say so."""
-        if "id" in message:
-            params = message.get("params")
+        params = message.get("params")
+        if message["method"] == _STATUS:
+            self._is_ready = isinstance(params, dict) and params.get("quiescent") is True
+        elif "id" in message:
             items = params.get("items") if isinstance(params, dict) else None
             result: object = [{} for _ in items] if isinstance(items, list) else None
             self._send({"id": message["id"], "result": result})
@@ -145,7 +159,7 @@ class LanguageServer:
     def _read(self, stream: IO[bytes]) -> None:
         with stream:
             while not isinstance(message := _read_message(stream), str):
-                if "id" in message:  # We need none of its notifications.
+                if "id" in message or message.get("method") == _STATUS:
                     self._inbox.put(message)
             self._inbox.put(message)
 

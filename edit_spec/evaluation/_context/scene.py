@@ -99,9 +99,13 @@ class Scene:
         self.read_file = read_file
         self._stored = spec.extra.get("prompt_inputs") if stored is _ITS_OWN else stored
 
+    @property
+    def has_stored_inputs(self) -> bool:
+        return loading.is_loaded(self._stored)
+
     @functools.cached_property
     def inputs(self) -> loading.Inputs:
-        if loading.is_loaded(self._stored):
+        if self.has_stored_inputs:
             return loading.read(self._stored)
         related = (self._stored or {}).get("related_files")
         if self._replayed:

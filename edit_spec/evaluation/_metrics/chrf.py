@@ -76,9 +76,10 @@ def compare(wanted: Distances, made: Distances, expected: str, actual: str) -> C
     return ChrF(100.0 * score, hits, given - hits, sought - hits, precision, recall)
 
 
-def of_no_edit(expected: Edit, wanted: Distances) -> float:
-    """What leaving the original alone scores. `wanted` are the distances of `expected`."""
-    return 0.0 if any(wanted) else compare(wanted, wanted, expected.new, expected.old).score
+def of_no_edit(expected: Edit) -> float:
+    """Return the score of leaving the original alone: 100 if only white space should change."""
+    old, new = _near_changes(expected.old, expected.new, expected.trimmed)
+    return 100.0 if old == new else 0.0
 
 
 def _distances(one: str, other: str) -> Distances:

@@ -21,8 +21,14 @@ class MeasuredEdit(Edit):
     def __init__(self, old: str, new: str) -> None:
         super().__init__(old, new)
         self.refuse_if_large()
-        self.distances = chrf.distances(old, new, self.trimmed)
-        self.lines: Counter[str] = lines.signed_lines(self)
+
+    @functools.cached_property
+    def distances(self) -> chrf.Distances:
+        return chrf.distances(self.old, self.new, self.trimmed)
+
+    @functools.cached_property
+    def lines(self) -> Counter[str]:
+        return lines.signed_lines(self)
 
     @functools.cached_property
     def tokens(self) -> kept.EditedTokens:
@@ -101,14 +107,21 @@ class Pairing:
         self.expected = expected = target.edit(self.paths, self.wanted)
         self.actual = actual = target.edit(self.paths, made)
         self.is_exact = actual.new == expected.new
-        self.chrf = chrf.compare(expected.distances, actual.distances, expected.new, actual.new)
-        self.lines = lines.exact_lines(expected.lines, actual.lines)
         self.edits_cursor_file = target.files.key in made.texts
+
+    @functools.cached_property
+    def chrf(self) -> chrf.ChrF:
+        expected, actual = self.expected, self.actual
+        return chrf.compare(expected.distances, actual.distances, expected.new, actual.new)
+
+    @functools.cached_property
+    def lines(self) -> tuple[int, int, int]:
+        return lines.exact_lines(self.expected.lines, self.actual.lines)
 
     def each_comparison(self) -> Iterator[tuple[str, str, str]]:
         """The original, expected and actual texts, for every expected patch and not only this."""
         yield self.expected.old, self.expected.new, self.actual.new
-        for wanted in self.target.expected:
+        for wanted in () if self.is_exact else self.target.expected:  # Nothing beats an exact one.
             if wanted is not self.wanted:
                 paths = self.target.paths(wanted, self.made)
                 expected, actual = (self.target.edit(paths, each) for each in (wanted, self.made))

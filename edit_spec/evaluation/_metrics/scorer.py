@@ -25,6 +25,8 @@ class Scorer:
         try:
             made = target.scene.edited_by(prediction)
             pairs = [Pairing(target, index, made) for index in range(len(target.expected))]
+            # An exact match always ranks first, so the other pairs need not be measured.
+            pairs = [pair for pair in pairs if pair.is_exact] or pairs
             score = _measure(max(pairs, key=Pairing.rank))
         except EditSpecError as error:
             score = self._failed() | {"error": error.message}
@@ -47,7 +49,7 @@ class Scorer:
     def _floor(self) -> Floor:
         edits = self._target.expected_edits
         return {
-            "delta_chr_f": max(chrf.of_no_edit(edit, edit.distances) for edit in edits),
+            "delta_chr_f": max(map(chrf.of_no_edit, edits)),
             "edit_progress": 0.0 if self._target.expects_edit else progress.BEST,
         }
 

@@ -90,6 +90,8 @@ def meaning_of(region: Region, provider: Provider, output: str, *, hit_limit: bo
     if is_cut_off and not (provider.ending and re.search(provider.ending, answer)):
         raise EditSpecError(CUT_OFF)
     if not answer.strip(WHITESPACE) and provider.answer != "insertion":
+        if provider.empty_means_no_edit:
+            return old
         raise EditSpecError("the output is empty")
     if answer.strip(WHITESPACE) == NO_EDITS != provider.no_edit and NO_EDITS not in old:
         raise EditSpecError(f"the output is {NO_EDITS}, which {provider.name} does not have")

@@ -29,7 +29,7 @@ def make_prompt(scene: Scene, provider: Provider) -> Prompt:
 def outputs(region: Region, provider: Provider) -> tuple[str | None, str | None]:
     """The first expected patch and the rejected one, as the model should write them."""
     spec = region.scene.spec
-    first = next(iter(spec.expected_patches), None)
+    first = next(iter(spec.expected_patches), "")  # With no expected patch, no edit is right.
     return _output(region, provider, first), _output(region, provider, spec.rejected_patch)
 
 

@@ -38,16 +38,22 @@ class Provider:
     ending: str | None = None  # A pattern that only a finished answer has.
     other_stops: tuple[str, ...] = ()  # Patterns at which an answer ends, besides `stop`.
     uses_cut_off_answer: bool = False
+    empty_means_no_edit: bool = False
 
     # How it is asked.
     is_chat: bool = False
     endpoint: str | None = None  # If it is not the usual one.
     stop: tuple[str, ...] = ()
+    special_tokens: tuple[str, ...] = ()  # Besides `stop`, those that the answer is read by.
     max_tokens: int = 1024
 
     @property
     def short_name(self) -> str:
         return self.aliases[0] if self.aliases else self.name
+
+    @property
+    def takes_empty_answer(self) -> bool:
+        return self.empty_means_no_edit or self.answer == "insertion"
 
     @property
     def reach(self) -> str:

@@ -129,6 +129,7 @@ SWEEP = Provider(
     cursor="",
     write=lambda _, new: new.text,
     read=lambda _, answer: answer,
+    empty_means_no_edit=True,
     stop=_STOP,
 )
 SWEEP_2 = Provider(
@@ -139,5 +140,6 @@ SWEEP_2 = Provider(
     cursor=_CURSOR,
     write=_write_rest,
     read=lambda region, answer: _start_of_answer(region) + answer,
+    empty_means_no_edit=True,
     stop=_STOP,
 )

@@ -21,6 +21,7 @@ STOPS = (
     r"<\[fim-(?:prefix|suffix|middle)\]>",
     rf"{FILE_MARKER}(?:(?<![^\n]{FILE_MARKER})|(?<=\|>{FILE_MARKER})|(?<={UPDATED}{FILE_MARKER}))",
 )
+SPECIAL_TOKENS = ("<[fim-prefix]>", "<[fim-suffix]>", "<[fim-middle]>", FILE_MARKER)
 _BUDGET, _MOST_TOKENS = 3686, 4096
 _MOST_EVENTS = 6
 _ELLIPSIS = "...\n"
@@ -126,4 +127,5 @@ ZETA_2 = Provider(
     markers=(re.escape(END_OF_OUTPUT), _ENDING),
     ending=_ENDING,
     other_stops=STOPS,
+    special_tokens=SPECIAL_TOKENS,
 )

@@ -17,7 +17,7 @@ from ..._text.offsets import (
 from .._context.inputs import character_start
 from .._context.region import Region
 from .provider import Provider
-from .zeta import END_OF_OUTPUT, STOPS, layout
+from .zeta import END_OF_OUTPUT, SPECIAL_TOKENS, STOPS, layout
 
 MARKER = r"<\|marker_([0-9]+)\|>"
 _SHORTEST_BLOCK, _LONGEST_BLOCK, _LOOK_AHEAD = 6, 16, 5
@@ -134,5 +134,6 @@ ZETA_2_1 = Provider(
     read=read,
     markers=(re.escape(END_OF_OUTPUT), MARKER),
     other_stops=STOPS,
+    special_tokens=SPECIAL_TOKENS,
     stop=(END_OF_OUTPUT,),
 )

@@ -2,8 +2,11 @@
 
 import collections
 import re
+import warnings
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
+
+import attrs
 
 from ..._errors import EditSpecError
 from ..._files.spool import Spool
@@ -11,6 +14,7 @@ from ..._spec import ExampleSpec
 from ..._text.display import quote
 from .._context.inputs import digest
 from .._records import Prediction, Score, Summary, stored_list
+from .._running.stale import has_stale_score
 from .columns import COLUMNS, Column
 from .statistics import mean, mean_of_known
 from .summary import Tally, slices_of
@@ -52,9 +56,9 @@ class Row(NamedTuple):
 
 
 class Results:
-    """With `keeps_records`, the examples wait in a temporary file for the page to show them."""
+    """A scored run. With `page`, an HTML file's name, the examples are kept for it to show."""
 
-    def __init__(self, source: str = "", *, keeps_records: bool = False) -> None:
+    def __init__(self, source: str = "", *, page: str | None = None) -> None:
         self.source = source  # The name of its file.
         self._slices: dict[Any, Any] = {}  # Rows that are in the same ones share a tuple.
         self._summary: Summary | None = None
@@ -62,18 +66,23 @@ class Results:
         self.models: set[str] = set()
         self._tally = Tally()
         self._names: collections.Counter[str] = collections.Counter()
-        self._records: Spool[ExampleSpec | None] | None = Spool() if keeps_records else None
+        self._records: Spool[ExampleSpec | None] | None = Spool(page) if page else None
 
     @staticmethod
     def of(
-        specs: "Iterable[ExampleSpec] | Results", source: str = "", *, keeps_records: bool = False
+        specs: "Iterable[ExampleSpec] | Results", source: str = "", *, page: str | None = None
     ) -> "Results":
         if isinstance(specs, Results):
             return specs
-        results = Results(source, keeps_records=keeps_records)
+        results = Results(source, page=page)
         for spec in specs:
+            why = "it has no score"
+            if has_stale_score(spec):
+                why = "it has changed since it was scored; `evaluate` scores it again"
+                warnings.warn(f"not counted: {quote(spec.name)}: {why}", stacklevel=3)
+                spec = attrs.evolve(spec, extra=spec.extra | {"score": None})
             try:
-                results.add(spec.name, spec, "it has no score")
+                results.add(spec.name, spec, why)
             except EditSpecError as error:
                 raise type(error)(f"{quote(spec.name)}: {error.message}") from None
         return results

@@ -24,11 +24,9 @@ class Asker:
         self._todo: queue.SimpleQueue[tuple[Question, bool] | None] = queue.SimpleQueue()
         self._done: queue.SimpleQueue[tuple[Question, Answer | BaseException]] = queue.SimpleQueue()
         self._stopped, self._down = threading.Event(), threading.Event()
+        self._refused_hints: set[str] = set()
 
     def ask(self, question: Question) -> None:
-        if self.saved and (answer := self.saved.get(question)):
-            question.outcome, question.was_saved = answer, True
-            return
         if self.parallelism == 1 and not isinstance(self.model, Server):
             # A user's function may be tied to its thread, as one that drives a GPU can be.
             self._settle(question, self._answer(question, None, False))
@@ -68,7 +66,7 @@ class Asker:
         model = self.model
         connection = None
         if isinstance(model, Server):
-            connection = Connection(model, self._stopped, self._down)
+            connection = Connection(model, self._stopped, self._down, self._refused_hints)
         while (task := self._todo.get()) and not self._stopped.is_set():
             question, is_first = task
             outcome = self._answer(question, connection, is_first)

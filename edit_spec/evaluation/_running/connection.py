@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 from ..._limits import MAX_REPLY_SIZE
 from ..._text.display import printable
 from .question import Request
-from .replies import Answer, Fault, Reply, read_reply
-from .server import KEY_VARIABLE, Server, ServerError, address_for
+from .replies import Answer, Fault, Reply, read_reply, refused_keys
+from .server import KEY_VARIABLE, Server, ServerError, address_for, merged
 
 if TYPE_CHECKING:
     import requests
@@ -29,10 +29,17 @@ class Connection:
     """One thread's way to a server.
 
     All threads share two events. Once `stopped` is set nothing is tried again, and `down` is set
-    while the server seems dead.
+    while the server seems dead. They also share `refused_hints`, the keys that are no longer sent.
     """
 
-    def __init__(self, server: Server, stopped: threading.Event, down: threading.Event) -> None:
+    def __init__(
+        self,
+        server: Server,
+        stopped: threading.Event,
+        down: threading.Event,
+        refused_hints: set[str],
+    ) -> None:
+        self.refused_hints = refused_hints
         self.server = server
         self.stopped, self.down = stopped, down
         self.key = os.environ.get(KEY_VARIABLE, "").strip()
@@ -46,8 +53,12 @@ class Connection:
     def ask(self, request: Request, *, is_first: bool) -> Answer:
         attempt = 0
         while True:
+            hints = {k: v for k, v in (request.hints or {}).items() if k not in self.refused_hints}
             try:
-                reply, is_chat = self._exchange(request), request.provider.is_chat
+                reply, is_chat = self._exchange(request, hints), request.provider.is_chat
+                if refused := refused_keys(reply, hints.keys() - request.body.keys()):
+                    self.refused_hints.update(refused)
+                    continue
                 answer = read_reply(reply, self.server, request.body, is_chat=is_chat)
             except Fault as fault:
                 is_final = fault.is_final or (is_first and fault.is_setup)
@@ -58,7 +69,8 @@ class Connection:
                     if is_hopeless and fault.is_setup:
                         self.down.set()
                     error = ServerError(printable(self._redacted(fault.message)[:_LONGEST_MESSAGE]))
-                    error.final = is_final
+                    error.final, error.is_too_long = is_final, fault.is_too_long
+                    error.advice = _advice_on(self.server)
                     raise error from None
                 attempt += 1
                 continue
@@ -71,17 +83,19 @@ class Connection:
     def _redacted(self, text: str) -> str:
         return _spellings(self.key).sub("[key]", text) if self.key else text
 
-    def _exchange(self, request: Request) -> Reply:
+    def _exchange(self, request: Request, hints: dict[str, Any]) -> Reply:
         """A socket's time-out does not end a reply that drips, so another thread reads it."""
         if not (self.key.isascii() and self.key.isprintable()):
             raise Fault(f"{KEY_VARIABLE} has a character that no key has", is_setup=True)
         url = address_for(self.server, request.provider)
         session = self._session or self._open_session(url)
+        # The user's keys come last, so that `null` removes a hint too.
+        body = merged(merged(hints, request.body), self.server.extra_body)
         outcome: queue.SimpleQueue[Reply | BaseException] = queue.SimpleQueue()
 
         def post() -> None:
             try:
-                outcome.put(self._post(session, url, request.body))
+                outcome.put(self._post(session, url, body))
             except BaseException as error:
                 outcome.put(error)
 
@@ -138,6 +152,11 @@ class Connection:
 
     def _timed_out(self) -> Fault:
         return Fault(f"the server timed out, with no answer in {self.server.timeout:g} s")
+
+
+def _advice_on(server: Server) -> str:
+    has_no_path = not urllib.parse.urlsplit(server.url).path.strip("/")
+    return "try adding /v1 to the URL" if has_no_path and server.api == "openai" else ""
 
 
 def _read(response: "requests.Response", deadline: float) -> str:

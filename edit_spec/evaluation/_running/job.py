@@ -9,11 +9,11 @@ from ..._errors import EditSpecError
 from ..._spec import ExampleSpec
 from .._context.inputs import is_excerpt_only
 from .._context.scene import Scene
-from .._providers.answers import parse, storable
+from .._providers.answers import storable
 from .._providers.provider import Provider, UnusableProviderError
-from .._providers.table import DEFAULT, is_named
+from .._providers.table import DEFAULT
 from .._records import Prediction
-from . import stale, stored
+from . import reuse, stale, stored
 from .baselines import BASELINES
 from .distill import distilled
 from .loading import load
@@ -21,15 +21,12 @@ from .notices import Notice
 from .plan import Plan, Stage
 from .question import Question, Request
 from .replies import Answer
+from .saved import SavedAnswers
 from .scoring import score_all
 
 
 class NoPredictionError(EditSpecError):
     """There is no stored prediction, and no model to ask."""
-
-
-class WouldReplaceError(Exception):
-    """It stops the whole run, so it is no `EditSpecError`."""
 
 
 class Job:
@@ -42,20 +39,18 @@ class Job:
         self.error = error
         self.source = source  # The caller's, to know the job by.
         self.questions: list[Question] = []
-        self.stored_answers: list[Question] = []  # Those that the record has an answer to.
+        self.written_answers: list[Question] = []  # Those whose answers the record now has.
         self.notices: collections.Counter[Notice] = collections.Counter()
         self._scene: Scene | None = None
-
-    @property
-    def is_answered(self) -> bool:
-        return all(question.outcome is not None for question in self.questions)
+        self._to_replace: list[Prediction] = []
+        self._had_score = bool(spec and spec.extra.get("score"))
 
     @property
     def lacks_answers(self) -> bool:
-        return not all(isinstance(question.outcome, Answer) for question in self.questions)
+        return not all(question.has_answer for question in self.questions)
 
-    def start(self, plan: Plan) -> None:
-        """All that comes before asking the model."""
+    def start(self, plan: Plan, saved: SavedAnswers | None = None) -> None:
+        """Run the steps that come before asking the model."""
         if self.spec is None:
             return
         if plan.last is Stage.SCORE:
@@ -67,21 +62,24 @@ class Job:
             elif plan.last > Stage.PROMPT and plan.baseline:
                 _predict_baseline(scene, plan.baseline, plan)
             elif plan.last > Stage.PROMPT and plan.model is not None:
-                self._prepare_questions(scene, plan)
+                self._prepare_questions(scene, plan, saved)
         except UnusableProviderError:
             raise
         except EditSpecError as error:
             self.error = error
+            if plan.makes_predictions:
+                reuse.mark_unreplaced(self.spec, plan, reuse.is_refreshing(plan, saved))
         if is_excerpt_only(self.spec):
             self.notices[Notice.EXCERPT_ONLY] = 1
 
     def finish(self, plan: Plan) -> None:
+        """Run the steps that come after asking the model."""
         scene = self._scene
         if scene and not self.error and plan.last >= Stage.PARSE:
             try:
                 predictions = self._predictions(scene, plan)
-                if plan.distills and (taught := distilled(scene, predictions)):
-                    self.spec = taught
+                if plan.distills and (example := distilled(scene, predictions)):
+                    self.spec = example
                 elif plan.distills:
                     self.notices[Notice.LEFT_OUT] = 1
                 elif not predictions:
@@ -90,57 +88,70 @@ class Job:
                     scene.spec.extra["score"] = score_all(scene, predictions, plan)
             except EditSpecError as error:
                 self.error = error
+        keeps_scores = plan.last < Stage.SCORE and not plan.distills
+        if keeps_scores and self._had_score and self.spec and "score" not in self.spec.extra:
+            self.notices[Notice.DROPPED_SCORE] = 1
 
-    def _prepare_questions(self, scene: Scene, plan: Plan) -> None:
-        spec = scene.spec
-        provider = stored.choose_provider(plan, spec.extra)
-        predictions = stored.stored_predictions(spec.extra)
+    def _prepare_questions(self, scene: Scene, plan: Plan, saved: SavedAnswers | None) -> None:
+        provider = stored.choose_provider(plan, scene.spec.extra)
+        # The prompt shows which file an older release read its answers with, so it is set second.
+        stored.remember_readers(scene.spec)
         _set_prompt(scene, provider, plan)
         request = Request.of(scene, provider, plan.model)
-        kept = [each for each in predictions if _answers(each, request, scene, plan)]
-        if len(kept) < len(predictions) and not plan.may_replace:
-            raise WouldReplaceError(spec.name)
-        kept = [
-            stored.parsed_with(scene, each, provider) if _is_stale(each, scene) else each
-            for each in ([] if plan.refresh else kept)
-        ]
-        _set_predictions(spec, kept)
-        self.notices[Notice.REUSED_ANSWER] += len(kept)
-        count = max(plan.repetitions, len(kept))
-        questions = [Question(request, spec.name, number) for number in range(count)]
-        self.stored_answers, self.questions = questions[: len(kept)], questions[len(kept) :]
-        # Thousands may wait behind one slow answer, so they do not hold their files.
-        self._scene = Scene(spec, scene.read_file)
+        self.questions, self._to_replace = reuse.questions_for(scene, request, plan, saved)
+        # Thousands of jobs may wait behind one slow answer, so they let go of their files.
+        self._scene = Scene(scene.spec, scene.read_file)
 
     def _predictions(self, scene: Scene, plan: Plan) -> list[Prediction]:
-        predictions = [
-            self._read(scene, each, plan) for each in stored.stored_predictions(scene.spec.extra)
-        ]
-        count, failure = len(predictions), None
+        if self.questions:
+            return self._answers(scene, plan)
+        predictions = stored.stored_predictions(scene.spec.extra)
+        predictions = [self._read(scene, each, plan) for each in predictions]
+        _set_predictions(scene.spec, predictions)
+        return predictions
+
+    def _answers(self, scene: Scene, plan: Plan) -> list[Prediction]:
+        """Store the answer to each question. If one has none, keep the old answers and raise."""
+        predictions: list[Prediction] = []
+        new_indexes, failure = [], None
         for question in self.questions:
-            if not isinstance(question.outcome, Answer):
-                failure = question.outcome
-                break
-            predictions.append(_prediction(scene, question.request, question.outcome, plan))
-            self.stored_answers.append(question)
-            self.notices[Notice.REUSED_ANSWER] += question.was_saved
-        predictions = stored.within_limit(scene.spec, predictions, count)
+            request, outcome = question.request, question.outcome
+            if question.stored and question.keeps_stored:
+                prediction = question.stored
+                if stale.has_other_inputs(prediction, scene):
+                    prediction = stored.parsed_with(scene, prediction, request.provider)
+                predictions.append(self._read(scene, prediction, plan))
+            elif isinstance(outcome, Answer):
+                new_indexes.append(len(predictions))
+                predictions.append(_prediction(scene, request, outcome, plan))
+                self.notices[Notice.OLLAMA_CHAT] += outcome.may_be_truncated
+            else:
+                failure = failure or outcome
+                if question.stored is None:
+                    break  # A later answer would take this repetition's place. It stays saved.
+                predictions.append(stale.outdated(question.stored))
+                continue
+            self.notices[Notice.REUSED_ANSWER] += question.keeps_stored or question.was_saved
+            if not question.passes_over_saved:
+                self.written_answers.append(question)
+        if failure:
+            predictions += map(stale.outdated, self._to_replace)
+        predictions = stored.within_limit(scene.spec, predictions, new_indexes)
         _set_predictions(scene.spec, predictions)
         if failure:
             raise failure
         return predictions
 
     def _read(self, scene: Scene, prediction: Prediction, plan: Plan) -> Prediction:
-        if _is_stale(prediction, scene):
-            raise EditSpecError(
-                "its prediction is stale: the example or its prompt_inputs have changed since, "
-                "so ask the model again"
-            )
-        if not plan.parses_again:
-            return stored.parsed(scene, prediction, plan)
-        again = stored.parsed_again(scene, prediction, plan)
-        self.notices[Notice.LEFT_ALONE] += again is None
-        return again or prediction
+        """Return a stored prediction as it reads today. Raise if it must not be scored."""
+        stale.require_current(prediction, scene)
+        if plan.parses_again:
+            again = stored.parsed_again(scene, prediction, plan)
+            self.notices[Notice.LEFT_ALONE] += again is None
+            return again or prediction
+        current = stored.with_current_reader(scene, prediction, plan)
+        self.notices[Notice.OTHER_PROMPT] += current is None
+        return stored.parsed(scene, current or prediction, plan)
 
 
 def _set_prompt(scene: Scene, provider: Provider, plan: Plan) -> None:
@@ -161,7 +172,7 @@ def _predict_baseline(scene: Scene, name: str, plan: Plan) -> None:
     spec, model = scene.spec, str(plan.model_name)
     makers = {each.get("model") for each in stored.stored_predictions(spec.extra)}
     if makers - {model} and not plan.may_replace:
-        raise WouldReplaceError(spec.name)
+        raise reuse.WouldReplaceError(spec.name)
     made: Prediction = {
         "actual_patch": BASELINES[name](scene),
         "actual_output": "",
@@ -170,23 +181,6 @@ def _predict_baseline(scene: Scene, name: str, plan: Plan) -> None:
     }
     _set_predictions(
         spec, [stale.stamped(made, scene.inputs.digest) for _ in range(plan.repetitions)]
-    )
-
-
-def _is_stale(prediction: Prediction, scene: Scene) -> bool:
-    is_stamped = bool(stale.made_from(prediction))
-    return is_stamped and stale.differs(prediction, "inputs", scene.inputs.digest)
-
-
-def _answers(prediction: Prediction, request: Request, scene: Scene, plan: Plan) -> bool:
-    """Whether a stored prediction is what asking would give."""
-    # A function has no name, so nothing shows that a stored prediction is its own.
-    if not plan.model_name or prediction.get("model") != plan.model_name:
-        return False
-    if asked := stale.made_from(prediction).get("request"):
-        return bool(asked == request.digest)
-    return is_named(request.provider, prediction.get("provider")) and not _is_stale(
-        prediction, scene
     )
 
 
@@ -199,7 +193,7 @@ def _prediction(scene: Scene, request: Request, answer: Answer, plan: Plan) -> P
             "provider": name,
         }
     else:
-        made = parse(scene, request.provider, answer.text, hit_limit=answer.hit_limit)
+        made = stored.read_output(scene, request.provider, answer.text, hit_limit=answer.hit_limit)
     if plan.model_name:
         made["model"] = plan.model_name
     made |= cast(Prediction, answer.costs())

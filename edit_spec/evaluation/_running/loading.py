@@ -1,9 +1,11 @@
 """The first steps: see that an example has current `prompt_inputs`, with its context if asked."""
 
+import functools
 from collections import Counter
 
 from ..._git.clone import Revision
 from ..._git.clones import find_revision
+from ..._replay.workspace import ReadFile
 from ..._spec import ExampleSpec
 from .._context.inputs import is_excerpt_only, is_loaded
 from .._context.scene import Scene
@@ -18,25 +20,44 @@ _LACKS = {
 }
 
 
+def scene_for(spec: ExampleSpec, read_file: ReadFile | None) -> Scene:
+    """Return the example with up-to-date inputs, as `load` would, without changing the spec."""
+    if _keeps_inputs(spec, has_clone=read_file is not None):
+        return Scene(spec, read_file)
+    return Scene(spec, read_file, stale.kept_by_loading(spec))
+
+
+def _keeps_inputs(
+    spec: ExampleSpec, *, has_clone: bool, refresh: bool = False, adds_context: bool = False
+) -> bool:
+    """Return whether the stored `prompt_inputs` are used. Otherwise the example is loaded again."""
+    if not is_loaded(spec.extra.get("prompt_inputs")) or stale.has_outdated_inputs(spec):
+        return False
+    if not is_excerpt_only(spec):
+        return not (refresh and has_clone)  # Whole files are never given up for an excerpt.
+    return not (refresh or (has_clone and (adds_context or stale.awaits_clone(spec))))
+
+
 def load(spec: ExampleSpec, plan: Plan, notices: Counter[Notice]) -> Scene:
+    """Store up-to-date `prompt_inputs` in the spec, with their context if the plan asks for it."""
     stored = spec.extra.get("prompt_inputs")
-    is_current = is_loaded(stored) and not stale.has_outdated_inputs(spec)
-    wants_clone = plan.refresh or stale.awaits_clone(spec)
-    wants_clone |= plan.editor is not None and is_excerpt_only(spec)
-    revision = _revision(spec, plan) if not is_current or wants_clone or plan.needs_files else None
+    keeps = functools.partial(
+        _keeps_inputs, spec, refresh=plan.refresh, adds_context=plan.editor is not None
+    )
+    revision = _revision(spec, plan) if plan.needs_files or not keeps(has_clone=True) else None
     read_file = revision.read_file if revision else None
-    # Whole files are never given up for an excerpt while they still hold.
-    is_redone = (wants_clone and revision) or (plan.refresh and is_excerpt_only(spec))
-    is_kept = is_current and not is_redone
-    if is_kept:
+
+    if is_kept := keeps(has_clone=revision is not None):
         scene, context = Scene(spec, read_file), stale.context_keys(spec)
     else:
         scene = Scene(spec, read_file, stale.kept_by_loading(spec))
-        context = _carry_over_context(scene, is_current, notices)
+        context = _carry_over_context(scene, notices)
     inputs = scene.inputs  # Reading stored ones checks them.
 
     if plan.editor and revision:
-        inputs, has_related_files, lack = plan.editor.add(scene, revision, refresh=plan.refresh)
+        added = plan.editor.add(scene, revision, refresh=plan.refresh)
+        inputs, has_related_files, lack = added.inputs, added.has_related_files, added.lack
+        notices[Notice.ERROR_REPLY] += added.error_count
         has_related_files |= "related_files" in context
         context = ["syntax_ranges", "related_files"] if has_related_files else ["syntax_ranges"]
         del notices[Notice.DROPPED_CONTEXT]
@@ -57,14 +78,14 @@ def _revision(spec: ExampleSpec, plan: Plan) -> Revision | None:
     )
 
 
-def _carry_over_context(scene: Scene, is_current: bool, notices: Counter[Notice]) -> list[str]:
+def _carry_over_context(scene: Scene, notices: Counter[Notice]) -> list[str]:
     """Keep the old syntax ranges if they still hold. It gives the keys that are still context."""
     old, new = scene.spec.extra.get("prompt_inputs"), scene.inputs
     keys = stale.context_keys(scene.spec)
     if not (isinstance(old, dict) and (keys or old.get("syntax_ranges"))):
         return []
     place = old.get("cursor_excerpt"), old.get("cursor_offset_in_excerpt")
-    if is_current and place == (new.text, new.cursor):
+    if not stale.has_outdated_inputs(scene.spec) and place == (new.text, new.cursor):
         new.syntax_ranges = Scene(scene.spec, None).inputs.syntax_ranges or []
         return keys
     notices[Notice.DROPPED_CONTEXT] = 1

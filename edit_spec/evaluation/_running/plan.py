@@ -70,6 +70,10 @@ class Plan:
         return self.last is Stage.SCORE or self.distills or self.require_clone
 
     @property
+    def makes_predictions(self) -> bool:
+        return self.last > Stage.PROMPT and (self.model is not None or self.baseline is not None)
+
+    @property
     def model_name(self) -> str | None:
         if self.baseline:
             return BASELINE_PREFIX + self.baseline

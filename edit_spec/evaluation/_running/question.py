@@ -10,9 +10,10 @@ from .._context.inputs import digest
 from .._context.scene import Scene
 from .._providers.answers import region_for, stop_strings
 from .._providers.provider import Provider
+from .._records import Prediction
 from .plan import Model
 from .replies import Answer
-from .server import Server, request_body
+from .server import Server, request_body, request_hints
 
 
 class Request(NamedTuple):
@@ -21,16 +22,18 @@ class Request(NamedTuple):
     provider: Provider
     prompt: str
     body: dict[str, Any]
+    # Keys that only help some servers. They are in no digest, so stored answers stay valid.
+    hints: dict[str, Any] | None = None
 
     @staticmethod
     def of(scene: Scene, provider: Provider, model: Model | None) -> "Request":
         """For the prompt that the example has."""
         prompt = scene.spec.extra["prompt"]
-        body = {"prompt": prompt["input"]}
-        if isinstance(model, Server):
-            stop = stop_strings(region_for(scene, provider), provider)
-            body = request_body(model, provider, prompt, stop)
-        return Request(provider, prompt["input"], body)
+        if not isinstance(model, Server):
+            return Request(provider, prompt["input"], {"prompt": prompt["input"]})
+        stop = stop_strings(region_for(scene, provider), provider)
+        body = request_body(model, provider, prompt, stop)
+        return Request(provider, prompt["input"], body, request_hints(model, provider))
 
     @property
     def digest(self) -> str:
@@ -39,11 +42,25 @@ class Request(NamedTuple):
 
 @attrs.define(eq=False)
 class Question:
+    """One repetition of a request. `reuse.py` decides whether the model must be asked it."""
+
     request: Request
     name: str  # The example's.
     repetition: int
     outcome: Answer | BaseException | None = None
-    was_saved: bool = False
+    was_saved: bool = False  # Whether the outcome is an answer that an earlier run saved.
+    stored: Prediction | None = None  # The record's answer to it.
+    replaces: str = ""  # That answer's fingerprint.
+    keeps_stored: bool = False  # Whether that answer counts.
+    passes_over_saved: bool = False  # Whether it counts in place of another, saved answer.
+
+    @property
+    def is_settled(self) -> bool:
+        return self.keeps_stored or self.outcome is not None
+
+    @property
+    def has_answer(self) -> bool:
+        return self.keeps_stored or isinstance(self.outcome, Answer)
 
     @property
     def key(self) -> str:

@@ -5,7 +5,7 @@ import json
 import re
 import shlex
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from .._providers.answers import CUT_OFF
@@ -23,12 +23,27 @@ _USE_OLLAMA = (
     "this is Ollama, whose /v1 wraps a prompt in a chat template and cuts a long one in silence: "
     "add --api ollama"
 )
+OLLAMA_CHAT_WARNING = (
+    "the server was Ollama's /v1, which cuts a long prompt in silence: use --api ollama"
+)
+_BAD_REQUEST = (400, 422)
+# How servers say that a prompt does not fit. Several name `max_tokens` as they do so.
+_TOO_LONG = re.compile(
+    r"(?i)context[ _-]?(?:length|size|window|limit)|maximum (?:context|model length)|n_ctx"
+    r"|too long|too many tokens|exceeds? [^.]*context|tokens? \+ \W?max_"
+    r"|max_tokens must be at least 1, got"
+)
+_UNKNOWN_KEY = re.compile(
+    r"(?i)(?:unknown|unrecognized|extra|additional) (?:field|param|input|prop)"
+)
+_CONTENT_KEYS = ("model", "prompt", "messages", "options")
 
 
 class Answer(NamedTuple):
     text: str
     hit_limit: bool = False
     error: str | None = None  # Set if the model failed, whatever the text is.
+    may_be_truncated: bool = False  # Whether the server may have cut the prompt.
     latency_ms: int | None = None
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
@@ -59,10 +74,20 @@ class Fault(Exception):
         may_retry: bool = False,
         is_setup: bool = False,
         is_final: bool = False,
+        is_too_long: bool = False,
         wait: float = 0,
     ) -> None:
+        self.is_too_long = is_too_long
         self.message, self.wait = message, wait
         self.may_retry, self.is_setup, self.is_final = may_retry, is_setup, is_final
+
+
+def refused_keys(reply: Reply, optional: Collection[str]) -> list[str]:
+    """Return those of a request's optional keys that the reply refuses."""
+    if reply.status not in _BAD_REQUEST or _TOO_LONG.search(reply.text):
+        return []
+    named = [key for key in optional if key in reply.text]
+    return named or (list(optional) if _UNKNOWN_KEY.search(reply.text) else [])
 
 
 def read_reply(reply: Reply, server: Server, sent: Mapping[str, Any], *, is_chat: bool) -> Answer:
@@ -73,7 +98,8 @@ def read_reply(reply: Reply, server: Server, sent: Mapping[str, Any], *, is_chat
     error = _dig(body, "error") or _dig(choice, "error")
     if error or not 200 <= reply.status < 300:
         raise _fault(reply, body, error, server, sent)
-    if not is_chat and _dig(body, "system_fingerprint") == "fp_ollama":
+    is_ollama_v1 = _dig(body, "system_fingerprint") == "fp_ollama"
+    if is_ollama_v1 and not is_chat:
         raise Fault(_USE_OLLAMA, is_final=True)
     usage = [_dig(body, "usage", key) for key in ("prompt_tokens", "completion_tokens")]
     if server.api == "ollama" and isinstance(body, dict):
@@ -87,7 +113,11 @@ def read_reply(reply: Reply, server: Server, sent: Mapping[str, Any], *, is_chat
     if (answer := _answer(choice, is_chat)) is None:
         lack = "is not JSON" if body is None else "has no text in a first choice"
         raise Fault(f"the reply from {reply.address} {lack}: {_said(reply, body, None)}")
-    return answer._replace(prompt_tokens=_count(usage[0]), completion_tokens=_count(usage[1]))
+    return answer._replace(
+        may_be_truncated=is_ollama_v1,
+        prompt_tokens=_count(usage[0]),
+        completion_tokens=_count(usage[1]),
+    )
 
 
 def _count(value: object) -> int | None:
@@ -135,26 +165,57 @@ def _fault(
     codes = [status, _dig(error, "code"), _dig(error, "type")]
     if 402 in codes or "insufficient_quota" in codes:
         return Fault(message, is_final=True)
-    if status == 400 and _dig(error, "code") in ("unsupported_parameter", "unsupported_value"):
-        return Fault(message[:400] + _mend(_dig(error, "param"), server, sent), is_final=True)
+    is_too_long = status == 413 or bool(_TOO_LONG.search(f"{said} {_dig(error, 'code')}"))
+    if status in _BAD_REQUEST and not is_too_long:
+        parameter = _refused_parameter(error, said, sent)
+        if parameter or _dig(error, "code") in ("unsupported_parameter", "unsupported_value"):
+            return Fault(message[:400] + _fix_for(parameter, said, server, sent), is_final=True)
     may_retry = status in _RETRIED_STATUSES or not 300 <= status < 500
     return Fault(
-        message, may_retry=may_retry, is_setup=status in _ADVICE, wait=_wait(reply.headers)
+        message,
+        may_retry=may_retry,
+        is_setup=status in _ADVICE,
+        is_too_long=is_too_long,
+        wait=_wait(reply.headers),
     )
 
 
-def _mend(parameter: object, server: Server, sent: Mapping[str, Any]) -> str:
-    """How to leave out what the server refuses."""
-    changes: dict[str, Any] = {parameter: None} if isinstance(parameter, str) else {}
-    # A reasoning model refuses both of these, but tells of one at a time.
-    if "messages" in sent and parameter in ("max_tokens", "temperature", None):
-        changes["temperature"] = None
-        if "max_tokens" in sent:
-            changes |= {"max_tokens": None, "max_completion_tokens": sent["max_tokens"]}
+def _refused_parameter(error: object, said: str, sent: Mapping[str, Any]) -> str | None:
+    """Return the setting of the request that an error names, if it names one."""
+    settings = [key for key in (*sent, *(_dig(sent, "options") or ())) if key not in _CONTENT_KEYS]
+    if (parameter := _dig(error, "param")) in settings:
+        return str(parameter)
+    prompt = str(sent.get("prompt") or _dig(sent, "messages", -1, "content"))
+    for key in settings:
+        # `stop` and `seed` are ordinary words too, and an error may quote the prompt.
+        is_plain_word = "_" not in key and (key != "temperature" or key in prompt)
+        name = re.escape(key)
+        pattern = rf"""['"`]{name}['"`]|(?:parameter|argument|field):? {name}\b"""
+        if re.search(pattern if is_plain_word else rf"(?i)\b{name}\b", said):
+            return key
+    return None
+
+
+def _fix_for(parameter: str | None, said: str, server: Server, sent: Mapping[str, Any]) -> str:
+    """Return the end of a message, with the option that avoids what the server refuses."""
+    is_about_size = re.search(r"(?i)too (?:large|high|big)|at most|less than|exceed|<=|range", said)
+    if parameter in ("max_tokens", "num_predict") and is_about_size:
+        return "; to fix that, give a lower --max-tokens"
+    changes: dict[str, Any] = {}
+    if parameter:
+        changes = {parameter: None} if parameter in sent else {"options": {parameter: None}}
+    # A reasoning model refuses both of these, but names one at a time.
+    is_either = parameter in ("max_tokens", "temperature", None)
+    if is_either and "messages" in sent and "max_tokens" in sent:
+        changes |= {"temperature": None, "max_tokens": None}
+        changes["max_completion_tokens"] = sent["max_tokens"]
     if not changes:
         return "; --extra-body can take a key out of the request"
-    extra_body = json.dumps((server.extra_body or {}) | changes)
-    return f"; to mend that, give --extra-body {shlex.quote(extra_body)}"
+    extra_body = dict(server.extra_body or {})
+    for key, value in changes.items():
+        is_nested = isinstance(value, dict) and isinstance(extra_body.get(key), dict)
+        extra_body[key] = extra_body[key] | value if is_nested else value
+    return f"; to fix that, give --extra-body {shlex.quote(json.dumps(extra_body))}"
 
 
 def _said(reply: Reply, body: object, error: object) -> str:

@@ -15,8 +15,10 @@ def score_all(scene: Scene, predictions: list[Prediction], plan: Plan) -> list[S
     """It raises if the example is unscorable."""
     scorer = Scorer(scene)
     scores = [scorer.score(each) for each in predictions]
+    example = stale.score_digest(scene.spec)
     reach: dict[str, bool] = {}
     for prediction, score in zip(predictions, scores, strict=True):
+        score["made_from"] = {"example": example}
         name = prediction.get("provider")
         if name and not is_baseline(prediction):
             if name not in reach:

@@ -26,6 +26,8 @@ class ServerError(EditSpecError):
     """A fault that is not the model's. If it is `final`, no other request would fare better."""
 
     final = False
+    is_too_long = False  # Whether the prompt did not fit the model.
+    advice = ""  # What to try if every request fails in this way.
 
 
 class Server:
@@ -121,6 +123,19 @@ def request_body(server: Server, provider: Provider, prompt: Prompt, stop: list[
     if not provider.is_chat:
         exact["raw"] = True
     return merged({"model": server.model} | question | exact, server.extra_body)
+
+
+def request_hints(server: Server, provider: Provider) -> Json:
+    """Return the keys that some servers need to answer faithfully, and that others may refuse."""
+    if server.api == "ollama":
+        # Its default of 1.1 punishes copying, and an edit is mostly a copy of the region.
+        return {"options": {"repeat_penalty": 1.0}}
+    if not (provider.stop or provider.special_tokens):
+        return {}
+    # Servers strip special tokens from the answer, and then a stop string that is one never fires.
+    # The first key is llama.cpp's and the second is vLLM's.
+    tokens = [*provider.stop, *provider.special_tokens, *filter(None, [provider.cursor])]
+    return {"preserved_tokens": tokens, "skip_special_tokens": False}
 
 
 def _room(prompt: Prompt, limit: int) -> int:

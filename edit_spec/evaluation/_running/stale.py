@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..._errors import EditSpecError
-from ..._replay.workspace import ReadFile
 from ..._spec import ExampleSpec
 from .._context import inputs as loading
 from .._context.inputs import Inputs, digest
@@ -61,12 +60,6 @@ def kept_by_loading(spec: ExampleSpec) -> dict[str, Any]:
     return {"related_files": spec.extra["prompt_inputs"].get("related_files") if is_kept else None}
 
 
-def current_scene(spec: ExampleSpec, read_file: ReadFile | None) -> Scene:
-    if has_outdated_inputs(spec):
-        return Scene(spec, read_file, kept_by_loading(spec))
-    return Scene(spec, read_file)
-
-
 def stamped_inputs(spec: ExampleSpec, inputs: Inputs) -> PromptInputs:
     stored = inputs.to_dict()
     stored["made_from"] = {"example": _example_digest(spec)}
@@ -101,11 +94,56 @@ def stamped(prediction: Prediction, inputs: str, request: str | None = None) -> 
     return prediction
 
 
+def has_other_inputs(prediction: Prediction, scene: Scene) -> bool:
+    """Return whether the prediction is known to be for other `prompt_inputs`."""
+    return bool(made_from(prediction)) and differs(prediction, "inputs", scene.inputs.digest)
+
+
+def outdated(prediction: Prediction) -> Prediction:
+    """Return the prediction, marked as one that a run tried and failed to replace."""
+    sources: Any = {**made_from(prediction), "outdated": True}
+    prediction = prediction.copy()
+    prediction["made_from"] = sources
+    return prediction
+
+
+def is_outdated(prediction: Prediction) -> bool:
+    return bool(made_from(prediction).get("outdated"))
+
+
+def require_current(prediction: Prediction, scene: Scene) -> None:
+    """Raise if a stored prediction must not be scored."""
+    if is_outdated(prediction):
+        raise EditSpecError(
+            "its prediction is outdated: a later run failed to replace it, so ask the model again"
+        )
+    if has_other_inputs(prediction, scene):
+        raise EditSpecError(
+            "its prediction is stale: the example or its prompt_inputs have changed since, "
+            "so ask the model again"
+        )
+
+
+def score_digest(spec: ExampleSpec) -> str:
+    """Hash the parts of an example that its scores depend on."""
+    return digest(_example_digest(spec), *(spec.expected_patches or [""]))
+
+
+def has_stale_score(spec: ExampleSpec) -> bool:
+    """Return whether the example is known to have changed since it was scored."""
+    scores = spec.extra.get("score")
+    if not (isinstance(scores, list) and scores):
+        return False
+    if made_from(scores[0]).get("example"):
+        return differs(scores[0], "example", score_digest(spec))
+    return has_outdated_inputs(spec)  # Before version 0.4, that is all there is to go by.
+
+
 def _output_sources(scene: Scene, name: str) -> MadeFrom:
     spec = scene.spec
     return {
         "inputs": digest(scene.inputs.digest, name),
-        "patches": digest(next(iter(spec.expected_patches), None), spec.rejected_patch),
+        "patches": digest(next(iter(spec.expected_patches), ""), spec.rejected_patch),
     }
 
 

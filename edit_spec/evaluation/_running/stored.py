@@ -9,19 +9,22 @@ from ..._formats import json_text
 from ..._limits import MAX_RECORD_SIZE
 from ..._spec import ExampleSpec
 from ..._text.offsets import INLINE_CURSOR_MARKER, closed
+from .._context.inputs import digest
 from .._context.region import Region
 from .._context.scene import Scene
-from .._providers.answers import CUT_OFF, parse
+from .._providers.answers import CUT_OFF, parse, region_for
 from .._providers.provider import Provider
-from .._providers.table import DEFAULT, find_provider, provider_named
-from .._records import Prediction, Prompt, require, stored_list
+from .._providers.table import DEFAULT, find_provider, is_named, provider_named
+from .._records import MadeFrom, Prediction, Prompt, require, stored_list
 from . import stale
 from .plan import BASELINE_PREFIX, Plan
 from .replies import REFUSED
 
 _TOO_LARGE = "the answer is too large to store"
 # Errors that can't be seen from the stored output, so that parsing it again must keep them.
-_LASTING_ERRORS = (CUT_OFF, REFUSED, _TOO_LARGE)
+_LASTING_ERRORS = (REFUSED, _TOO_LARGE)
+# Raise this when the same output comes to mean something else, so that stored ones are read again.
+_READER_VERSION = 2
 _PARSED_KEYS = ("actual_patch", "actual_cursor", "error")
 _KEPT_OF_TOO_LARGE = 2000
 _ROOM_FOR_SCORES = 2**19
@@ -54,16 +57,73 @@ def choose_provider(
     return plan.provider_called(name) or provider_named(name)
 
 
+def read_output(
+    scene: Scene, provider: Provider, output: str, *, hit_limit: bool = False
+) -> Prediction:
+    """Parse a model's output, and record how it was read."""
+    prediction = parse(scene, provider, output, hit_limit=hit_limit)
+    prediction["made_from"] = {"inputs": scene.inputs.digest, "reader": _reader_name(provider)}
+    if hit_limit:
+        prediction["made_from"]["hit_limit"] = True
+    return prediction
+
+
+def _reader_name(provider: Provider) -> str:
+    return f"{_READER_VERSION}:{provider.source and digest(provider.source)}"
+
+
+def _reader_of(prediction: Prediction, extra: Mapping[str, Any]) -> str | None:
+    """Return the name of the reader that parsed a prediction, or None if it was not ours."""
+    sources = stale.made_from(prediction)
+    if sources.get("reader") or not sources.get("request"):
+        return str(sources.get("reader") or "") or None
+    # Version 0.3 stored none. Its rules differ from version 2 only for answers that it refused.
+    file = stale.made_from(extra.get("prompt")).get("provider_file") or ""
+    return f"{2 if prediction.get('error') is None else 1}:{file}"
+
+
+def remember_readers(spec: ExampleSpec) -> None:
+    """Store the reader in predictions from version 0.3, for which only the prompt shows it."""
+    predictions = stored_predictions(spec.extra)
+    for index, prediction in enumerate(predictions):
+        if reader := _reader_of(prediction, spec.extra):
+            sources: Any = {**stale.made_from(prediction), "reader": reader}
+            predictions[index] = prediction | {"made_from": sources}
+            spec.extra["predictions"] = predictions
+
+
+def with_current_reader(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction | None:
+    """Parse the output again if the provider's file or our rules have changed since.
+
+    Return None if the changed file also makes another prompt, which the model never saw.
+    """
+    extra, name = scene.spec.extra, prediction.get("provider")
+    if (reader := _reader_of(prediction, extra)) is None:
+        return prediction
+    file = reader.partition(":")[2]
+    provider = None if file else find_provider(name or "")
+    if plan.provider and is_named(plan.provider, name):
+        provider = plan.provider
+    if provider is None or reader == _reader_name(provider):
+        return prediction
+    if file != _reader_name(provider).partition(":")[2] and isinstance(extra.get("prompt"), dict):
+        prompt = provider.prompt(region_for(scene, provider), provider.instruction)
+        if prompt != extra["prompt"].get("input"):
+            return None
+    return parsed_with(scene, prediction, provider)
+
+
 def parsed(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction:
     """The prediction with a patch or an error, if it has an output to get one from."""
     output = prediction.get("actual_output")
     is_parsed = prediction.get("actual_patch") is not None or prediction.get("error") is not None
     if output is None or is_parsed:
         return prediction
-    if not output:  # Only as an insertion does that mean anything.
+    if not output:  # That means something only in some formats.
         provider = plan.provider or plan.provider_called(prediction.get("provider") or "")
-        inserts = provider and provider.answer == "insertion"
-        return parsed_with(scene, prediction, provider) if provider and inserts else prediction
+        if provider and provider.takes_empty_answer:
+            return parsed_with(scene, prediction, provider)
+        return prediction
     # For no edit, `ep` stores the old region and no patch.
     if any(_is_region(output, region.old) for region in _regions(scene)):
         return stale.stamped(prediction | {"actual_patch": ""}, scene.inputs.digest)
@@ -73,9 +133,10 @@ def parsed(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction:
 def parsed_again(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction | None:
     """None if it has a patch that we could not get from its output, and that must stay."""
     name, patch = prediction.get("provider"), prediction.get("actual_patch")
-    if not prediction.get("actual_output") or (patch is None and prediction.get("error") is None):
-        return parsed(scene, prediction, plan)
     is_theirs = not stale.made_from(prediction).get("request")
+    has_no_output = not prediction.get("actual_output") and (is_theirs or patch is not None)
+    if has_no_output or (patch is None and prediction.get("error") is None):
+        return parsed(scene, prediction, plan)
     is_readable = not name or plan.provider_called(name)
     if not is_readable or (patch is not None and is_theirs and _holds_region(scene, prediction)):
         return None
@@ -88,20 +149,27 @@ def parsed_again(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction
 
 
 def parsed_with(scene: Scene, prediction: Prediction, provider: Provider) -> Prediction:
-    if not (prediction.get("error") or "").startswith(_LASTING_ERRORS):
-        name = prediction.get("provider")
-        new = parse(scene, provider, prediction.get("actual_output") or "")
-        if name and find_provider(name) in (None, find_provider(provider.name)):
-            new["provider"] = name  # Its spelling stays.
-        prediction = _unparsed(prediction) | new
-    return stale.stamped(prediction, scene.inputs.digest)
+    """Parse the stored output again with this provider, and keep the prediction's other keys."""
+    error, output = prediction.get("error") or "", prediction.get("actual_output") or ""
+    if error.startswith(_LASTING_ERRORS) or (error == CUT_OFF and not output):
+        return stale.stamped(prediction, scene.inputs.digest)
+    name, sources = prediction.get("provider"), stale.made_from(prediction)
+    hit_limit = error == CUT_OFF or bool(sources.get("hit_limit"))
+    new = read_output(scene, provider, output, hit_limit=hit_limit)
+    if name and find_provider(name) in (None, find_provider(provider.name)):
+        new["provider"] = name  # Its spelling stays.
+    new["made_from"] = cast(MadeFrom, {**sources, **new["made_from"]})
+    return _unparsed(prediction) | new
 
 
-def within_limit(spec: ExampleSpec, predictions: list[Prediction], first: int) -> list[Prediction]:
-    """Fail the largest of the predictions from `first` on, until the record can be written."""
+def within_limit(
+    spec: ExampleSpec, predictions: list[Prediction], new_indexes: list[int]
+) -> list[Prediction]:
+    """Fail the largest of the new predictions, until the record is small enough to write."""
     sizes = {
-        index: len(each.get("actual_output") or "") + len(each.get("actual_patch") or "")
-        for index, each in enumerate(predictions[first:], first)
+        index: len(predictions[index].get("actual_output") or "")
+        + len(predictions[index].get("actual_patch") or "")
+        for index in new_indexes
     }
     predictions = predictions.copy()
     # JSON spells a character in six bytes at most, so usual answers need no closer look.
