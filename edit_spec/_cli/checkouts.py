@@ -20,10 +20,14 @@ def add_checkouts(parser: argparse.ArgumentParser) -> None:
     add("--require-clone", action="store_true", help="fail on an example that has no clone")
 
 
-def open_clones(options: argparse.Namespace) -> Clones | None:
-    for folder in options.checkout:
+def require_folders(checkouts: list[str]) -> None:
+    for folder in checkouts:
         if not os.path.isdir(os.path.expanduser(folder)):
             raise UsageError(f"--checkout {folder}: No such folder")
+
+
+def open_clones(options: argparse.Namespace) -> Clones | None:
+    require_folders(options.checkout)
     if options.checkout or options.fetch:
         clones = Clones(*options.checkout, fetch=options.fetch)
         for cause in passed_over(clones):

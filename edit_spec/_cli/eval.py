@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--html", metavar="FILE", help="write the report as one HTML file")
     about = "score another run's records too, and pair them by name; may be repeated"
     add("--compare", action="append", default=[], metavar="RUN", help=about)
-    about = "fail if edit progress is surely lower than a compared run's"
+    about = "fail if net benefit is surely lower than a compared run's"
     add("--fail-if-worse", action="store_true", help=about)
     add(
         "--fail-under",
@@ -127,11 +127,11 @@ def _failed_gates(
     if options.fail_under is not None and mean < options.fail_under:
         yield f"the mean, {mean:.2f}, is below --fail-under {options.fail_under:g}"
     for comparison in comparisons if options.fail_if_worse else ():
-        progress, name = comparison.by["edit_progress"], comparison.other.source
-        if progress.interval is None:
+        benefit, name = comparison.by["net_benefit"], comparison.other.source
+        if benefit.interval is None:
             yield f"--fail-if-worse: against {name} there are fewer than two pairs to judge by"
-        elif progress.verdict == "worse":
-            yield f"--fail-if-worse: against {name}, edit progress is {progress.in_words()}"
+        elif benefit.verdict == "worse":
+            yield f"--fail-if-worse: against {name}, net benefit is {benefit.in_words()}"
 
 
 def _refuse_clashes(reports: list[str | None], records: list[str]) -> None:

@@ -3,19 +3,22 @@
 import argparse
 import collections
 import itertools
+import os
 from collections.abc import Iterator
 
 from .._errors import EditSpecError
 from .._formats.names import zed_spelling
 from .._git.clone import Clone
+from .._git.dates import DateError, spelt
 from .._git.history import Span, is_empty
 from .._spec import ExampleSpec
 from .._text.display import plural, quote
-from ..datasets._commits import Recipe, chosen_kinds, walk
+from ..datasets._commits import Recipe, chosen_kinds, span_of, walk
 from ..datasets._edits import Skipped
 from ..datasets._mix import KINDS
+from .checkouts import require_folders
 from .streams import Item, Output, add_output, whole_number
-from .terminal import Progress, note
+from .terminal import Progress, UsageError, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,10 +33,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_output(parser)
     add("--limit", type=whole_number, metavar="N", help="stop after N examples")
     add("--url", help="the repository's URL (default: that of the remote)")
-    add("--mix", action="store_true", help="make a fair benchmark, of four kinds of moment")
+    about = "read this clone, and not the current one; may be repeated"
+    add("--checkout", action="append", default=[], metavar="DIR", help=about)
+    add("--mix", action="store_true", help="make a fair benchmark, of five kinds of moment")
     add("--kind", action="append", choices=KINDS, help="keep to this kind; it implies --mix")
+    about = "make every example that each commit can give, for training; it implies --mix"
+    add("--all", action="store_true", help=about)
     add("--seed", type=int, default=0, metavar="N", help="of the choices of --mix (default: 0)")
-    add("--since", metavar="DATE", help="only commits from this date on")
+    add("--since", metavar="DATE", help="only commits from this date on, as in 2025-06")
     add("--until", metavar="DATE", help="only commits up to this date")
     parser.set_defaults(pathspec=[])
 
@@ -42,11 +49,22 @@ def run(options: argparse.Namespace) -> int:
     output = Output(options)
     skipped: collections.Counter[Skipped] = collections.Counter()
     urls = set()
-    span = Span(options.range, options.pathspec, options.since, options.until)
-    recipe = Recipe(span, options.url, chosen_kinds(options.mix, options.kind), options.seed)
+    folders = options.checkout or ["."]
+    require_folders(options.checkout)
+    if options.url is not None and len(folders) > 1:
+        raise UsageError("--url goes with one clone, not with several")
+    try:
+        span = span_of(folders, options.range, options.pathspec, options.since, options.until)
+    except DateError as error:
+        raise UsageError(error.message) from None
+    kinds = chosen_kinds(options.mix or options.all, options.kind)
+    recipe = Recipe(span, options.url, kinds, options.seed, options.all)
+    bounds = {"from": span.since, "up to": span.until}
+    if dates := [f"{word} {spelt(time)}" for word, time in bounds.items() if time is not None]:
+        note(f"taking the commits {' '.join(dates)}")
 
     def items() -> Iterator[Item]:
-        results = walk(".", recipe)
+        results = walk(folders, recipe)
         for result in results if output.is_terminal else Progress.of(results, "commit"):
             if isinstance(result, ExampleSpec):
                 try:
@@ -58,7 +76,7 @@ def run(options: argparse.Namespace) -> int:
                 skipped[result] += 1
 
         if not urls:
-            _explain_none(span)
+            _explain_none(folders, span)
 
     try:
         output.write(itertools.islice(items(), options.limit), lambda: True)
@@ -74,8 +92,9 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _explain_none(span: Span) -> None:
+def _explain_none(folders: list[str], span: Span) -> None:
     note("no commit gave an example")
     for path in span.paths:
-        if is_empty(Clone("."), Span(span.revisions, [path])):
+        clones = (Clone(os.path.expanduser(folder)) for folder in folders)
+        if all(is_empty(clone, Span(span.revisions, [path])) for clone in clones):
             note(f"no commit touches {quote(path)}")

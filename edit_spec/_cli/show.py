@@ -77,6 +77,8 @@ class _View:
             facts = [f"delta chrF {value:.1f}"]
             if isinstance(progress := score.get("edit_progress"), int | float):
                 facts.insert(0, f"edit progress {progress:.1f}")
+            if isinstance(benefit := score.get("net_benefit"), int | float):
+                facts.insert(0, f"net benefit {benefit:.1f}")
             for key, title in (
                 ("exact_match", "exact match"),
                 ("cursor_exact_match", "exact cursor"),

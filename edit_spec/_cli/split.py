@@ -64,8 +64,8 @@ def run(options: argparse.Namespace) -> int:
     with contextlib.closing(spool), Transaction(replace=options.force) as transaction:
         for entry in Progress.of(read_entries(find_files([options.input])), "example"):
             spool.add(record := entry.record())
-            url, cursor_path = record["repository_url"], record["cursor_path"]
-            groups.append(sys.intern(group_of(url, cursor_path, len(groups), options.stratify)))
+            place_in_code = record["repository_url"], record["revision"], record["cursor_path"]
+            groups.append(sys.intern(group_of(*place_in_code, len(groups), options.stratify)))
         places = assign(groups, sizes, options.seed)
         for place, (path, format, _) in enumerate(options.outputs):
             records = (

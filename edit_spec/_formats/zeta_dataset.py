@@ -5,9 +5,16 @@ from typing import NamedTuple
 
 from .._errors import ParseError
 from .._patch.headers import file_header
-from .._patch.write import lines_with_ends, make_patch
+from .._patch.write import make_patch
 from .._text.align import changes
-from .._text.offsets import INLINE_CURSOR_MARKER, WHITESPACE, closed, to_lf, utf8_length
+from .._text.offsets import (
+    INLINE_CURSOR_MARKER,
+    WHITESPACE,
+    closed,
+    lines_with_ends,
+    to_lf,
+    utf8_length,
+)
 from .record import Record, is_absent, wrong_type
 
 _START, _END = "<|editable_region_start|>", "<|editable_region_end|>"

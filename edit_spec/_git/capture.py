@@ -79,7 +79,8 @@ class DiffWriter:
             self.left_out.append(f"{change.path}, which is not UTF-8 text")
             return ""
         # The diff is at least as large as the difference, which is quick to tell.
-        _refuse_large(change, abs(len(old) - len(new)), abs(old.count("\n") - new.count("\n")))
+        if max(len(old), len(new)) > MAX_LINES:
+            _refuse_large(change, abs(len(old) - len(new)), abs(old.count("\n") - new.count("\n")))
         hunks = unified_hunks(old, new)
         _refuse_large(change, len(hunks), hunks.count("\n"))
         if not hunks and old_path == new_path:

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 REVISION = re.compile(r"\w[\w./+@~^-]{0,255}")
 _MOST_LINKS = 8
 _MOST_CACHED_TREES = 256
+# A file before one commit is the file after an earlier one, so a walk reads most files twice.
+_MOST_CACHED_BYTES = 16 * 2**20
 
 
 class MissingRevisionError(EditSpecError):
@@ -55,6 +57,8 @@ class Clone:
         # A bare clone is named outright, since safe.bareRepository can forbid finding one.
         self.options = ["--git-dir=."] if _is_bare(folder) else []
         self.entries = functools.lru_cache(_MOST_CACHED_TREES)(self._read_entries)
+        self._recent: dict[str, bytes] = {}  # Objects by their ids, least recently read first.
+        self._recent_size = 0
         self._env = env
         self._process: Popen[bytes] | None = None
         self._owner = os.getpid()
@@ -104,7 +108,14 @@ class Clone:
 
     def read(self, object_id: str, revision: str = "") -> bytes:
         """`revision` is the one that needs the object, for the hint if it is not there."""
-        data = self._read_object(object_id)
+        with self._turn:
+            if (data := self._recent.pop(object_id, None)) is None:
+                data = self._request(object_id)
+                self._recent_size += len(data or b"")
+            if data is not None:
+                self._recent[object_id] = data
+            while self._recent_size > _MOST_CACHED_BYTES:
+                self._recent_size -= len(self._recent.pop(next(iter(self._recent))))
         if data is None:
             cause = f"the clone {quote(self.folder)} is partial and lacks its files"
             raise MissingRevisionError(cause, self.fetch_hint(revision, "--refetch", "--no-filter"))
@@ -152,7 +163,25 @@ class Revision(NamedTuple):
     tree: str
 
     def entry(self, path: str) -> tuple[int, bytes] | None:
-        """A path's mode, and its content if it is a file or a link."""
+        """Return a path's mode, and its content if it is a file or a link."""
+        if (found := self._look_up(path)) is None:
+            return None
+        mode, object_id = found
+        has_content = stat.S_ISREG(mode) or stat.S_ISLNK(mode)
+        return mode, self.clone.read(object_id, self.name) if has_content else b""
+
+    def files_in(self, folder: str) -> list[str]:
+        """Return the paths of the regular files directly in a folder."""
+        found = self._look_up(folder) if folder else (stat.S_IFDIR, self.tree)
+        if found is None or not stat.S_ISDIR(found[0]):
+            return []
+        return [
+            posixpath.join(folder, name.decode(errors="surrogateescape"))
+            for name, (digits, _) in self.clone.entries(found[1], self.name).items()
+            if stat.S_ISREG(int(digits, 8))
+        ]
+
+    def _look_up(self, path: str) -> tuple[int, str] | None:
         mode, object_id = stat.S_IFDIR, self.tree
         for name in path.encode(errors="backslashreplace").split(b"/"):
             found = (
@@ -161,8 +190,7 @@ class Revision(NamedTuple):
             if found is None:
                 return None
             mode, object_id = int(found[0], 8), found[1].hex()
-        has_content = stat.S_ISREG(mode) or stat.S_ISLNK(mode)
-        return mode, self.clone.read(object_id, self.name) if has_content else b""
+        return mode, object_id
 
     def files(self) -> Iterator[tuple[str, tuple[int, str]]]:
         """Each file's and link's path, with its mode and its object's id."""

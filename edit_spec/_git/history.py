@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import tempfile
 from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
@@ -12,6 +13,7 @@ from .changes import RAW, RawEntry, parse_raw
 from .clone import Clone
 
 _RENAMES = ("-M", "-l200")
+_UNREADABLE = "git could not read the whole history: is the clone partial?"
 
 
 class Commit(NamedTuple):
@@ -26,21 +28,19 @@ class Span(NamedTuple):
 
     revisions: str
     paths: Sequence[str] = ()
-    since: str | None = None
-    until: str | None = None
+    since: int | None = None  # In seconds since 1970.
+    until: int | None = None
+
+    def contains(self, authored: int, committed: int) -> bool:
+        """Return whether a commit with these dates is in range.
+
+        People use `since` to stay clear of a model's training data, so both dates must be late.
+        """
+        is_late_enough = self.since is None or min(authored, committed) >= self.since
+        return is_late_enough and (self.until is None or committed <= self.until)
 
     def arguments(self) -> list[str]:
-        dates = []
-        for flag, date, time in (
-            ("since", self.since, "00:00:00"),
-            ("until", self.until, "23:59:59"),
-        ):
-            # To a bare day git adds the present time of day, so no two runs would agree.
-            if re.fullmatch(r"[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}", str(date)):
-                dates.append(f"--{flag}={date} {time}")
-            elif date is not None:
-                dates.append(f"--{flag}={date}")
-        return [*dates, "--full-history", "--end-of-options", self.revisions, "--", *self.paths]
+        return ["--full-history", "--end-of-options", self.revisions, "--", *self.paths]
 
 
 def is_empty(clone: Clone, span: Span) -> bool:
@@ -54,14 +54,13 @@ def commits(clone: Clone, span: Span) -> Iterator[Commit]:
     """Newest first. With paths, only the commits and the changes that touch them."""
     if is_empty(clone, span):
         return
-    walk = span.arguments()
     # Finding renames reads files, and in a partial clone git would stop at the first that it lacks.
     is_partial = bool(re.search(r"\.(?:promisor|partialclone)=", clone.git("config", "--list")))
     renames = ("--no-renames",) if is_partial else _RENAMES
     compare = ("diff-tree", "--stdin", "--always", "-r", *renames, *RAW, "--", *span.paths)
     with (
-        process.start(clone.folder, *clone.options, "rev-list", *walk) as lister,
-        process.start(clone.folder, *clone.options, *compare, stdin=lister.stdout) as differ,
+        _hashes(clone, span) as hashes,
+        process.start(clone.folder, *clone.options, *compare, stdin=hashes) as differ,
     ):
         try:
             assert differ.stdout
@@ -71,11 +70,32 @@ def commits(clone: Clone, span: Span) -> Iterator[Commit]:
                     with contextlib.suppress(process.GitError):
                         listing = clone.git(*again)
                 yield _commit(commit_hash, clone.read(commit_hash), parse_raw(listing))
-            if differ.wait() or lister.wait():
-                raise EditSpecError("git could not read the whole history: is the clone partial?")
+            if differ.wait():
+                raise EditSpecError(_UNREADABLE)
         finally:
-            lister.terminate()
             differ.terminate()
+
+
+@contextlib.contextmanager
+def _hashes(clone: Clone, span: Span) -> Iterator[IO[bytes] | None]:
+    """Open a stream with the hash of each commit of the span on a line."""
+    if span.since is None and span.until is None:
+        with process.start(clone.folder, *clone.options, "rev-list", *span.arguments()) as lister:
+            try:
+                yield lister.stdout
+                if lister.wait():
+                    raise EditSpecError(_UNREADABLE)
+            finally:
+                lister.terminate()
+        return
+    # git's own --since would end the walk at the first commit with an old date.
+    listing = clone.git("rev-list", "--encoding=UTF-8", "--format=%H %at %ct", *span.arguments())
+    with tempfile.TemporaryFile() as chosen:
+        for commit_hash, authored, committed in re.findall(r"(?m)^(\w+) (\d+) (\d+)$", listing):
+            if span.contains(int(authored), int(committed)):
+                chosen.write(f"{commit_hash}\n".encode())
+        chosen.seek(0)
+        yield chosen
 
 
 def _listings(stream: IO[bytes]) -> Iterator[tuple[str, str]]:

@@ -1,14 +1,15 @@
 """The one writer of unified diffs."""
 
-import io
 from collections.abc import Iterator, Sequence
 
 from .._errors import CursorError
 from .._text.align import Change, changes
-from .._text.offsets import INLINE_CURSOR_MARKER, char_index, shield_cr, to_lf
+from .._text.offsets import INLINE_CURSOR_MARKER, char_index, lines_with_ends, shield_cr, to_lf
+from .._text.spans import differing_lines
 from .headers import file_header, has_git_prefixes, unquote
 
 CONTEXT = 3
+_LONGEST_SPLIT_WHOLE = 8000
 
 
 def make_patch(old: str, new: str, *, path: str | None = None, cursor: int | None = None) -> str:
@@ -53,12 +54,15 @@ def _with_cursor(lines: list[str], runs: list[Change], row: int, before: str) ->
     return [*above, Change(old_row, old_row + is_line, row, row + 1), *runs[len(above) :]]
 
 
-def lines_with_ends(text: str) -> list[str]:
-    return io.StringIO(text, newline="\n").readlines()
-
-
 def unified_hunks(old: str, new: str, *, first_row: int = 0) -> str:
     """The exact hunks between two texts, which start at `first_row` of their files."""
+    if len(old) > _LONGEST_SPLIT_WHOLE:  # Only the changed lines and their context are split.
+        start, stop, _, _ = differing_lines(old, new)
+        for _ in range(CONTEXT):
+            start = old.rfind("\n", 0, max(start - 1, 0)) + 1
+            stop = old.find("\n", stop) + 1 or len(old)
+        first_row += old.count("\n", 0, start)
+        old, new = old[start:stop], new[start : len(new) - (len(old) - stop)]
     old_lines, new_lines = lines_with_ends(old), lines_with_ends(new)
     return write_hunks(old_lines, new_lines, changes(old_lines, new_lines), first_row=first_row)
 

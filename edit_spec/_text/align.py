@@ -26,7 +26,12 @@ class Change(NamedTuple):
 
 
 def common_ends(old: Items, new: Items) -> tuple[int, int]:
-    """The length of the common prefix, and that of the common suffix after it."""
+    """Return the length of the common prefix, and that of the common suffix after it."""
+    head = common_prefix(old, new)
+    return head, common_suffix(old, new, min(len(old), len(new)) - head)
+
+
+def common_prefix(old: Items, new: Items) -> int:
     # Halving compares whole slices in C, which is 30 times as fast as a loop on a 10 kB text.
     head, high = 0, min(len(old), len(new))
     while head < high:
@@ -35,7 +40,11 @@ def common_ends(old: Items, new: Items) -> tuple[int, int]:
             head = middle
         else:
             high = middle - 1
-    tail, high = 0, min(len(old), len(new)) - head
+    return head
+
+
+def common_suffix(old: Items, new: Items, longest: int) -> int:
+    tail, high = 0, longest
     old_size, new_size = len(old), len(new)
     while tail < high:
         middle = (tail + high + 1) // 2
@@ -43,7 +52,7 @@ def common_ends(old: Items, new: Items) -> tuple[int, int]:
             tail = middle
         else:
             high = middle - 1
-    return head, tail
+    return tail
 
 
 def exact_pairs(first: Items, second: Items) -> Pairs:

@@ -4,6 +4,7 @@ Only LF ends a line. `str.splitlines()` and a bare `str.strip()` know more line 
 whitespace than Zed does, so neither is used on an example's text.
 """
 
+import io
 import operator
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
@@ -109,6 +110,10 @@ def split_lines(text: str) -> list[str]:
     if not lines[-1]:
         lines.pop()
     return lines
+
+
+def lines_with_ends(text: str) -> list[str]:
+    return io.StringIO(text, newline="\n").readlines()
 
 
 def closed(text: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TypedDict
 
 EDITABLE_TOKENS, CONTEXT_TOKENS = 350, 150  # Those of the Zeta formats.
+EVENTS_SHOWN = 6  # The most edits of the history that a Zeta prompt has.
 RowSpan = tuple[int, int]  # The first row and the last.
 _MOST_BYTES_FOR_A_TOKEN = 6  # A row of five bytes and its LF.
 _EDITABLE_LIMITS = (150, 180, 350, 512)

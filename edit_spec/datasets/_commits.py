@@ -1,24 +1,28 @@
-"""Walk a history, and turn each commit into at most one example."""
+"""Walk the history of one or more clones, and turn their commits into examples."""
 
+import collections
 import contextlib
+import hashlib
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 
 import attrs
 
 from .._errors import EditSpecError
+from .._files.find import StrPath
 from .._formats.names import branch_name, repo_name
 from .._git import process
 from .._git.changes import read_changes
 from .._git.clone import Clone, MissingRevisionError
+from .._git.dates import timestamp
 from .._git.history import Commit, Span, commits
 from .._git.remote import public_url
-from .._patch.write import lines_with_ends
 from .._spec import ExampleSpec
-from .._text import align
 from .._text.display import quote
+from .._text.spans import exact_spans, quick_spans
+from ._chance import Chance
 from ._edits import CommitEdit, ExampleMaker, Skipped
-from ._mix import KINDS, mixed_example
+from ._mix import KINDS, Mixer
 from ._plain import plain_example
 from ._sources import is_source_path, is_source_text
 
@@ -28,12 +32,13 @@ _SHORT_HASH = 7
 
 @attrs.frozen
 class Recipe:
-    """With no `kinds`, examples are of the plain sort."""
+    """Which examples to make. With no `kinds`, they are the plain ones."""
 
     span: Span
     url: str | None
     kinds: Collection[str]
     seed: int
+    takes_all: bool
 
     @property
     def wants_only_source(self) -> bool:
@@ -41,7 +46,7 @@ class Recipe:
 
 
 def from_commits(
-    clone: str | os.PathLike[str],
+    clone: StrPath | Sequence[StrPath],
     revisions: str = "HEAD",
     *,
     paths: Sequence[str] = (),
@@ -51,14 +56,31 @@ def from_commits(
     seed: int = 0,
     since: str | None = None,
     until: str | None = None,
+    all: bool = False,
 ) -> Iterator[ExampleSpec]:
-    """Lazily give an example for each commit of git's range `revisions` that can make one.
+    """Lazily make examples from the commits in git's range `revisions`, newest first.
 
-    `mix` makes a fair benchmark of four kinds of moment, and `kinds` keeps to some of them.
+    `clone` is a folder, or a list of folders that take turns. `paths` limits the files, and `url`
+    replaces the remote's URL. `since` and `until` are ISO dates, or relative ones as git has them.
+
+    `mix` makes a fair benchmark with at most one example for each commit, chosen by `seed`. `kinds`
+    keeps to some of its kinds. `all` makes every example that a commit can give, for training.
+    Each of those two implies `mix`.
+
+    Raise `EditSpecError` for a folder that is not a clone, or a bad range, kind or date.
     """
-    span = Span(revisions, [paths] if isinstance(paths, str) else paths, since, until)
-    recipe = Recipe(span, url, chosen_kinds(mix, kinds), seed)
-    return (each for each in walk(clone, recipe) if isinstance(each, ExampleSpec))
+    folders = [clone] if isinstance(clone, str | os.PathLike) else list(clone)
+    wanted = chosen_kinds(mix or all, kinds)
+
+    def examples() -> Iterator[ExampleSpec]:
+        span = span_of(
+            folders, revisions, [paths] if isinstance(paths, str) else paths, since, until
+        )
+        for result in walk(folders, Recipe(span, url, wanted, seed, all)):
+            if isinstance(result, ExampleSpec):
+                yield result
+
+    return examples()
 
 
 def chosen_kinds(mix: bool, kinds: Collection[str] | None) -> Collection[str]:
@@ -70,58 +92,143 @@ def chosen_kinds(mix: bool, kinds: Collection[str] | None) -> Collection[str]:
     return kinds
 
 
-def walk(folder: str | os.PathLike[str], recipe: Recipe) -> Iterator[ExampleSpec | Skipped]:
-    folder = os.path.expanduser(folder)
-    with contextlib.closing(Clone(folder)) as clone:
-        try:
-            clone.git("rev-parse", "--git-dir")
-        except process.GitError as error:
-            raise EditSpecError(f"{quote(folder)} is not inside a clone: {error.message}") from None
-        url = public_url(clone, recipe.url)
-        prefix, names = repo_name(url)[1], set()
-        for commit in commits(clone, recipe.span):
+def span_of(
+    folders: Sequence[StrPath],
+    revisions: str,
+    paths: Sequence[str],
+    since: str | None,
+    until: str | None,
+) -> Span:
+    """Read the dates once, so that a relative one means the same in every clone."""
+    if not folders:
+        raise EditSpecError("give at least one clone")
+    clone = _open(folders[0])
+    first = None if since is None else timestamp(clone, since, is_end=False)
+    last = None if until is None else timestamp(clone, until, is_end=True)
+    return Span(revisions, paths, first, last)
+
+
+def _open(folder: StrPath) -> Clone:
+    clone = Clone(os.path.expanduser(folder))
+    try:
+        clone.git("rev-parse", "--git-dir")
+    except process.GitError as error:
+        message = f"{quote(clone.folder)} is not inside a clone: {error.message}"
+        raise EditSpecError(message) from None
+    return clone
+
+
+def walk(folders: Sequence[StrPath], recipe: Recipe) -> Iterator[ExampleSpec | Skipped]:
+    """Yield the examples, one from each clone in turn, and whatever is skipped on the way."""
+    if recipe.url is not None and len(folders) > 1:
+        raise EditSpecError("one URL can't serve several clones: give each clone a remote")
+    miner = _Miner(recipe)
+    with contextlib.ExitStack() as stack:
+        turns: collections.deque[Iterator[ExampleSpec | Skipped]] = collections.deque()
+        for folder in folders:
+            clone = stack.enter_context(contextlib.closing(_open(folder)))
+            results = miner.results(clone, public_url(clone, recipe.url))
+            turns.append(stack.enter_context(contextlib.closing(results)))
+        while turns:
+            if (result := next(turns[0], None)) is None:
+                turns.popleft()
+                continue
+            yield result
+            if isinstance(result, ExampleSpec):
+                turns.rotate(-1)
+
+
+class _Miner:
+    """Remembers the names and the changes that are used, across all the clones."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+        self._names: set[str] = set()
+        self._changes: set[bytes] = set()
+
+    def results(self, clone: Clone, url: str) -> Generator[ExampleSpec | Skipped, None, None]:
+        for commit in commits(clone, self._recipe.span):
             try:
-                results = list(_results(clone, url, commit, recipe))
+                results = list(self._results_of(clone, url, commit))
             except MissingRevisionError:
                 results = [Skipped("commit", "this partial clone lacks one of its files")]
-            for result in results:
-                if isinstance(result, ExampleSpec):
-                    # In a long history, two hashes start alike.
-                    shorts = (commit.hash[:size] for size in range(_SHORT_HASH, len(commit.hash)))
-                    names.add(short := next(each for each in shorts if each not in names))
-                    result.name = branch_name(f"{prefix}-{short}")
-                yield result
+            examples = [each for each in results if isinstance(each, ExampleSpec)]
+            name = self._new_name(url, commit) if examples else ""
+            for number, spec in enumerate(examples, 1):
+                spec.name = f"{name}-{number}" if self._recipe.takes_all else name
+            yield from results
+
+    def _new_name(self, url: str, commit: Commit) -> str:
+        # In a long history, two hashes start alike.
+        for size in range(_SHORT_HASH, len(commit.hash) + 1):
+            name = branch_name(f"{repo_name(url)[1]}-{commit.hash[:size]}")
+            if name not in self._names:
+                break
+        self._names.add(name)
+        return name
+
+    def _results_of(
+        self, clone: Clone, url: str, commit: Commit
+    ) -> Iterator[ExampleSpec | Skipped]:
+        recipe = self._recipe
+        if len(commit.parents) != 1:
+            yield Skipped("commit", "a merge" if commit.parents else "no parent")
+            return
+        if (parent := clone.find(commit.parents[0])) is None:
+            yield Skipped("commit", "the parent is not in this shallow clone")
+            return
+        edits: list[CommitEdit] = []
+        for found in _edits_of(clone, commit, recipe):
+            if isinstance(found, Skipped):
+                yield found
+            elif len(edits) == _MOST_EDITS:
+                yield Skipped("commit", f"more than {_MOST_EDITS} edits")
+                return
+            else:
+                edits.append(found)
+        maker = ExampleMaker(commit, parent, url)
+        yield from self._mixed(edits, maker) if recipe.kinds else [plain_example(edits, maker)]
+
+    def _mixed(
+        self, edits: list[CommitEdit], maker: ExampleMaker
+    ) -> Sequence[ExampleSpec | Skipped]:
+        recipe = self._recipe
+        edits = [edit for edit in edits if edit.can_be_history]
+        if not edits:
+            return [Skipped("commit", "no edit in source code")]
+        if (change := _change_digest(edits)) in self._changes:
+            return [Skipped("commit", "it repeats or reverts a commit that was used")]
+        mixer = Mixer(edits, maker, recipe.kinds, Chance(f"{recipe.seed} {maker.commit.hash}"))
+        examples = list(mixer.every() if recipe.takes_all else filter(None, [mixer.one()]))
+        if not examples:
+            return [Skipped("commit", "no edit that can be foreseen")]
+        self._changes.add(change)
+        return examples
 
 
-def _results(
-    clone: Clone, url: str, commit: Commit, recipe: Recipe
-) -> Iterator[ExampleSpec | Skipped]:
-    if len(commit.parents) != 1:
-        yield Skipped("commit", "a merge" if commit.parents else "no parent")
-        return
-    if (parent := clone.find(commit.parents[0])) is None:
-        yield Skipped("commit", "the parent is not in this shallow clone")
-        return
-    edits: list[CommitEdit] = []
+def _edits_of(clone: Clone, commit: Commit, recipe: Recipe) -> Iterator[CommitEdit | Skipped]:
     for entry in commit.entries:
         if recipe.wants_only_source and not is_source_path(entry.path):
             continue
         for file in read_changes(clone, [entry]):
             if file.old is None or file.new is None:
                 yield Skipped("file", "not UTF-8 text")
-                continue
-            if recipe.wants_only_source and not is_source_text(file.new):
+            elif recipe.wants_only_source and not is_source_text(file.new):
                 yield Skipped("file", "generated or minified")
-                continue
-            old, new = lines_with_ends(file.old), lines_with_ends(file.new)
-            for run in align.changes(old, new)[: _MOST_EDITS + 1]:
-                edits.append(CommitEdit(file, old, new, run))
-                file = file._replace(old_path=file.new_path)  # The first edit renames it.
-        if len(edits) > _MOST_EDITS:
-            yield Skipped("commit", f"more than {_MOST_EDITS} edits")
-            return
-    maker = ExampleMaker(commit, parent, url)
-    if recipe.kinds:
-        yield mixed_example(edits, maker, kinds=recipe.kinds, seed=f"{recipe.seed} {commit.hash}")
-    else:
-        yield plain_example(edits, maker)
+            else:
+                for span in (quick_spans if recipe.kinds else exact_spans)(file.old, file.new):
+                    yield CommitEdit(file, span)
+                    file = file._replace(old_path=file.new_path)  # The first edit renames it.
+
+
+def _change_digest(edits: list[CommitEdit]) -> bytes:
+    """Hash a commit's changed lines. A cherry-pick of it, and its exact reverse, hash the same."""
+    removed: collections.Counter[tuple[str, str]] = collections.Counter()
+    added = removed.copy()
+    for edit in edits:
+        removed.update((edit.file.path, line) for line in edit.removed)
+        added.update((edit.file.path, line) for line in edit.added)
+    if removed != added:  # Two diffs of one change may differ in the lines that they keep.
+        removed, added = removed - added, added - removed
+    sides = sorted(sorted(side.items()) for side in (removed, added))
+    return hashlib.sha256(repr(sides).encode()).digest()[:16]

@@ -1,7 +1,6 @@
 """A commit as a list of edits, and an example made from some of them."""
 
-import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .._checks.record_fields import record_subject
@@ -15,6 +14,7 @@ from .._git.clone import Revision
 from .._git.history import Commit
 from .._spec import ExampleSpec
 from .._text import align
+from .._text.offsets import lines_with_ends
 
 TAG = "from-commit"
 # A URL that Zed can't fetch is no fault of any one commit.
@@ -29,38 +29,45 @@ class Skipped(NamedTuple):
 
 
 class CommitEdit:
-    """One run of changed lines, in a file that has had the runs above it."""
+    """One run of changed lines, in a file that has had the runs above it.
 
-    def __init__(self, file: FileChange, old: list[str], new: list[str], run: align.Change) -> None:
-        self.file, self._old, self._new, self._run = file, old, new, run
-        self.row = run.new_start
-        self.removed = old[run.old_start : run.old_stop]
-        self.added = new[run.new_start : run.new_stop]
+    It keeps only indexes into the file's two versions, since a file may be large.
+    """
+
+    def __init__(self, file: FileChange, span: align.Change) -> None:
+        self.file, self.span = file, span
+        self.old, self.new = file.old or "", file.new or ""
+        self.removed = lines_with_ends(self.old[span.old_start : span.old_stop])
+        self.added = lines_with_ends(self.new[span.new_start : span.new_stop])
+        self.start = span.new_start  # Its index in the file, both before and after the edit.
 
     @property
     def can_be_history(self) -> bool:
-        """Zed can't load a deletion."""
+        """Whether Zed can load it, which it can't if the file is deleted."""
         return self.file.new_path is not None
 
     @property
     def can_be_expected(self) -> bool:
         return self.file.old_path is not None and self.can_be_history
 
-    @functools.cached_property
-    def above(self) -> str:
-        return "".join(self._new[: self._run.new_start])
+    def text_with(self, lines: str) -> str:
+        """Return the file with `lines` in the place of this edit's."""
+        return "".join((self.new[: self.start], lines, self.old[self.span.old_stop :]))
 
-    @functools.cached_property
-    def below(self) -> str:
-        return "".join(self._old[self._run.old_stop :])
-
-    @functools.cached_property
+    @property
     def before(self) -> str:
-        return self.above + "".join(self.removed) + self.below
+        return self.text_with("".join(self.removed))
 
-    @functools.cached_property
+    @property
     def after(self) -> str:
-        return self.above + "".join(self.added) + self.below
+        return self.text_with("".join(self.added))
+
+    @property
+    def neighbours(self) -> tuple[str, str]:
+        """The line above the edit, and the line below it."""
+        above = self.new[self.new.rfind("\n", 0, max(self.start - 1, 0)) + 1 : self.start]
+        stop = self.span.old_stop
+        return above, self.old[stop : self.old.find("\n", stop) + 1 or None]
 
     @property
     def change(self) -> FileChange:
@@ -68,41 +75,57 @@ class CommitEdit:
 
 
 class Moment(NamedTuple):
-    """A file as it is and as it should become. The excerpt must hold `text[start:stop]`."""
+    """A file with a cursor. The excerpt must contain `text[start:stop]`."""
 
     path: str
     text: str
-    edited: str
     cursor: int
     start: int
     stop: int
 
 
 class ExampleMaker:
+    """Makes the examples of one commit."""
+
     def __init__(self, commit: Commit, parent: Revision, url: str) -> None:
-        self._commit, self._parent, self._url = commit, parent, url
+        self.commit, self.parent, self._url = commit, parent, url
         made = {entry.path for entry in commit.entries}
         self._writer = DiffWriter(url, lambda path: path in made or parent.entry(path) is not None)
-        self._diff = functools.cache(self._writer.file)
+        self._diffs: dict[CommitEdit, str] = {}
+
+    def _diff(self, edit: CommitEdit | FileChange) -> str:
+        if isinstance(edit, FileChange):
+            return self._writer.file(edit)
+        if edit not in self._diffs:
+            self._diffs[edit] = self._writer.file(edit.change)
+        return self._diffs[edit]
 
     def example(
-        self, history: Iterable[FileChange], moment: Moment, *tags: str
+        self,
+        history: Sequence[CommitEdit | FileChange],
+        moment: Moment,
+        answers: Iterable[str],
+        *tags: str,
     ) -> ExampleSpec | None:
-        """None if it would not pass `check`."""
-        path, text, edited, cursor, start, stop = moment
+        """Make an example, or return None if it would not pass `check`.
+
+        `answers` are the texts that the file may rightly have next.
+        """
+        path, text, cursor, start, stop = moment
+        patches = (self._diff(FileChange(path, path, text, answer)) for answer in answers)
         try:
             spec = ExampleSpec(
                 repository_url=self._url,
-                revision=self._parent.name,
+                revision=self.parent.name,
                 tags=[TAG, *tags],
-                reasoning=self._commit.subject or None,
+                reasoning=self.commit.subject or None,
                 cursor_path=self._writer.path(path),
                 edit_history="".join(map(self._diff, history)),
-                expected_patches=[self._diff(FileChange(path, path, text, edited))],
+                expected_patches=list(dict.fromkeys(patches)),
             )
             set_excerpt(spec, text, cursor, min(start, cursor), max(stop, cursor))
             json_text.dump(record := spec.to_dict())
-            faults = check(record_subject(record), _RULES, lambda *_: self._parent).faults
+            faults = check(record_subject(record), _RULES, lambda *_: self.parent).faults
         except EditSpecError:
             return None
         return None if faults else spec

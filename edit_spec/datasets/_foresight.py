@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 from .._text.align import changes
 from .._text.offsets import WHITESPACE, utf8_length
-from .._text.ranges import CONTEXT_TOKENS, EDITABLE_TOKENS, Rows
+from .._text.ranges import CONTEXT_TOKENS, EDITABLE_TOKENS, EVENTS_SHOWN, Rows
 from .._text.tokens import tokens
 from ._edits import CommitEdit, Moment
 
-EVENTS_SHOWN = 6
 # A longer edit holds so many words that sharing one with it shows nothing.
 _LONGEST_TELLING_EDIT = 12
 _MOST_EXPECTED_LINES = 3
+# No range reaches further from the cursor than this many characters, unless a line is too long.
+_REACH = 10_000
 _WORDS = re.compile(r"\w+").findall
 # No prompt format can show code with its own markers, nor a line that fills the whole budget.
 _UNSHOWABLE = re.compile(r"<\|\w+\|>|<\[(?:fim|end)|>>>>>>> UPDATED|[^\n]{3000}")
@@ -33,11 +34,13 @@ class View(NamedTuple):
     @staticmethod
     def of(moment: Moment) -> "View | None":
         """None if the expected edit is out of reach."""
-        data = moment.text.encode()
-        rows = Rows(data, utf8_length(moment.text[: moment.cursor]))
+        text, cursor = moment.text, moment.cursor
+        top = text.rfind("\n", 0, max(cursor - _REACH, 0)) + 1
+        data = text[top : text.find("\n", cursor + _REACH) + 1 or None].encode()
+        rows = Rows(data, utf8_length(text[top:cursor]))
         span = rows.editable(EDITABLE_TOKENS)
         editable, context = rows.range(span), rows.range(rows.context(span, CONTEXT_TOKENS))
-        start, stop = (len(data[:at].decode()) for at in (editable["start"], editable["end"]))
+        start, stop = (top + len(data[:at].decode()) for at in (editable["start"], editable["end"]))
         shown = data[context["start"] : context["end"]].decode()
         is_within = start <= moment.start <= stop and moment.stop <= stop + 1
         return View(start, stop, shown) if is_within and not _UNSHOWABLE.search(shown) else None
@@ -83,8 +86,8 @@ def _fits(edit: CommitEdit, earlier: CommitEdit) -> bool:
 
 
 def _neighbours(edit: CommitEdit) -> set[tuple[str, str]]:
-    above = edit.above.removesuffix("\n").rpartition("\n")[2]
-    sides = {"above": above.strip(), "below": edit.below.partition("\n")[0].strip()}
+    above, below = edit.neighbours
+    sides = {"above": above.strip(), "below": below.strip()}
     return {(side, line) for side, line in sides.items() if _WORDS(line)}
 
 

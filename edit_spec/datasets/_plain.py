@@ -25,12 +25,12 @@ def plain_example(edits: list[CommitEdit], maker: ExampleMaker) -> ExampleSpec |
     ]
     for index in sorted(candidates, key=preference, reverse=True):
         edit = edits[index]
-        start, removed = len(edit.above), "".join(edit.removed)
+        start, removed = edit.start, "".join(edit.removed)
         cursor = start + common_ends(removed, "".join(edit.added))[0]
         path = str(edit.file.old_path)
-        moment = Moment(path, edit.before, edit.after, cursor, start, start + len(removed))
-        history = [each.change for each in edits[:index] if each.can_be_history]
-        if spec := maker.example(history, moment):
+        moment = Moment(path, edit.before, cursor, start, start + len(removed))
+        history = [each for each in edits[:index] if each.can_be_history]
+        if spec := maker.example(history, moment, [edit.after]):
             return spec
     return Skipped(
         "commit", "no example passes `check`" if candidates else "no short edit to expect"

@@ -13,7 +13,7 @@ from .._formats.names import split_repository_url
 from .._replay.paths import normal
 from .._spec import ExampleSpec
 
-STRATA = ("cursor-path", "repo", "project", "none")
+STRATA = ("cursor-path", "commit", "repo", "project", "none")
 # A count, a share, or None for the rest.
 Size = int | Fraction | None
 # How many of the groups that were drawn may be given back to come nearer a size.
@@ -32,7 +32,10 @@ def split(
     if stratify not in STRATA:
         raise EditSpecError(f"stratify must be one of {', '.join(STRATA)}, not {stratify!r}")
     specs = list(specs)
-    groups = [group_of(s.repository_url, s.cursor_path, n, stratify) for n, s in enumerate(specs)]
+    groups = [
+        group_of(s.repository_url, s.revision, s.cursor_path, n, stratify)
+        for n, s in enumerate(specs)
+    ]
     places = assign(groups, list(map(_size, sizes.values())), seed)
     return {
         name: [
@@ -50,9 +53,11 @@ def _size(size: object) -> Size:
     raise EditSpecError(f"a size is a count, a share from 0.0 to 1.0, or None, not {size!r}")
 
 
-def group_of(url: str, cursor_path: str, index: int, stratify: str) -> str:
+def group_of(url: str, revision: str, cursor_path: str, index: int, stratify: str) -> str:
     if stratify == "none":
         return str(index)
+    if stratify == "commit":
+        return revision
     if stratify == "repo":
         return "/".join(split_repository_url(url) or [url]).casefold()
     path = normal(cursor_path)

@@ -16,6 +16,7 @@ from ._api import (  # noqa: E402
     summarize,
     write_report,
 )
+from ._metrics.benefit import net_benefit  # noqa: E402
 from ._metrics.chrf import delta_chr_f  # noqa: E402
 from ._metrics.progress import edit_progress  # noqa: E402
 from ._records import Prediction, Prompt, PromptInputs, Score, Summary  # noqa: E402
@@ -37,6 +38,7 @@ __all__ = [
     "evaluate",
     "format_prompt",
     "load_project",
+    "net_benefit",
     "parse_output",
     "score_prediction",
     "summarize",

@@ -115,6 +115,7 @@ class Score(TypedDict, total=False):
     exact_match: bool
     expected_index: int
     edit_progress: float
+    net_benefit: float
     expects_edit: bool
     offers_edit: bool
     place: str
@@ -150,9 +151,10 @@ class Floor(TypedDict, total=False):
 
 
 class Slice(TypedDict, total=False):
-    """The examples that share a tag, a language or a place."""
+    """The examples that share a tag, a language, a place or a repository."""
 
     examples: int
+    net_benefit: float
     delta_chr_f: float
     edit_progress: float
     exact_match_rate: float
@@ -199,6 +201,11 @@ class Summary(TypedDict, total=False):
     delta_chr_f_interval: list[float]
     edit_progress: float
     edit_progress_interval: list[float]
+    net_benefit: float
+    net_benefit_interval: list[float]
+    best_net_benefit: float
+    help_rate: float
+    miss_rate: float
     no_edit: Floor
     offer_rate: float
     noise_rate: float

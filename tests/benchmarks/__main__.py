@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import datasets, growth, limits, page, scoring, speed
+from . import datasets, growth, limits, mining, page, scoring, speed
 
 PARTS = {
     "speed": speed,
@@ -13,6 +13,7 @@ PARTS = {
     "scoring": scoring,
     "page": page,
     "datasets": datasets,
+    "mining": mining,
 }
 
 with tempfile.TemporaryDirectory() as folder:

@@ -81,6 +81,7 @@ def test_two_runs_are_compared_by_name(cli):
     run = cli("eval", "new.jsonl", "--compare", "old.jsonl", "--summary-json", "-")
     comparison = json.loads(run.out)["comparison"]
     assert comparison.pop("interval") == pytest.approx([-127.35, 177.35], abs=0.01)
+    assert comparison.pop("net_benefit")["mean_difference"] == 25
     assert comparison.pop("edit_progress")["worse"] == ["e2"]
     assert comparison == {
         "pairs": 4,
@@ -153,7 +154,7 @@ def test_show_has_the_predictions_and_their_scores(cli):
     scored = cli("score", "-", stdin=run_of(RIGHT, "-nowhere\n")).out
     shown = cli("show", "-", stdin=scored).out
     assert (
-        "Prediction 1 of 1\n  edit progress 100.0, delta chrF 100.0, exact match, kept rate 100%"
+        "Prediction 1 of 1\n  net benefit 100.0, edit progress 100.0, delta chrF 100.0, exact match"
         in shown
     )
     assert "! the patch does not apply" in shown
@@ -246,7 +247,7 @@ def test_in_place_a_filter_only_chooses_what_is_worked_on(cli, name, choice, cho
 
 def test_only_slices_that_differ_are_printed(cli):
     run = cli("eval", "-", stdin=run_of(RIGHT, tags=["t\x1b"]) + run_of(WRONG, tags=["u"]))
-    assert re.search(r"t\\x1b +100.0 +100.0 +100% +1\nu +0.0", run.out)
+    assert re.search(r"t\\x1b +100.0 +100.0 +100.0 +100% +1\nu +0.0", run.out)
     assert "By language" not in run.out
 
 

@@ -1,5 +1,6 @@
 """The options that make `eval` fail on a bad score."""
 
+import json
 import subprocess
 
 import pytest
@@ -42,3 +43,23 @@ def test_a_full_disk_names_the_page(room):
     )
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "run.html: " in done.stderr
+
+
+def test_a_dead_model_is_worse_than_one_that_is_right_half_the_time(cli):
+    run_file("useful.jsonl", *[[RIGHT], [WRONG]] * 20)
+    run_file("dead.jsonl", *[[NO_EDIT]] * 40)
+    assert cli("eval", "dead.jsonl", "--compare", "useful.jsonl", "--fail-if-worse").status == 1
+
+
+def test_the_summary_of_net_benefit(cli):
+    run_file("a.jsonl", [RIGHT], [WRONG], [NO_EDIT], [HEADER + "-not there\n"])
+    run_file("quiet.jsonl", [NO_EDIT], expected_patches=[""], name="quiet")
+    summary = json.loads(cli("eval", "a.jsonl", "quiet.jsonl", "--summary-json", "-").out)
+    assert (
+        summary["net_benefit"] == summary["slices"]["repository"]["acme/shop"]["net_benefit"] == 10
+    )
+    assert (summary["best_net_benefit"], summary["help_rate"], summary["miss_rate"]) == (
+        80,
+        0.5,
+        0.4,
+    )

@@ -2,7 +2,7 @@
 
 import pytest
 
-from edit_spec import EditSpecError, ExampleSpec, apply_patch
+from edit_spec import EditSpecError, ExampleSpec, apply_patch, make_patch
 from edit_spec import evaluation as ev
 
 from ..support.data import vectors, write
@@ -61,3 +61,18 @@ def test_provider(case):
     assert (prompt["input"], prompt["provider"]) == (case["input"], case["provider"])
     assert (prompt["expected_output"] is not None) == case["reachable"]
     assert_outputs_read(spec, provider, case["outputs"])
+
+
+@vectors("benefit")
+def test_benefit(case):
+    original, expected, actual = case["original"], case["expected"], case["actual"]
+    assert ev.net_benefit(original, expected, actual) == pytest.approx(case["net_benefit"])
+
+    spec = ExampleSpec(
+        cursor_path="f",
+        cursor_position="<|user_cursor|>" + original,
+        expected_patches=[make_patch(original, text, path="f") for text in expected],
+    )
+    score = ev.score_prediction(spec, make_patch(original, actual, path="f"))
+    for key in ("net_benefit", "edit_progress"):
+        assert score[key] == pytest.approx(case[key])

@@ -74,7 +74,7 @@ def marks(page, name, side=".answer"):
 
 def test_it_sorts_and_rows_with_no_value_come_last(page):
     assert names(page) == ["broken", HOSTILE, "near", "right"]
-    page.get_by_role("button", name="Progress").click()
+    page.get_by_role("button", name="Benefit").click()
     assert names(page)[:2] == ["right", "near"]
     page.get_by_role("button", name="Example").click()
     assert names(page) == [HOSTILE, "broken", "near", "right"]
@@ -108,9 +108,9 @@ def test_choosing_in_the_overview_filters_the_table(page, choice, shown):
 
 def test_the_address_holds_the_view(page):
     page.get_by_label("Tag").select_option(label="easy")
-    page.get_by_role("button", name="Progress").click()
+    page.get_by_role("button", name="Benefit").click()
     page.get_by_role("button", name="near").click()
-    page.get_by_label("Outcome").select_option("miss")
+    page.get_by_label("Outcome").select_option("partial")
     page.reload()
     assert (names(page), page.locator(".detail:visible").count()) == (["near"], 1)
     page.go_back()

@@ -11,6 +11,7 @@ from rapidfuzz.distance import Indel
 
 from edit_spec import EditSpecError, ExampleSpec, apply_patch, make_patch
 from edit_spec import evaluation as ev
+from edit_spec._text.align import common_prefix
 from edit_spec.evaluation._metrics.progress import distance
 
 from ..support.data import HEADER, RECORD, json_lines
@@ -27,7 +28,8 @@ def spec_with(*patches, **fields):
 
 def plain_distance(*pair):
     """The definition, on the whole texts."""
-    pieces = (re.findall(r"(?s)\w+|.", text) for text in pair)
+    start = common_prefix(*pair)
+    pieces = (re.findall(r"(?s)\w+|.", text[start:]) for text in pair)
     return Indel.distance(*([(p, at) for p in each for at in range(len(p))] for each in pieces))
 
 
@@ -90,6 +92,7 @@ def test_the_rates_the_floor_and_the_slices():
     assert summary["slices"]["tag"] == {
         "t": {
             "examples": 2,
+            "net_benefit": 6.25,
             "edit_progress": 37.5,
             "delta_chr_f": pytest.approx(63.3, abs=0.01),
             "exact_match_rate": 0.4,

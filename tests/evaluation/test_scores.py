@@ -109,6 +109,7 @@ def test_a_failed_prediction_never_beats_a_valid_one(seed, prediction):
     assert failed.pop("wrong_editable_region") is None
     assert {key for key, value in failed.items() if value} <= {
         "made_from",
+        "net_benefit",
         "delta_chr_f_beta",
         "delta_chr_f_false_negatives",
         "exact_lines_fn",

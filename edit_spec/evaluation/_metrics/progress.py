@@ -1,8 +1,9 @@
 """Edit progress: the share of the user's remaining typing that a prediction saves.
 
-The *distance* of two texts is how many characters must be deleted and inserted, where a word is
-kept or retyped whole. Plain Levenshtein distance would reward any insertion, since a wrong
-character can be typed over for nothing.
+The *distance* between two texts is how many characters must be deleted and inserted. Their common
+start is free, since a person types on from the first difference. After that, a word is kept or
+retyped whole. Plain Levenshtein distance would reward any insertion, because a wrong character can
+be typed over for nothing.
 """
 
 import functools
@@ -23,7 +24,12 @@ _LONGEST_PLAIN, _MOST_CELLS = 3000, 2**30
 
 
 def edit_progress(original: str, expected: str, actual: str) -> float:
-    """From -100 to 100. No edit scores 0, and an edit that must be taken back scores below that."""
+    """Return the share of the typing from `original` to `expected` that `actual` saves.
+
+    The result is from -100 to 100. Leaving the text alone scores 0 where an edit is expected, and
+    an edit that would have to be undone scores below that. Raise `EditSpecError` if an argument is
+    not a string, or if the texts differ too much to compare.
+    """
     if not (isinstance(original, str) and isinstance(expected, str) and isinstance(actual, str)):
         raise EditSpecError("edit_progress takes three strings")
     return progress(original, expected, actual)
@@ -39,8 +45,11 @@ def progress(original: str, expected: str, actual: str) -> float:
     return max(BEST * (1 - distance(actual, expected) / distance(original, expected)), WORST)
 
 
+# Edit progress and net benefit ask for the same distances, one after the other.
+@functools.lru_cache(16)
 def distance(one: str, other: str) -> int:
-    first, second = _differing_parts(one, other)
+    """Count the characters to delete and insert to turn one text into the other."""
+    first, second = _differing_parts(one, other, keeps_words_whole=False)
     if not (first and second):
         return len(first) + len(second)
     if len(first) + len(second) <= _LONGEST_PLAIN:
@@ -55,15 +64,15 @@ def _distance_by_lines(one: str, other: str) -> int:
     # The added LF keeps a change to the last line's end from going unseen.
     edit = Edit(one + "\n", other + "\n")
     texts = ((edit.old[a:b], edit.new[c:d]) for *_, (a, b, c, d) in edit.runs)
-    parts = [_differing_parts(*pair) for pair in texts]
+    parts = [_differing_parts(*pair, keeps_words_whole=True) for pair in texts]
     refuse_large(sum(len(first) + len(second) for first, second in parts))
     return sum(Indel.distance(_items(first), _items(second)) for first, second in parts)
 
 
-def _differing_parts(one: str, other: str) -> tuple[str, str]:
-    """Both texts without the whole words and other characters that their ends share."""
+def _differing_parts(one: str, other: str, *, keeps_words_whole: bool) -> tuple[str, str]:
+    """Remove what both texts start and end with. The common end never splits a word."""
     start, stop, _, other_stop = trimmed(one, other)
-    while start and (one[start - 1].isalnum() or one[start - 1] == "_"):
+    while keeps_words_whole and start and (one[start - 1].isalnum() or one[start - 1] == "_"):
         start -= 1
     word = _REST_OF_WORD(one, stop)
     rest = word.end() - stop if word else 0

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from . import chrf, kept, lines, progress
+from . import benefit, chrf, kept, lines, progress
 from .pairing import Pairing, compare_cursors
 from .reversal import reversal_ratio
 
@@ -93,6 +93,10 @@ METRICS = [
     Metric(
         lambda pair: [max(itertools.starmap(progress.progress, pair.each_comparison()))],
         [Key("edit_progress", progress.WORST)],
+    ),
+    Metric(
+        lambda pair: [benefit.benefit_of_offer(pair.each_comparison()) if pair.made.texts else 0.0],
+        [Key("net_benefit", benefit.MISS)],
     ),
     Metric(
         lambda pair: (pair.target.expects_edit, bool(pair.made.texts), pair.target.place),

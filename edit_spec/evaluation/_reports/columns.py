@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from .._metrics.benefit import MISS
+
 
 class Column(NamedTuple):
     key: str
@@ -36,10 +38,18 @@ _SCORE, _RATE, _COUNT, _TIME = (
     each.format for each in ("{:.1f}", "{:.0%}", "{:,.0f}", "{:,.0f} ms")
 )
 HEADLINES = [
+    Headline("net_benefit", "Net benefit", MISS),
     Headline("edit_progress", "Edit progress", -100),
     Headline("delta_chr_f", "Delta chrF", 0),
 ]
-PROGRESS = Column(
+BENEFIT = Column(
+    "net_benefit",
+    "Benefit",
+    _SCORE,
+    "Net benefit: what the predictions are worth to someone who accepts only those that help. "
+    "No edit scores 0, an edit that helps up to 100, and any other edit or a failure −25.",
+)
+_PROGRESS = Column(
     "edit_progress",
     "Progress",
     _SCORE,
@@ -57,7 +67,8 @@ _EXACT = "Whether the text after the edit is just the expected one."
 
 # Of an example: the mean of a key of its scores, or else of its predictions.
 COLUMNS = [
-    PROGRESS,
+    BENEFIT,
+    _PROGRESS,
     _CHRF,
     Column("exact_match", "Exact", _share, _EXACT),
     Column("cursor_exact_match", "Cursor", _share, "Whether the cursor is left where expected."),
@@ -65,13 +76,14 @@ COLUMNS = [
 ]
 # Of a slice and of a run: a key of the summary.
 SLICE_COLUMNS = [
-    PROGRESS,
+    BENEFIT,
+    _PROGRESS,
     _CHRF,
     Column("exact_match_rate", "Exact", _RATE, _EXACT),
     Column("examples", "Examples", _COUNT, "How many were scored."),
 ]
 RUN_COLUMNS = [
-    *SLICE_COLUMNS[:3],
+    *SLICE_COLUMNS[:4],
     Column(
         "noise_rate", "Noise", _RATE, "How often it offers an edit, or fails, where none is wanted."
     ),

@@ -42,13 +42,14 @@ class Difference:
             return "worse"
         return "too close to tell" if self.count else "not compared"
 
-    def in_words(self) -> str:
+    def in_words(self, *, with_verdict: bool = True) -> str:
+        verdict = f": {self.verdict}" if with_verdict else ""
         if self.mean is None:
             return "can't be compared: there is no pair"
         if self.interval is None:
-            return f"{self.mean:+.1f} on one pair, too few for an interval: {self.verdict}"
+            return f"{self.mean:+.1f} on one pair, too few for an interval{verdict}"
         margin, kind = self.interval[1] - self.mean, interval_name(self.count)
-        return f"{self.mean:+.1f} ± {margin:.1f} ({kind}, {self.count:,} pairs): {self.verdict}"
+        return f"{self.mean:+.1f} ± {margin:.1f} ({kind}, {self.count:,} pairs){verdict}"
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -87,6 +88,7 @@ class Comparison:
         return {
             "pairs": len(self.pairs),
             **self.by["delta_chr_f"].to_dict(),
+            "net_benefit": self.by["net_benefit"].to_dict(),
             "edit_progress": self.by["edit_progress"].to_dict(),
             "only_in_this_run": [row.name for row in self.only_ours],
             "only_in_other_run": [row.name for row in self.only_theirs],

@@ -1,7 +1,8 @@
 """What a row of the page opens into."""
 
 import contextlib
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from ..._errors import EditSpecError
 from ..._git.clones import Clones
@@ -9,6 +10,7 @@ from ..._spec import ExampleSpec
 from .._context.scene import Edited, Scene
 from .._records import Prediction, Score
 from . import drawing
+from .columns import HEADLINES
 from .drawing import CodeLine
 
 _LONGEST_TEXT = 20_000
@@ -96,8 +98,8 @@ class Opened:
         return [drawing.note("No edit")] if patch == "" else drawing.as_written(patch or "")
 
 
-def _rank(score: Score) -> tuple[float, ...]:
-    return score.get("error") is None, score.get("edit_progress") or 0, score["delta_chr_f"]
+def _rank(score: Mapping[str, Any]) -> tuple[float, ...]:
+    return score.get("error") is None, *(score.get(each.key) or 0 for each in HEADLINES)
 
 
 def _shortened(text: object) -> str:

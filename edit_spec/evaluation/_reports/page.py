@@ -13,7 +13,7 @@ from markupsafe import Markup
 from ..._git.clones import Clones
 from ..._text.display import printable
 from ..._version import version
-from .columns import COLUMNS, HEADLINES, PROGRESS, RUN_COLUMNS, SLICE_COLUMNS, with_values
+from .columns import BENEFIT, COLUMNS, HEADLINES, RUN_COLUMNS, SLICE_COLUMNS, with_values
 from .comparison import Comparison, Pair
 from .details import Answers, Example, Opened
 from .plot import plot
@@ -47,7 +47,7 @@ def render(results: Results, comparisons: list[Comparison], clones: Clones | Non
     summaries = [run.summary() for run in runs]
     rows = sorted(results.rows, key=lambda row: row.rank)
     pairs = [{pair.ours.number: pair for pair in each.pairs} for each in comparisons]
-    gains = [{number: pair.gain(PROGRESS.key) for number, pair in each.items()} for each in pairs]
+    gains = [{number: pair.gain(BENEFIT.key) for number, pair in each.items()} for each in pairs]
     examples, answers = _details(runs, pairs, _rows_to_open(rows, comparisons), clones)
     facets = _facets(rows, comparisons)
     run_columns = with_values(RUN_COLUMNS, summaries)
@@ -83,18 +83,18 @@ def render(results: Results, comparisons: list[Comparison], clones: Clones | Non
 
 
 def _histogram(rows: list[Row]) -> dict[int, int]:
-    """How many examples have an edit progress from each start up to the next."""
-    bins = dict.fromkeys(range(-100, 100, _BIN_WIDTH), 0)
+    """How many examples have a net benefit from each start up to the next."""
+    bins = dict.fromkeys(range(-30, 100, _BIN_WIDTH), 0)
     for row in rows:
-        if (progress := row.value(PROGRESS.key)) is not None:
-            bins[min(max(int(progress // _BIN_WIDTH) * _BIN_WIDTH, -100), max(bins))] += 1
+        if (benefit := row.value(BENEFIT.key)) is not None:
+            bins[min(max(int(benefit // _BIN_WIDTH) * _BIN_WIDTH, min(bins)), max(bins))] += 1
     return bins
 
 
 def _rows_to_open(rows: list[Row], comparisons: list[Comparison]) -> set[int]:
     """The worst and those that fell most, by turns. A perfect row comes only after all of these."""
     worst = [row.number for row in rows if row.outcome != "exact"]
-    fallen = [[p.ours.number for p in each.by[PROGRESS.key].worse] for each in comparisons]
+    fallen = [[p.ours.number for p in each.by[BENEFIT.key].worse] for each in comparisons]
     turns = itertools.chain.from_iterable(itertools.zip_longest(*fallen, worst))
     wanted = dict.fromkeys([*(n for n in turns if n is not None), *(row.number for row in rows)])
     return set(itertools.islice(wanted, MOST_DETAILS))
@@ -128,7 +128,7 @@ def _facets(rows: list[Row], comparisons: list[Comparison]) -> dict[int, dict[st
         for kind, name in row.slices:
             found[kind].append(printable(name))
     for number, comparison in enumerate(comparisons, 2):
-        difference = comparison.by[PROGRESS.key]
+        difference = comparison.by[BENEFIT.key]
         for word, pairs in (("worse", difference.worse), ("better", difference.better)):
             for pair in pairs:
                 found = facets[pair.ours.number]["change"]
@@ -148,6 +148,6 @@ def _choices(facets: dict[int, dict[str, list[str]]]) -> dict[str, dict[str, int
     )
     choices = {
         kind: {value: found[kind, value] for other, value in sorted(found) if other == kind}
-        for kind in ("outcome", "change", "cause", "tag", "language", "place")
+        for kind in ("outcome", "change", "cause", "tag", "language", "place", "repository")
     }
     return {kind: values for kind, values in choices.items() if values}

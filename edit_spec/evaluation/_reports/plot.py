@@ -1,4 +1,4 @@
-"""Where each run stands by edit progress and latency, in percent of the plot's size."""
+"""Where each run stands by net benefit and latency, in percent of the plot's size."""
 
 import math
 from typing import NamedTuple
@@ -19,19 +19,16 @@ class Plot(NamedTuple):
     points: list[Point]
     x_ticks: list[tuple[float, float]]  # A place and its value.
     y_ticks: list[tuple[float, float]]
-    floor: float | None
+    floor: float  # Where no edit lies.
 
 
 def plot(summaries: list[Summary]) -> Plot | None:
     """Of the runs that have both figures, if any has."""
-    timed = {n: s for n, s in enumerate(summaries) if "latency_ms" in s and "edit_progress" in s}
+    timed = {n: s for n, s in enumerate(summaries) if "latency_ms" in s and "net_benefit" in s}
     if not timed:
         return None
-    spans = {
-        n: s.get("edit_progress_interval") or [s["edit_progress"]] * 2 for n, s in timed.items()
-    }
-    floor = summaries[0].get("no_edit", {}).get("edit_progress")
-    heights = [floor or 0, *(bound for span in spans.values() for bound in span)]
+    spans = {n: s.get("net_benefit_interval") or [s["net_benefit"]] * 2 for n, s in timed.items()}
+    heights = [0, *(bound for span in spans.values() for bound in span)]
     x_ticks = _ticks(0, max(summary["latency_ms"]["p90"] for summary in timed.values()))
     y_ticks = _ticks(min(heights), max(heights))
 
@@ -44,10 +41,10 @@ def plot(summaries: list[Summary]) -> Plot | None:
     points = []
     for number, summary in timed.items():
         latency, (low, high) = summary["latency_ms"], spans[number]
-        place = x(latency["p50"]), y(summary["edit_progress"])
+        place = x(latency["p50"]), y(summary["net_benefit"])
         points.append(Point(number, *place, x(latency["p90"]), y(high), y(low)))
     across, up = [(x(tick), tick) for tick in x_ticks], [(y(tick), tick) for tick in y_ticks]
-    return Plot(points, across, up, None if floor is None else y(floor))
+    return Plot(points, across, up, y(0))
 
 
 def _ticks(low: float, high: float) -> list[float]:

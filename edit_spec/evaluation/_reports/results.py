@@ -15,8 +15,8 @@ from ..._text.display import quote
 from .._context.inputs import digest
 from .._records import Prediction, Score, Summary, stored_list
 from .._running.stale import has_stale_score
-from .columns import COLUMNS, Column
-from .statistics import mean, mean_of_known
+from .columns import COLUMNS, HEADLINES, Column
+from .statistics import mean_of_known
 from .summary import Tally, slices_of
 
 OUTCOMES = ("exact", "partial", "miss", "failed", "unscored")
@@ -51,8 +51,8 @@ class Row(NamedTuple):
     @property
     def rank(self) -> tuple[float, ...]:
         """Lower is worse."""
-        progress, chrf = self.value("edit_progress"), self.value("delta_chr_f")
-        return self.is_scored, progress or 0, chrf or 0, -OUTCOMES.index(self.outcome)
+        scores = (self.value(headline.key) or 0 for headline in HEADLINES)
+        return self.is_scored, *scores, -OUTCOMES.index(self.outcome)
 
 
 class Results:
@@ -152,12 +152,11 @@ def _content(spec: ExampleSpec) -> str:
     return digest(spec.edit_history, spec.cursor_path, spec.cursor_position, *spec.expected_patches)
 
 
-def _outcome(scores: list[Score]) -> str:
+def _outcome(scores: list[Any]) -> str:
     if not scores:
         return "unscored"
     if all(score.get("exact_match") for score in scores):
         return "exact"
-    progress = mean_of_known(score.get("edit_progress") for score in scores)
-    if progress is None:  # An earlier release scored it.
-        progress = mean([score["delta_chr_f"] for score in scores])
-    return "partial" if progress > 0 else "miss"
+    # An earlier release may have scored it without the first metrics.
+    means = (mean_of_known(score.get(each.key) for score in scores) for each in HEADLINES)
+    return "partial" if next(value for value in means if value is not None) > 0 else "miss"

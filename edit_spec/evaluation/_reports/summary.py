@@ -4,10 +4,12 @@ import array
 import collections
 from typing import Any, cast
 
+from ..._formats.names import split_repository_url
 from ..._spec import ExampleSpec
 from ..._text.display import plural
 from ..._text.languages import language_of
 from .._context.inputs import is_excerpt_only
+from .._metrics.benefit import MISS
 from .._metrics.chrf import BETA
 from .._metrics.table import KEYS
 from .._records import Summary
@@ -16,6 +18,7 @@ from .statistics import interval, mean, mean_of_known, percentile
 
 # Zed writes these sums even for no scores.
 _ALWAYS_SUMMED = ("delta_chr_f", "exact_lines")
+SLICE_KINDS = ("tag", "language", "place", "repository")
 _COSTS = ("latency_ms", "prompt_tokens", "completion_tokens")
 
 
@@ -49,6 +52,8 @@ def slices_of(spec: ExampleSpec, scores: list[Any]) -> list[tuple[str, str]]:
     """The kind and the name of each slice that an example is in."""
     found = [("tag", tag) for tag in dict.fromkeys(spec.tags)]
     found.append(("language", language_of(spec.cursor_path)))
+    if names := split_repository_url(spec.repository_url):
+        found.append(("repository", "/".join(names)))
     if scores and scores[0].get("place"):
         found.append(("place", scores[0]["place"]))
     return found
@@ -59,6 +64,7 @@ class Tally:
         self._values = {key: array.array("d") for key in KEYS if key.mean or key.total}
         self._all, self._floor = _Group(), _Group()
         self._slices: dict[tuple[str, str], _Group] = collections.defaultdict(_Group)
+        self._best = array.array("d")  # The net benefit of a perfect answer to each example.
         self._rates: collections.Counter[tuple[str, bool]] = collections.Counter()
         self._counts: collections.Counter[str] = collections.Counter()
         self._costs = {key: array.array("d") for key in _COSTS}
@@ -72,6 +78,8 @@ class Tally:
         means = [mean_of_known(score.get(each.key) for score in scores) for each in HEADLINES]
         for group in (self._all, *map(self._slices.__getitem__, slices_of(spec, scores))):
             group.add(means, scores)
+        if scores[0].get("net_benefit") is not None:
+            self._best.append(0 if scores[0].get("expects_edit") is False else 100)
         floor = scores[0].get("no_edit") or {}
         self._floor.add([floor.get(each.key) for each in HEADLINES], [])
         for score in scores:
@@ -97,6 +105,10 @@ class Tally:
             self._rates["noise_rate", offers is not False] += 1
         if offers:
             self._rates["offer_precision", bool(score.get("exact_match"))] += 1
+        if (benefit := score.get("net_benefit")) is not None:
+            self._rates["miss_rate", benefit == MISS] += 1
+            if offers:
+                self._rates["help_rate", benefit > 0] += 1
 
     def summary(self) -> Summary:
         counts = self._counts
@@ -112,7 +124,9 @@ class Tally:
                 summary[f"{headline.key}_interval"] = [float(low), float(high)]
         if floor := self._floor.figures():
             summary["no_edit"] = floor
-        for name in ("offer_rate", "noise_rate", "offer_precision"):
+        if self._best:
+            summary["best_net_benefit"] = mean(self._best)
+        for name in ("help_rate", "miss_rate", "offer_rate", "noise_rate", "offer_precision"):
             if total := self._rates[name, True] + self._rates[name, False]:
                 summary[name] = self._rates[name, True] / total
         summary["unreachable_examples"] = counts["unreachable"]
@@ -121,7 +135,7 @@ class Tally:
                 summary[key] = {"p50": percentile(values, 50), "p90": percentile(values, 90)}
             elif values:
                 summary[f"avg_{key}"] = mean(values)
-        summary["slices"] = {kind: {} for kind in ("tag", "language", "place")}
+        summary["slices"] = {kind: {} for kind in SLICE_KINDS}
         for kind, name in sorted(self._slices):
             summary["slices"][kind][name] = self._slices[kind, name].as_slice()
         return cast(Summary, summary)
@@ -158,6 +172,8 @@ def rates(summary: Summary) -> list[str]:
     """The summary's shares, each as a sentence."""
     total = plural(summary["total_examples"], "prediction")
     sentences = {
+        "help_rate": "Of the edits offered, {:.0%} help",
+        "miss_rate": "Of all predictions, {:.0%} fail or offer an edit that does not help",
         "exact_match_rate": f"Exact match {{:.0%}} of {total}",
         "offer_rate": "Where an edit is expected, {:.0%} offer one",
         "noise_rate": "Where none is expected, {:.0%} offer one or fail",

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ..._text.display import printable, width
-from .columns import HEADLINES, RUN_COLUMNS, SLICE_COLUMNS, Column, with_values
+from .columns import BENEFIT, HEADLINES, RUN_COLUMNS, SLICE_COLUMNS, Column, with_values
 from .comparison import Comparison
 from .results import Results, Row
 from .statistics import interval_name
@@ -98,7 +98,11 @@ def _summary_lines(results: Results, paint: Paint) -> Iterator[str]:
             bounds = figures.get(f"{key}_interval")
             interval = f" ({kind} {bounds[0]:.1f} to {bounds[1]:.1f})" if bounds else ""
             mean = paint(f"{title} {figures[key]:.1f}", "bold")
-            yield f"{mean}{interval}; predicting no edit scores {figures['no_edit'][key]:.1f}"
+            if key == BENEFIT.key:
+                best = figures["best_net_benefit"]
+                yield f"{mean}{interval}; no model scores 0, and a perfect one {best:.1f}"
+            else:
+                yield f"{mean}{interval}; predicting no edit scores {figures['no_edit'][key]:.1f}"
     yield from rates(summary)
     yield from costs(summary, results.requests_at_once)
     yield counts(summary)
@@ -107,7 +111,7 @@ def _summary_lines(results: Results, paint: Paint) -> Iterator[str]:
 def _comparison_lines(found: Comparison, verbose: bool) -> Iterator[str]:
     yield f"Against {printable(found.other.title)}:"
     for key, title, _ in HEADLINES:
-        yield f"  {title} {found.by[key].in_words()}"
+        yield f"  {title} {found.by[key].in_words(with_verdict=key == BENEFIT.key)}"
     key, title, _ = HEADLINES[0]
     lists = {
         f"Better by {title.lower()}": [[pair.theirs, pair.ours] for pair in found.by[key].better],

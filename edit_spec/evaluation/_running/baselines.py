@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from ..._errors import EditSpecError
 from .._context.scene import Scene
+from .copying import copy_from_context
 from .repeat import repeat_last_edit
 
 
@@ -17,6 +18,7 @@ def _rejected(scene: Scene) -> str:
 BASELINES: dict[str, Callable[[Scene], str]] = {
     "no-edit": lambda _: "",
     "repeat": repeat_last_edit,
+    "copy": copy_from_context,
     "expected": lambda scene: next(iter(scene.spec.expected_patches), ""),
     "rejected": _rejected,
 }

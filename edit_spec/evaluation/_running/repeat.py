@@ -1,14 +1,17 @@
 """The baseline `repeat`: do what the user just did, at the nearest place that looks the same."""
 
 import itertools
+import re
 from typing import NamedTuple
 
 from ..._patch.diff import Diff
-from ..._text.align import changes, common_ends
+from ..._text.align import Change, changes, common_ends
 from ..._text.offsets import INLINE_CURSOR_MARKER, WHITESPACE
 from ..._text.tokens import fine_tokens
 from .._context.region import Region
 from .._context.scene import Scene
+
+_MOST_PARTS = 8
 
 
 class _Replacement(NamedTuple):
@@ -20,12 +23,36 @@ class _Replacement(NamedTuple):
     right: str
 
 
-def repeat_last_edit(scene: Scene) -> str:
-    """A patch, which is "" if there is no such place."""
-    events, region = scene.inputs.events, Region(scene)
-    change = _last_change(events[-1]["diff"]) if events else None
+def repeat_last_edit(scene: Scene, *, loosely: bool = False) -> str:
+    """Return a patch that makes the last change again, or "" if no place looks the same.
+
+    With `loosely`, it may also make one part of that change, or match only one of its neighbours.
+    """
+    events = scene.inputs.events
+    if (sides := _last_change(events[-1]["diff"]) if events else None) is None:
+        return ""
+    old, new = sides
+    head, tail = common_ends(old, new)
+    runs = [Change(head, len(old) - tail, head, len(new) - tail)]
+    if loosely:
+        runs += changes(old, new)[:_MOST_PARTS]
+    variants = [
+        _Replacement(old[a - 1], "".join(old[a:b]), "".join(new[c:d]), "".join(old[b : b + 1]))
+        for a, b, c, d in runs
+    ]
+    if loosely:
+        fewer = [{"left": ""}, {"right": ""}, {"left": "", "right": ""}]
+        variants += [each._replace(**anchors) for anchors in fewer for each in variants]
+        variants[1:] = [
+            each for each in variants[1:] if re.search(r"\w", each.left + each.old + each.right)
+        ]
+    region = Region(scene)
+    return next(filter(None, (_patch_for(region, each) for each in variants)), "")
+
+
+def _patch_for(region: Region, change: _Replacement) -> str:
     # White space alone is found everywhere, so it marks no place.
-    if change is None or not (change.left + change.old + change.right).strip(WHITESPACE):
+    if not (change.left + change.old + change.right).strip(WHITESPACE):
         return ""
     text, cursor = "\n" + region.old, 1 + len(region.editable.before)
     places = _places(text, change)
@@ -36,7 +63,8 @@ def repeat_last_edit(scene: Scene) -> str:
     return region.patch(new) if INLINE_CURSOR_MARKER not in change.new else ""
 
 
-def _last_change(diff: str) -> _Replacement | None:
+def _last_change(diff: str) -> tuple[list[str], list[str]] | None:
+    """Return the tokens of the last run of changed lines, before and after."""
     for hunk in reversed(list(Diff(diff).hunks())):
         old_lines, new_lines = hunk.old_lines(), hunk.new_lines()
         if runs := changes(old_lines, new_lines):
@@ -46,9 +74,7 @@ def _last_change(diff: str) -> _Replacement | None:
                 ["\n", *(token for line in lines for token in (*fine_tokens(line), "\n"))]
                 for lines in (old_lines[start:stop], new_lines[new_start:new_stop])
             )
-            head, tail = common_ends(old, new)
-            gone, came = ("".join(side[head : len(side) - tail]) for side in (old, new))
-            return _Replacement(old[head - 1], gone, came, old[-tail] if tail else "")
+            return old, new
     return None
 
 
@@ -63,4 +89,5 @@ def _places(text: str, change: _Replacement) -> list[int]:
         for start in sorted(bounds)
         if text.startswith(wanted, start) and start + len(wanted) in bounds
         if len(done) < len(wanted) or not text.startswith(done, start)
+        if left or len(done) < len(wanted) or not text.endswith(done, 0, start + len(wanted))
     ]

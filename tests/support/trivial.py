@@ -1,4 +1,4 @@
-"""Models that understand nothing, which a fair benchmark must not reward."""
+"""Predictors that understand nothing, which a fair benchmark must not reward."""
 
 import re
 
@@ -15,7 +15,7 @@ def _inserting(text):
 
 
 # Each takes the lines above, the cursor's line in two halves, and all from that line's LF on.
-JUNK = {
+TRIVIAL = {
     "delete to the end of the line": lambda above, start, _, below: above + start + below,
     "delete the line": lambda above, _, __, below: above + below[1:],
     "delete a character": lambda above, start, end, below: above + start + (end + below)[1:],
@@ -28,12 +28,12 @@ JUNK = {
 }
 
 
-def summary_of(junk, specs, clones):
+def summary_of(predictor, specs, clones=None):
     def answered(spec):
-        cursor = load_example(spec, clones.reader(spec))
+        cursor = load_example(spec, clones.reader(spec)) if clones else spec.cursor_excerpt()
         above, newline, start = cursor.before.rpartition("\n")
         end, next_newline, below = cursor.after.partition("\n")
-        new = junk(above + newline, start, end, next_newline + below)
+        new = predictor(above + newline, start, end, next_newline + below)
         patch = make_patch(cursor.text, new, path=spec.cursor_path)
         return attrs.evolve(spec, extra={"predictions": [{"actual_patch": patch}]})
 
