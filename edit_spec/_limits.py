@@ -22,6 +22,7 @@ MAX_NESTING = 16
 # The characters that an edit may remove and add, and still be scored.
 MAX_SCORED_CHANGE = 2**18
 MAX_REPLY_SIZE = 16 * 2**20
+MAX_LOG_LINE_SIZE = 64 * 2**20  # A line of a recording may have a whole file.
 
 TOO_LARGE = f"the example is larger than the limit of {MAX_RECORD_SIZE // 2**20} MiB"
 TOO_DEEP = "is nested too deeply"

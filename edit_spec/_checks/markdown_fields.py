@@ -7,6 +7,7 @@ from .._formats.markdown import sections
 from .._formats.markdown.document import Document
 from .._formats.markdown.escapes import escape_info
 from .._formats.markdown.nodes import Fence
+from .._formats.names import RECORDING_TAG
 from .._text.offsets import ending_like, split_lines
 from .model import Edits, Fault, Field, Place, Subject
 
@@ -125,6 +126,7 @@ def _locate_fields(document: Document, subject: Subject) -> None:
         front_value("repository_url"),
         front_value("revision"),
     )
+    subject.is_recorded = RECORDING_TAG in record.get("tags", ())
     if record["cursor_path"]:
         at = outline.blocks[sections.CURSOR][0].at
         line = document.source[at : at + 100]

@@ -109,6 +109,7 @@ class Subject:
     revision: Field | None = None
     cursor_path: Field | None = None
     cursor_position: Field | None = None
+    is_recorded: bool = False  # Whether it comes from a source that has no repositories.
     recent_paths: Sequence[Field] = ()
     uncommitted: Field | None = None
     history: Field | None = None
@@ -138,6 +139,11 @@ class Subject:
     @property
     def url(self) -> str:
         return self.repository_url.text if self.repository_url else ""
+
+    @property
+    def never_had_repository(self) -> bool:
+        fields = self.repository_url, self.revision
+        return self.is_recorded and all(field and not field.text for field in fields)
 
     @property
     def is_proven(self) -> bool:

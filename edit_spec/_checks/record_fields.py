@@ -7,6 +7,7 @@ from typing import Any
 
 from .._errors import EditSpecError, ParseError
 from .._formats.layouts import in_our_layout
+from .._formats.names import RECORDING_TAG
 from .._formats.record import (
     KEYS,
     OFFSET_LIMIT,
@@ -15,6 +16,7 @@ from .._formats.record import (
     normalize,
     refuse_non_json,
 )
+from .._formats.zeta_dataset import is_zeta_record
 from .._limits import MAX_LINES, TOO_MANY_LINES
 from .._text.display import quote
 from .._text.offsets import BOM
@@ -65,6 +67,7 @@ def record_subject(value: Any, repeated: Iterable[str] = ()) -> Subject:
     return Subject(
         name=record.get("name", ""),
         is_read=True,
+        is_recorded=RECORDING_TAG in record.get("tags", ()) or is_zeta_record(typed),
         unreadable=unreadable,
         refused_by_zed=[Fault(Place(), *cause) for cause in (*causes, *refusals)],
         repository_url=field("repository_url"),

@@ -108,12 +108,14 @@ class _Checker:
 
     def _check_entries(self, path: str, opener: Opener, only_examples: bool) -> None:
         oddities: Oddities = {}
-        entry = None
+        entry, rules = None, self.rules
         for entry in entries_of(
             path, only_examples=only_examples, oddities=oddities, opener=opener
         ):
             self.counts["examples"] += 1
-            report = check(entry_subject(entry, self.seen_names), self.rules, self.find)
+            report = check(entry_subject(entry, self.seen_names), rules, self.find)
+            if any(name == "no-repository" for name, _ in report.faults):
+                rules = rules - {"no-repository"}  # It is reported once for each file.
             if report.lacks_clone:
                 self.counts["no clone"] += 1
                 name = "/".join(repo_name(report.subject.url))

@@ -1,23 +1,21 @@
 """`edit-spec from-commits`."""
 
 import argparse
-import collections
-import itertools
 import os
 from collections.abc import Iterator
 
-from .._errors import EditSpecError
 from .._formats.names import zed_spelling
 from .._git.clone import Clone
 from .._git.dates import DateError, spelt
 from .._git.history import Span, is_empty
 from .._spec import ExampleSpec
-from .._text.display import plural, quote
+from .._text.display import quote
 from ..datasets._commits import Recipe, chosen_kinds, span_of, walk
 from ..datasets._edits import Skipped
 from ..datasets._mix import KINDS
 from .checkouts import require_folders
-from .streams import Item, Output, add_output, whole_number
+from .mining import add_mining_options, write_mined
+from .streams import Output
 from .terminal import Progress, UsageError, note
 
 
@@ -30,8 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="RANGE",
         help="git's range (default: HEAD); after `--`, only these paths",
     )
-    add_output(parser)
-    add("--limit", type=whole_number, metavar="N", help="stop after N examples")
+    add_mining_options(parser)
     add("--url", help="the repository's URL (default: that of the remote)")
     about = "read this clone, and not the current one; may be repeated"
     add("--checkout", action="append", default=[], metavar="DIR", help=about)
@@ -39,7 +36,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--kind", action="append", choices=KINDS, help="keep to this kind; it implies --mix")
     about = "make every example that each commit can give, for training; it implies --mix"
     add("--all", action="store_true", help=about)
-    add("--seed", type=int, default=0, metavar="N", help="of the choices of --mix (default: 0)")
     add("--since", metavar="DATE", help="only commits from this date on, as in 2025-06")
     add("--until", metavar="DATE", help="only commits up to this date")
     parser.set_defaults(pathspec=[])
@@ -47,7 +43,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     output = Output(options)
-    skipped: collections.Counter[Skipped] = collections.Counter()
     urls = set()
     folders = options.checkout or ["."]
     require_folders(options.checkout)
@@ -63,27 +58,16 @@ def run(options: argparse.Namespace) -> int:
     if dates := [f"{word} {spelt(time)}" for word, time in bounds.items() if time is not None]:
         note(f"taking the commits {' '.join(dates)}")
 
-    def items() -> Iterator[Item]:
-        results = walk(folders, recipe)
-        for result in results if output.is_terminal else Progress.of(results, "commit"):
+    def results() -> Iterator[ExampleSpec | Skipped]:
+        found = walk(folders, recipe)
+        for result in found if output.is_terminal else Progress.of(found, "commit"):
             if isinstance(result, ExampleSpec):
-                try:
-                    urls.add(result.repository_url)
-                    yield result.name, output.encode(result.to_dict())
-                except EditSpecError:
-                    skipped[Skipped("commit", "the output's format can't hold it")] += 1
-            else:
-                skipped[result] += 1
-
+                urls.add(result.repository_url)
+            yield result
         if not urls:
             _explain_none(folders, span)
 
-    try:
-        output.write(itertools.islice(items(), options.limit), lambda: True)
-    finally:
-        for (kind, reason), count in skipped.most_common():
-            note(f"skipped {plural(count, kind)}: {reason}")
-    output.report()
+    write_mined(results(), output, options.limit)
     if urls and not recipe.kinds:
         note("to choose between models, add --mix: here the cursor gives each edit away")
     for url in urls:

@@ -23,6 +23,7 @@ _COMMANDS = {
     "rules": ("rules", "list the rules of check, or explain one"),
     "new": ("new", "write an example from a clone's staged and unstaged changes"),
     "from-commits": ("from_commits", "make examples from a clone's history"),
+    "from-recording": ("from_recording", "make examples from a recording of real editing"),
     "split": ("split", "divide examples among files, keeping related ones together"),
     "schema": ("schema", "print the record's JSON Schema"),
     "providers": ("providers", "list the prompt formats, or show one"),

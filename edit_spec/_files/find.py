@@ -1,7 +1,7 @@
 """From paths and folders to files, and from a file's name to its format."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NoReturn
 
 from .._errors import EditSpecError
@@ -39,13 +39,20 @@ def find_files(paths: Iterable[StrPath]) -> Iterator[tuple[str, bool]]:
         if path == STDIO or not os.path.isdir(path):
             yield path, True
             continue
-        found = []
-        for folder, folders, names in os.walk(path, onerror=_raise):
-            folders[:] = [name for name in folders if not name.startswith(".")]
-            found += [os.path.join(folder, name) for name in names if split_name(name)[1]]
-        for file in sorted(found):
-            if os.path.isfile(file):  # An editor's lock file is a link to nowhere.
-                yield file.removeprefix("." + os.sep), False
+        for file in files_below(path, lambda name: bool(split_name(name)[1])):
+            yield file, False
+
+
+def files_below(
+    top: str, is_wanted: Callable[[str], bool], *, enters_hidden: bool = False
+) -> list[str]:
+    """Return the files in a folder and its subfolders whose names are wanted, in order."""
+    found = []
+    for folder, folders, names in os.walk(top, onerror=_raise):
+        folders[:] = [name for name in folders if enters_hidden or not name.startswith(".")]
+        found += [os.path.join(folder, name) for name in names if is_wanted(name)]
+    # An editor's lock file is a link to nowhere.
+    return [file.removeprefix("." + os.sep) for file in sorted(found) if os.path.isfile(file)]
 
 
 def _raise(error: OSError) -> NoReturn:

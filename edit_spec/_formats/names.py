@@ -5,6 +5,8 @@ import re
 from .._errors import EditSpecError
 from .._text.display import quote
 
+RECORDING_TAG = "from-recording"  # An example with this tag never had a repository.
+
 _REPOSITORY_URL = re.compile(
     r"(?:[A-Za-z][A-Za-z0-9+.-]*://[^/\s]+/|[^/\s@:]+@[^/\s:]+:/?)([^\s?#]+)"
 )

@@ -2,10 +2,11 @@
 
 import bisect
 import itertools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TypedDict
 
 EDITABLE_TOKENS, CONTEXT_TOKENS = 350, 150  # Those of the Zeta formats.
+EXCERPT_TOKENS = 8192
 EVENTS_SHOWN = 6  # The most edits of the history that a Zeta prompt has.
 RowSpan = tuple[int, int]  # The first row and the last.
 _MOST_BYTES_FOR_A_TOKEN = 6  # A row of five bytes and its LF.
@@ -134,3 +135,33 @@ class Rows:
     def _row_of(self, offset: int) -> int:
         """The nearest row, for an offset that is out of reach."""
         return bisect.bisect_right(self._starts, offset, 1, len(self._costs)) - 1
+
+
+def ranges_around(text: str, cursor: int) -> tuple[tuple[int, int], tuple[int, int]]:
+    """Return the start and the stop of Zeta's editable range and of its context, as indexes."""
+    rows, indexes = _rows_near(text, cursor, EDITABLE_TOKENS + CONTEXT_TOKENS)
+    editable = rows.editable(EDITABLE_TOKENS)
+    return indexes(editable), indexes(rows.context(editable, CONTEXT_TOKENS))
+
+
+def excerpt_around(text: str, cursor: int) -> tuple[int, int]:
+    """Return the start and the stop of the excerpt that loading takes, as indexes."""
+    rows, indexes = _rows_near(text, cursor, EXCERPT_TOKENS)
+    return indexes(rows.grow_evenly(EXCERPT_TOKENS)[0])
+
+
+def _rows_near(
+    text: str, cursor: int, budget: int
+) -> tuple[Rows, Callable[[RowSpan], tuple[int, int]]]:
+    """Return the rows that a budget can reach, and a function from some of them to indexes."""
+    reach = budget * _MOST_BYTES_FOR_A_TOKEN + 1
+    top = text.rfind("\n", 0, max(text.rfind("\n", 0, cursor) - reach, 0)) + 1
+    end = text.find("\n", (text.find("\n", cursor) + 1 or len(text)) + reach)
+    data = text[top : len(text) if end < 0 else end].encode()
+    rows = Rows(data, len(text[top:cursor].encode()))
+
+    def indexes(span: RowSpan) -> tuple[int, int]:
+        found = rows.range(span)
+        return top + len(data[: found["start"]].decode()), top + len(data[: found["end"]].decode())
+
+    return rows, indexes

@@ -22,7 +22,7 @@ _RULES = set(RULES) - {"zed-cannot-check-out"}
 
 
 class Skipped(NamedTuple):
-    """A commit or a file that gave no example."""
+    """A commit, a file or a moment that gave no example."""
 
     kind: str
     reason: str

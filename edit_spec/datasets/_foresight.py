@@ -9,16 +9,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .._text.align import changes
-from .._text.offsets import WHITESPACE, utf8_length
-from .._text.ranges import CONTEXT_TOKENS, EDITABLE_TOKENS, EVENTS_SHOWN, Rows
+from .._text.offsets import WHITESPACE
+from .._text.ranges import EVENTS_SHOWN, ranges_around
 from .._text.tokens import tokens
 from ._edits import CommitEdit, Moment
 
 # A longer edit holds so many words that sharing one with it shows nothing.
 _LONGEST_TELLING_EDIT = 12
 _MOST_EXPECTED_LINES = 3
-# No range reaches further from the cursor than this many characters, unless a line is too long.
-_REACH = 10_000
 _WORDS = re.compile(r"\w+").findall
 # No prompt format can show code with its own markers, nor a line that fills the whole budget.
 _UNSHOWABLE = re.compile(r"<\|\w+\|>|<\[(?:fim|end)|>>>>>>> UPDATED|[^\n]{3000}")
@@ -34,14 +32,8 @@ class View(NamedTuple):
     @staticmethod
     def of(moment: Moment) -> "View | None":
         """None if the expected edit is out of reach."""
-        text, cursor = moment.text, moment.cursor
-        top = text.rfind("\n", 0, max(cursor - _REACH, 0)) + 1
-        data = text[top : text.find("\n", cursor + _REACH) + 1 or None].encode()
-        rows = Rows(data, utf8_length(text[top:cursor]))
-        span = rows.editable(EDITABLE_TOKENS)
-        editable, context = rows.range(span), rows.range(rows.context(span, CONTEXT_TOKENS))
-        start, stop = (top + len(data[:at].decode()) for at in (editable["start"], editable["end"]))
-        shown = data[context["start"] : context["end"]].decode()
+        (start, stop), (top, bottom) = ranges_around(moment.text, moment.cursor)
+        shown = moment.text[top:bottom]
         is_within = start <= moment.start <= stop and moment.stop <= stop + 1
         return View(start, stop, shown) if is_within and not _UNSHOWABLE.search(shown) else None
 

@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import datasets, growth, limits, mining, page, scoring, speed
+from . import datasets, growth, limits, mining, page, recordings, scoring, speed
 
 PARTS = {
     "speed": speed,
@@ -14,6 +14,7 @@ PARTS = {
     "page": page,
     "datasets": datasets,
     "mining": mining,
+    "recordings": recordings,
 }
 
 with tempfile.TemporaryDirectory() as folder:

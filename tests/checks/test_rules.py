@@ -28,6 +28,7 @@ AT_FAULT = {
     "syntax": "## Expected Patches",
     "front-matter-layout": "\n+++\nrepository_url",
     "missing-repository": "repository_url",
+    "no-repository": "repository_url",
     "unpinned-revision": "revision",
     "unknown-key": "tag =",
     "unknown-section": "```diff\n---",

@@ -3,14 +3,19 @@
 import contextlib
 import json
 import re
+import tempfile
+import warnings
+from pathlib import Path
 
 from edit_spec import (
     INLINE_CURSOR_MARKER,
     EditSpecError,
     ExampleSpec,
+    ParseError,
     apply_patch,
     check_markdown,
     check_spec,
+    datasets,
     extract_cursor_from_patch,
     fix_markdown,
     fix_spec,
@@ -18,7 +23,7 @@ from edit_spec import (
     make_patch,
 )
 
-from ..support.data import ROOT, read_json_lines
+from ..support.data import ROOT, json_lines, read_json_lines, write
 
 # In the input of `patches`, this parts the patch from the text that it is applied to.
 SEPARATOR = "\x1e"
@@ -31,12 +36,12 @@ def _round_trips(read, text):
         spec = read(text)
     except EditSpecError:
         return
-    for write, read_back in (
+    for write_text, read_back in (
         (spec.to_json, ExampleSpec.from_json),
         (spec.to_markdown, ExampleSpec.from_markdown),
     ):
         try:
-            written = write()
+            written = write_text()
         except EditSpecError as error:
             assert re.search(UNWRITABLE, error.message)
         else:
@@ -85,7 +90,18 @@ def patches(text):
     return True
 
 
+def recording(text):
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+        path = write(Path(folder, "a.jsonl"), text.encode(errors="surrogatepass"))
+        with contextlib.suppress(ParseError):
+            for spec in datasets.from_recording(path, all=True):
+                assert all(finding.severity == "warning" for finding in check_spec(spec))
+                for patch in spec.expected_patches:
+                    apply_patch(patch, spec.cursor_excerpt().text)
+
+
 TARGETS = {
+    "recording": recording,
     "from_markdown": from_markdown,
     "check_markdown": check,
     "fix_markdown": fix,
@@ -100,6 +116,8 @@ def seeds(name):
         for case in read_json_lines(path):
             if name == "patches" and "patch" in case:
                 yield case["patch"] + SEPARATOR + case.get("text", "")
+            elif name == "recording" and "log" in case:
+                yield json_lines(*case["log"])
             elif name == "from_json" and "spec" in case:
                 yield json.dumps(case["spec"], ensure_ascii=False)
             elif name.endswith("markdown") and "markdown" in case:

@@ -16,6 +16,10 @@ needs_zed_evals = pytest.mark.skipif(not ZED_EVALS.is_dir(), reason="Zed's evals
 RECORDED = ROOT.parent / "shared" / "recorded" / "answers.jsonl"
 needs_recorded = pytest.mark.skipif(not RECORDED.exists(), reason="the recorded answers are absent")
 
+# Recordings of real editing, and people's verdicts on suggestions. These too are other people's.
+SESSIONS = ROOT.parent / "shared" / "sessions"
+needs_sessions = pytest.mark.skipif(not SESSIONS.is_dir(), reason="the recordings are absent")
+
 SCRIPTS = sysconfig.get_path("scripts")
 COMMAND = [sys.executable, "-m", "edit_spec"]
 URL = "https://github.com/acme/shop"

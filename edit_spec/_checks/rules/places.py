@@ -34,6 +34,8 @@ _REVISION_HINT = "set revision to the hash that `git rev-parse HEAD` prints"
     FRONT,
 )
 def missing_repository(subject: Subject) -> Iterator[Fault]:
+    if subject.never_had_repository:
+        return
     url = subject.repository_url
     if missing := [field for field in (url, subject.revision) if field and not field.text]:
         message = f"the example has no {' and no '.join(field.name for field in missing)}"
@@ -45,6 +47,22 @@ def missing_repository(subject: Subject) -> Iterator[Fault]:
     elif url and url.text and not split_repository_url(url.text):
         message = f"{quote(url.text)} is not a URL with an owner and a name"
         yield Fault(url.start(), message, _URL_HINT)
+
+
+@rule(
+    "no-repository",
+    WARNING,
+    "Examples that never had a repository: from a recording, or in Zeta's first layout",
+    "We score these from their excerpts, but Zed can't load them. This takes the place of "
+    "`missing-repository`, and is reported once for each file.",
+    front('repository_url = ""', 'revision = ""', 'tags = ["from-recording"]'),
+    FRONT,
+)
+def no_repository(subject: Subject) -> Iterator[Fault]:
+    if subject.repository_url and subject.never_had_repository:
+        message = "there is no repository, so Zed can't load such examples"
+        hint = "`edit-spec eval` scores them from their excerpts"
+        yield Fault(subject.repository_url.start(), message, hint)
 
 
 @rule(

@@ -12,10 +12,15 @@ from ..._errors import EditSpecError, ParseError
 from ..._spec import ExampleSpec
 from ..._text.display import quote
 from ..._text.offsets import CursorText
-from ..._text.ranges import CONTEXT_TOKENS, EDITABLE_TOKENS, Range, Rows, estimated_tokens
+from ..._text.ranges import (
+    CONTEXT_TOKENS,
+    EDITABLE_TOKENS,
+    EXCERPT_TOKENS,
+    Range,
+    Rows,
+    estimated_tokens,
+)
 from .._records import Event, PromptInputs, RelatedFile, require
-
-_EXCERPT_TOKENS = 8192
 
 
 class RowCount(NamedTuple):
@@ -154,9 +159,9 @@ def load(
     data = cursor.text.encode(errors="surrogatepass")
     first = start = 0
     # A row costs at most one token more than its bytes do, so most texts need no closer look.
-    if estimated_tokens(len(data)) + data.count(b"\n") >= _EXCERPT_TOKENS:
+    if estimated_tokens(len(data)) + data.count(b"\n") >= EXCERPT_TOKENS:
         rows = Rows(data, cursor.offset)
-        span, _ = rows.grow_evenly(_EXCERPT_TOKENS)
+        span, _ = rows.grow_evenly(EXCERPT_TOKENS)
         first, start, data = span[0], rows.range(span)["start"], data[: rows.range(span)["end"]]
     try:
         text = data[start:].decode()

@@ -1,0 +1,314 @@
+"""Read the workspace recordings of VS Code's Copilot extension as steps.
+
+The log counts UTF-16 units in texts that may have CRLF. Steps count characters in texts with LF.
+"""
+
+import collections
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import attrs
+
+from ..._errors import EditSpecError, ParseError
+from ..._files.find import split_name
+from ..._files.read import GZIP_ERRORS, open_input
+from ..._formats.names import is_unsafe
+from ..._limits import MAX_LOG_LINE_SIZE
+from ..._text.align import common_ends
+from ..._text.offsets import to_lf
+from .._sources import is_source_path, is_source_text
+from .steps import Edit, Maker, Step
+
+SUFFIX = ".workspaceRecording.jsonl"
+_SUGGESTIONS = (
+    "inlineCompletionAccept",
+    "inlineCompletionPartialAccept",
+    "inlineSuggestion.accept",
+    "inlineSuggestion.partialAccept",
+)
+_BY_HAND = (None, "cursor", "snippet", "suggest", "applyEdits", "unknown")
+_CURSOR_DELAY = 100  # A selection at most so many milliseconds after an edit is that edit's.
+_MOST_STEPS_LATE = 50  # How long a step waits for an entry that says who made it.
+_NOT_A_RECORDING = "this is not a workspace recording"
+
+Entry = dict[str, Any]
+OnMisfit = Callable[[EditSpecError], object]
+
+
+class _MisfitError(Exception):
+    """An entry that is well formed, but does not fit its document."""
+
+
+def is_recording(name: str) -> bool:
+    return name.lower().removesuffix(".gz").endswith(SUFFIX.lower())
+
+
+def read_steps(path: str, on_misfit: OnMisfit) -> Iterator[Step]:
+    """Lazily read a recording's steps. `on_misfit` is told of entries that don't fit their file."""
+    try:
+        with open_input(path) as stream:
+            if split_name(path)[1] == "json":
+                entries = _entries_of_json(stream.read())
+            else:
+                entries = _entries_of_lines(iter(lambda: stream.readline(MAX_LOG_LINE_SIZE), b""))
+            yield from _Reader(path, on_misfit).steps(entries)
+    except GZIP_ERRORS as error:
+        raise ParseError(f"the gzip data is damaged: {error}", path=path) from None
+    except ParseError as error:
+        raise ParseError(error.message, path=path, line=error.line) from None
+
+
+def _entries_of_lines(lines: Iterable[bytes]) -> Iterator[tuple[int | None, Any]]:
+    for number, line in enumerate(lines, 1):
+        if len(line) == MAX_LOG_LINE_SIZE:
+            raise ParseError(f"the line is over {MAX_LOG_LINE_SIZE // 2**20} MiB", line=number)
+        try:
+            if line.strip():
+                yield number, json.loads(line.decode("utf-8-sig"))
+        except (ValueError, RecursionError) as error:
+            if line.endswith(b"\n"):  # Otherwise the editor may still be writing it.
+                raise ParseError(f"{_NOT_A_RECORDING}'s entry: {error}", line=number) from None
+
+
+def _entries_of_json(data: bytes) -> Iterator[tuple[int | None, Any]]:
+    try:
+        value = json.loads(data.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        line = getattr(error, "lineno", None)
+        raise ParseError(f"{_NOT_A_RECORDING}: {error}", line=line) from None
+    if not (isinstance(value, dict) and isinstance(value.get("log"), list)):
+        raise ParseError(f'{_NOT_A_RECORDING}, which in a .json file is {{"log": [...]}}', line=1)
+    return ((None, entry) for entry in value["log"])
+
+
+@attrs.define
+class _Document:
+    path: str
+    units: str | None = None  # As recorded, with a character for each UTF-16 unit. None if unknown.
+    text: str | None = None  # As the steps have it.
+    is_source: bool = False
+    has_steps: bool = False
+    is_reported: bool = False
+
+    def index_of(self, offset: int) -> int:
+        """Turn an offset of the log into an index of `text`."""
+        units = self.units or ""
+        if not 0 <= offset <= len(units):
+            raise _MisfitError(f"offset {offset} is outside the text")
+        if len(units) == len(self.text or ""):
+            return offset
+        return len(_as_text(units[:offset])) - (units[offset - 1 : offset + 1] == "\r\n")
+
+
+class _Reader:
+    def __init__(self, path: str, on_misfit: OnMisfit) -> None:
+        self._path, self._on_misfit = path, on_misfit
+        self._uuid = ""
+        self._by_id: dict[int | str, _Document] = {}
+        self._by_path: dict[str, _Document] = {}
+        self._stored: dict[str, str] = {}
+        # The newest steps, which later entries may still change, each with its document's version.
+        self._recent: collections.deque[tuple[Step, object]] = collections.deque()
+        self._number, self._time = 0, 0.0
+
+    def steps(self, entries: Iterable[tuple[int | None, Any]]) -> Iterator[Step]:
+        is_recording = False
+        for line, entry in entries:
+            self._number += 1
+            place = "" if line else f"entry {self._number}: "
+            try:
+                is_recording |= self._read(entry)
+            except ParseError as error:
+                raise ParseError(place + error.message, line=line) from None
+            except _MisfitError as misfit:
+                if self._lose_track(entry["id"]):
+                    message = f"{place}{misfit}, so the document is ignored until its text is set"
+                    self._on_misfit(EditSpecError(message, path=self._path, line=line))
+            while len(self._recent) > _MOST_STEPS_LATE + 1:
+                yield self._recent.popleft()[0]
+        if not is_recording:
+            raise ParseError(f"{_NOT_A_RECORDING}: it has no header and no document", line=1)
+        yield from (step for step, _ in self._recent)
+
+    def _read(self, entry: Any) -> bool:
+        """Take in one entry. Return whether it is of a kind that we know."""
+        if not (isinstance(entry, dict) and isinstance(entry.get("kind"), str)):
+            raise ParseError(f"{_NOT_A_RECORDING}'s entry, which is an object with a `kind`")
+        if entry["kind"] == "header":
+            self._uuid = self._uuid or _field(entry, "uuid", str, "")
+            return True
+        handlers = {
+            "documentEncountered": self._open,
+            "setContent": self._set,
+            "storeContent": self._store,
+            "restoreContent": self._restore,
+            "changed": self._change,
+            "selectionChanged": self._select,
+            "documentEvent": self._name_maker,
+        }
+        if handler := handlers.get(entry["kind"]):
+            _field(entry, "id", (int, str))
+            self._time = _field(entry, "time", (int, float), self._time)
+            if not abs(self._time) < 2**63:
+                raise ParseError("the entry's `time` is not a time")
+            handler(entry)
+        return handler is not None
+
+    def _document(self, entry: Entry) -> _Document:
+        if entry["id"] not in self._by_id:
+            raise _MisfitError("no document has this id")
+        return self._by_id[entry["id"]]
+
+    def _open(self, entry: Entry) -> None:
+        path = _field(entry, "relativePath", str, "").replace("\\", "/")
+        document = (
+            self._by_path.setdefault(path, _Document(path)) if path else self._nameless(entry)
+        )
+        self._by_id[entry["id"]] = document
+
+    def _nameless(self, entry: Entry) -> _Document:
+        return _Document(f"/{entry['id']}")  # An absolute path is never source code.
+
+    def _set(self, entry: Entry) -> None:
+        units = _as_units(_field(entry, "content", str))
+        self._reload(self._document(entry), units)
+
+    def _store(self, entry: Entry) -> None:
+        key, units = str(_field(entry, "contentId", (int, str))), self._document(entry).units
+        if units is not None:
+            self._stored[key] = units
+
+    def _restore(self, entry: Entry) -> None:
+        if (key := str(_field(entry, "contentId", (int, str)))) not in self._stored:
+            raise _MisfitError("no text was stored under this contentId")
+        self._reload(self._document(entry), self._stored[key])
+
+    def _reload(self, document: _Document, units: str) -> None:
+        old, path = document.text, document.path
+        document.units, document.text = units, (new := _as_text(units))
+        is_relative = not is_unsafe(path) and ":" not in path and path.isprintable()
+        document.is_source = is_relative and is_source_path(path) and is_source_text(new)
+        document.is_reported = False
+        if old is not None and old != new:
+            edit = _edit_between(old, new, Maker.TOOL)
+            edit.is_reload = True
+            self._add(document, old, edit, edit.start + len(edit.text))
+
+    def _change(self, entry: Entry) -> None:
+        replacements = _rows_of(entry, "edit", (int, int, str))
+        document = self._document(entry)
+        units, old = document.units, document.text
+        if units is None or old is None:
+            raise _MisfitError("the document has no text")
+        parts, at = [], 0
+        for start, stop, text in replacements:
+            if not at <= start <= stop <= len(units):
+                raise _MisfitError(f"the range from {start} to {stop} does not fit the text")
+            parts += [units[at:start], _as_units(text)]
+            at = stop
+        document.units = "".join([*parts, units[at:]])
+        document.text = new = _as_text(document.units)
+        if new != old:
+            first, cursor = (document.index_of(len(parts[0]) + n) for n in (0, len(parts[1])))
+            edit = _edit_between(old, new, _maker_of(entry.get("metadata")), (first, cursor))
+            self._add(document, old, edit, cursor, entry.get("v"))
+
+    def _select(self, entry: Entry) -> None:
+        if not (selections := _rows_of(entry, "selection", (int, int))):
+            return
+        document = self._document(entry)
+        if document.units is None or document.text is None:
+            raise _MisfitError("the document has no text")
+        start, cursor = map(document.index_of, selections[0])
+        step = self._recent[-1][0] if self._recent else None
+        follows_edit = step and step.edit and step.path == document.path
+        if not (step and follows_edit and self._time - step.time <= _CURSOR_DELAY):
+            step = self._add(document, document.text, None, cursor)
+        step.cursor, step.has_plain_cursor = cursor, start == cursor and len(selections) == 1
+
+    def _name_maker(self, entry: Entry) -> None:
+        data = entry.get("data")
+        if isinstance(data, dict) and data.get("sourceId") == "TextModel.setChangeReason":
+            path = self._document(entry).path
+            for step, version in reversed(self._recent):
+                if (
+                    step.edit
+                    and step.path == path
+                    and version is not None
+                    and version == data.get("v")
+                ):
+                    step.edit.maker = _maker_of(data)
+                    break
+
+    def _lose_track(self, document_id: int | str) -> bool:
+        """Ignore a document until its text is set again. Return whether that is news."""
+        document = self._by_id.setdefault(document_id, self._nameless({"id": document_id}))
+        if document.units is not None and document.text is not None:
+            unknown = Edit(Maker.TOOL, 0, 0, "", (0, 0), is_reload=True, loses_track=True)
+            self._add(document, document.text, unknown, 0)
+        is_news, document.units, document.is_reported = not document.is_reported, None, True
+        return is_news
+
+    def _add(
+        self, document: _Document, old: str, edit: Edit | None, cursor: int, version: object = None
+    ) -> Step:
+        prefix = self._uuid[:8] or os.path.basename(self._path).partition(".")[0]
+        name = f"{prefix}-{self._number}"
+        step = Step(name, self._time, document.path, document.is_source, cursor, True, edit)
+        if not document.has_steps:
+            step.first_text, document.has_steps = old, True
+        self._recent.append((step, version))
+        return step
+
+
+def _field(entry: Entry, key: str, types: Any, default: Any = None) -> Any:
+    value = default if entry.get(key) is None else entry[key]
+    if not isinstance(value, types) or isinstance(value, bool):
+        raise ParseError(f"the `{entry['kind']}` entry's `{key}` is missing or of the wrong type")
+    return value
+
+
+def _rows_of(entry: Entry, key: str, types: tuple[type, ...]) -> list[Any]:
+    rows: list[Any] = _field(entry, key, list)
+    if not all(isinstance(row, list) and tuple(map(type, row)) == types for row in rows):
+        shape = "[start, end, text]" if str in types else "[start, end]"
+        raise ParseError(f"the `{entry['kind']}` entry's `{key}` must be a list of {shape}")
+    return rows
+
+
+def _maker_of(about: object) -> Maker:
+    source, name = (
+        (about.get("source"), about.get("name")) if isinstance(about, dict) else (None, None)
+    )
+    if source in _SUGGESTIONS:
+        return Maker.SUGGESTION
+    is_formatter = source == "unknown" and name == "formatEditsCommand"
+    return Maker.PERSON if source in _BY_HAND and not is_formatter else Maker.TOOL
+
+
+def _edit_between(old: str, new: str, maker: Maker, written: tuple[int, int] | None = None) -> Edit:
+    """`written` is the span of the new text that was typed, where the log tells."""
+    head, tail = common_ends(old, new)
+    first, last = written or (head, len(new) - tail)
+    row = new.count("\n", 0, first)
+    rows = row, row + new.count("\n", first, last)
+    return Edit(maker, head, len(old) - tail, new[head : len(new) - tail], rows)
+
+
+def _as_units(text: str) -> str:
+    """Split each character beyond U+FFFF into its two surrogates, so that indexes count UTF-16."""
+
+    def pair(found: re.Match[str]) -> str:
+        high, low = divmod(ord(found[0]) - 0x10000, 0x400)
+        return chr(0xD800 + high) + chr(0xDC00 + low)
+
+    return text if text.isascii() else re.sub("[\U00010000-\U0010ffff]", pair, text)
+
+
+def _as_text(units: str) -> str:
+    if not units.isascii():
+        units = units.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return to_lf(units)
