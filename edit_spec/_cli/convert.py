@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     output = Output(options)
-    source = Input(options, output)
+    source = Input(options, output.descriptor)
     keeps = options.failed == "keep"
     failures = 0
 

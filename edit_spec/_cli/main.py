@@ -35,6 +35,8 @@ _COMMANDS = {
     "score": ("steps", "add the scores of the predictions"),
     "distill": ("steps", "make the predictions the expected patches"),
     "eval": ("eval", "score predictions, and report"),
+    "compare": ("compare", "rank stored runs"),
+    "bench": ("bench", "run each model of a file on the examples, and rank them"),
 }
 
 
@@ -86,7 +88,9 @@ def main(arguments: list[str]) -> int:
         return 128 + int(interrupt.args[0] if interrupt.args else signal.SIGINT)
     except BrokenPipeError:
         discard(sys.stdout)
-        return 1 if arguments[:1] in (["check"], ["eval"]) else 0  # Unfinished is not passed.
+        return (
+            1 if arguments[:1] in (["check"], ["eval"], ["compare"], ["bench"]) else 0
+        )  # Unfinished is not passed.
     except MissingExtraError as error:
         note(f"error: {error}")
         return 2

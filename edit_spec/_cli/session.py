@@ -3,6 +3,7 @@
 import argparse
 import collections
 import contextlib
+import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -111,23 +112,35 @@ class Session:
         self.failures = 0
         self.notices: collections.Counter[Notice] = collections.Counter()
         self.output = Output(options, resumption.begin)
-        self.input = Input(options, self.output)
+        self.input = Input(options, self.output.descriptor)
         # In place, the records that no filter chose wait here for the chosen one after them.
         self._left: list[Item] = []
         self._without_grammar: set[str] = set()
 
     def complete(self, observe: Callable[[Job], None] | None, *, writes: bool) -> None:
-        output = self.output
+        """Run the input's records. `observe` is shown each finished job."""
         if self.options.in_place and self.input.is_filtered:
             jobs = self._with_those_left()
         else:
             jobs = self.input.select(self._read, self._unreadable, shows_progress=False)
+        self.run(jobs, observe, writes=writes)
+
+    def run(
+        self,
+        jobs: Iterable[Job],
+        observe: Callable[[Job], None] | None,
+        *,
+        writes: bool,
+        others: Iterable[Item] = (),
+    ) -> None:
+        """Run some jobs. `others` are records to write after theirs, as they are."""
+        output = self.output
         running = run_jobs(jobs, self.plan, self._resumption.saved)
         is_printing = output.is_terminal and (writes or self.options.raw)
         try:
             with contextlib.closing(running):
                 shown = running if is_printing else Progress.of(running, "example", is_slow=True)
-                items = self._items(self._reported(shown), observe, writes)
+                items = itertools.chain(self._items(self._reported(shown), observe, writes), others)
                 if writes:
                     output.write(items, lambda: True)
                 else:

@@ -57,6 +57,22 @@ def add_output(parser: argparse.ArgumentParser, default: str = "standard output"
     parser.set_defaults(in_place=False)
 
 
+def add_choices(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--name", default="", metavar="TEXT", help="keep the examples with TEXT in their name")
+    add("--repo", default="", metavar="TEXT", help="keep those with TEXT in their repository URL")
+    add("--tag", action="append", default=[], help="keep those with this tag; may be repeated")
+
+
+def add_filters(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--offset", type=whole_number, default=0, metavar="N", help="first, skip N examples")
+    add_choices(parser)
+    about = "then keep N of each cluster of near-duplicates"
+    add("--max-duplicates", type=counting_number, metavar="N", help=about)
+    add("--limit", type=whole_number, metavar="N", help="then stop after N examples")
+
+
 def add_streams(
     parser: argparse.ArgumentParser, failed_help: str, output: str = "standard output"
 ) -> None:
@@ -64,17 +80,7 @@ def add_streams(
     add("inputs", nargs="+", metavar="INPUT", help=PATH_HELP)
     add_output(parser, output)
     add("-i", "--in-place", action="store_true", help="rewrite the one input in its own format")
-    add("--offset", type=whole_number, default=0, metavar="N", help="first, skip N examples")
-    add("--name", default="", metavar="TEXT", help="then keep those with TEXT in their name")
-    add("--repo", default="", metavar="TEXT", help="and those with TEXT in their repository URL")
-    add("--tag", action="append", default=[], help="and those with this tag, or any such")
-    add(
-        "--max-duplicates",
-        type=counting_number,
-        metavar="N",
-        help="then keep N of each cluster of near-duplicates",
-    )
-    add("--limit", type=whole_number, metavar="N", help="then stop after N examples")
+    add_filters(parser)
     failure = parser.add_mutually_exclusive_group()
     failure.add_argument("--failfast", action="store_true", help="stop at the first bad example")
     failure.add_argument(
@@ -157,13 +163,14 @@ class Output:
 
 
 class Input:
-    def __init__(self, options: argparse.Namespace, output: Output) -> None:
+    def __init__(self, options: argparse.Namespace, descriptor: int | None = None) -> None:
+        """`descriptor` is the output, if that is an open file. It must not be read too."""
         self.filters = Filters(
             options.offset, options.name, options.repo, tuple(options.tag), options.limit
         )
         self._max_duplicates: int | None = options.max_duplicates
         # Listed first, or the output could turn up among its own inputs.
-        self._files = list(_without_output(find_files(options.inputs), output.descriptor))
+        self._files = list(_without_output(find_files(options.inputs), descriptor))
 
     def select(
         self,

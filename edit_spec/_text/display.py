@@ -12,9 +12,9 @@ def printable(text: str, keep: str = "") -> str:
     """Escape whatever could move the cursor, reorder text or hide, but for `keep`."""
     if text.isprintable():
         return text
-    return "".join(
-        ascii(char)[1:-1] if char not in keep and _is_control(char) else char for char in text
-    )
+    controls = (char for char in set(text).difference(keep) if _is_control(char))
+    escapes = {ord(char): ascii(char)[1:-1] for char in controls}
+    return text.translate(escapes) if escapes else text
 
 
 def _is_control(char: str) -> bool:

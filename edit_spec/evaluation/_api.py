@@ -19,7 +19,9 @@ from .._text.display import quote
 from ._providers.provider import Provider
 from ._providers.user_file import given_provider
 from ._records import Prediction, Prompt, PromptInputs, Score, Summary, require
-from ._reports.comparison import Comparison
+from ._reports.comparison import Comparison, loading_warnings
+from ._reports.ranking import Ranking
+from ._reports.rescoring import AnswerKey
 from ._reports.results import Results
 from ._running import stale
 from ._running.job import Job
@@ -34,7 +36,7 @@ from ._running.server import require_timeout
 from ._running.stored import choose_provider, parsed, read_output
 
 OnError = Callable[[EditSpecError], object]
-Scored = Iterable[ExampleSpec] | Results  # A command has its rows already.
+Scored = Iterable[ExampleSpec]
 
 
 def load_project(spec: ExampleSpec, read_file: ReadFile | None = None) -> PromptInputs:
@@ -167,12 +169,32 @@ def distill(scored: Iterable[ExampleSpec]) -> Iterator[ExampleSpec]:
 
 def summarize(specs: Scored) -> Summary:
     """Means and sums over the scores of the examples, and how many have none."""
-    return Results.of(specs).summary()
+    results = Results()
+    for spec in specs:
+        results.add_stored(spec)
+    return results.summary()
 
 
-def compare(scored: Scored, other: Scored) -> dict[str, Any]:
-    """How much better `scored` is than `other`, on the examples that both have scores for."""
-    return Comparison(Results.of(scored), Results.of(other)).to_dict()
+def compare(scored: Scored, other: Scored, *, clones: Clones | None = None) -> dict[str, Any]:
+    """Return how much better `scored` is than `other`, on the examples that both have scores for.
+
+    Examples pair by name, history and cursor. Where the expected patches differ, `other` is scored
+    again against those of `scored`, with `clones` if they are given.
+    """
+    ours, theirs = _scored_alike([("", scored), ("", other)], clones)
+    return Comparison(ours, theirs).to_dict()
+
+
+def rank(runs: Mapping[str, Scored], *, clones: Clones | None = None) -> dict[str, Any]:
+    """Rank named runs by net benefit, and return what `edit-spec compare --summary-json` writes.
+
+    The examples and their expected patches are the first run's. A record is scored, with `clones`
+    if they are given, unless it already has a score for those patches.
+    """
+    if not runs:
+        raise EditSpecError("rank needs at least one run")
+    results = _scored_alike(runs.items(), clones, fills_gaps=True)
+    return Ranking(results, results[0].rows).to_dict()
 
 
 def write_report(
@@ -182,15 +204,38 @@ def write_report(
     compare: Mapping[str, Scored] | None = None,
     clones: Clones | None = None,
 ) -> None:
-    """Write the HTML report. `compare` has other scored runs, by name."""
+    """Write the HTML report, and replace the file if it exists.
+
+    `compare` has other scored runs, by name. Give the `clones` that the runs were scored with, so
+    that the page can draw patches that reach outside their excerpts.
+    """
     from ._reports.page import render  # Only this needs jinja2, which is slow to import.
 
-    results = Results.of(scored, page=os.fspath(path))
-    others = [
-        Results.of(run, str(name), page=os.fspath(path)) for name, run in (compare or {}).items()
-    ]
-    comparisons = [Comparison(results, other) for other in others]
-    write_text(os.fspath(path), render(results, comparisons, clones))
+    runs = [("", scored), *(compare or {}).items()]
+    first, *others = results = _scored_alike(runs, clones, page=os.fspath(path))
+    ranking = Ranking(results, first.rows, ranks_all=not others)
+    write_text(os.fspath(path), render(ranking, clones, list(loading_warnings(first, others))))
+
+
+def _scored_alike(
+    runs: Iterable[tuple[str, Scored]],
+    clones: Clones | None,
+    *,
+    page: str | None = None,
+    fills_gaps: bool = False,
+) -> list[Results]:
+    """Return the results of named runs, all scored against the first run's expected patches."""
+    key, plan = AnswerKey(), Plan(clones=clones)
+    results: list[Results] = []
+    for name, specs in runs:
+        results.append(Results(str(name), page=page))
+        for spec in specs:
+            if len(results) == 1:
+                key.add(spec)
+            key.add_rescored(results[-1], spec, plan, fills_gaps=fills_gaps)
+    for warning in loading_warnings(results[0], results[1:]):
+        warnings.warn(warning, stacklevel=3)
+    return results
 
 
 def _provider(spec: ExampleSpec, name: StrPath | None) -> Provider:

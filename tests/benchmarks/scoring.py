@@ -8,6 +8,7 @@ import random
 import sys
 import time
 
+import attrs
 import zeta_bindings
 
 from edit_spec import Clones, ExampleSpec, datasets, make_patch, read_examples, write_examples
@@ -140,7 +141,8 @@ def growth(folder):
         print(f"  a 1 MB file rewritten, {name}: {seconds(whole_file(45_000, rewrite)):.1f} s")
     specs = [predicted(Case(seed, 60)) for seed in range(100)]
     for count in (2_000, 20_000):
-        write_examples(specs * (count // 100), path := folder / "run.jsonl")
+        copies = (attrs.evolve(specs[n % 100], name=f"e{n}") for n in range(count))
+        write_examples(copies, path := folder / "run.jsonl")
         print(f"  eval of {count:,} records: {peak_memory('eval', path):.0f} MiB")
 
 

@@ -92,7 +92,7 @@ def test_two_runs_are_compared_by_name(cli):
         "only_in_other_run": [],
         "changed": [],
     }
-    assert "+25.0 ± 152.3 (rough 95% interval, 4 pairs): too close to tell" in run.err
+    assert "+25.0 ± 152.3 (rough 95% interval, 4 pairs): too few to tell" in run.err
 
 
 @pytest.mark.parametrize(
@@ -191,8 +191,13 @@ def test_a_compared_run_that_is_not_whole_fails(cli, rest):
 
 
 def test_examples_of_one_name_have_a_row_each(cli):
-    run = cli("eval", write("a.jsonl", run_of(RIGHT, WRONG, name="twin")), "--html", "a.html")
-    assert ("twin (2)" in run.out, "twin (2)" in read("a.html")) == (True, True)
+    run = cli(
+        "eval",
+        write("a.jsonl", run_of(RIGHT) + run_of(WRONG, edit_history=HEADER + "+a\n")),
+        "--html",
+        "a.html",
+    )
+    assert ("e0 (2)" in run.out, "e0 (2)" in read("a.html")) == (True, True)
 
 
 def test_the_histogram_spreads_the_scores(cli):
@@ -246,7 +251,9 @@ def test_in_place_a_filter_only_chooses_what_is_worked_on(cli, name, choice, cho
 
 
 def test_only_slices_that_differ_are_printed(cli):
-    run = cli("eval", "-", stdin=run_of(RIGHT, tags=["t\x1b"]) + run_of(WRONG, tags=["u"]))
+    run = cli(
+        "eval", "-", stdin=run_of(RIGHT, tags=["t\x1b"]) + run_of(WRONG, tags=["u"], name="other")
+    )
     assert re.search(r"t\\x1b +100.0 +100.0 +100.0 +100% +1\nu +0.0", run.out)
     assert "By language" not in run.out
 
@@ -255,7 +262,7 @@ def test_only_slices_that_differ_are_printed(cli):
     ("other", "status", "message"),
     [
         ([RIGHT] * 6, 1, "-83.3 ± 42.8 (rough 95% interval, 6 pairs): worse"),
-        ([RIGHT, RIGHT, WRONG], 0, "too close to tell"),
+        ([RIGHT, RIGHT, *[WRONG] * 4], 0, "too close to tell"),
         ([WRONG], 1, "fewer than two pairs"),
     ],
 )

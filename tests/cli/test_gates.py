@@ -5,7 +5,10 @@ import subprocess
 
 import pytest
 
-from ..support.data import COMMAND, HEADER, RECORD, SAMPLES, json_lines, write
+from edit_spec import evaluation as ev
+from edit_spec import read_examples
+
+from ..support.data import COMMAND, HEADER, RECORD, SAMPLES, json_lines, read, write
 
 RIGHT, WRONG, NO_EDIT = HEADER + "-a\n+b\n", HEADER + "-a\n+something else\n", ""
 
@@ -63,3 +66,70 @@ def test_the_summary_of_net_benefit(cli):
         0.5,
         0.4,
     )
+
+
+def against(cli, *options):
+    return cli("eval", "new.jsonl", "--compare", "old.jsonl", *options)
+
+
+def test_another_spelling_of_the_expected_patches_unpairs_nothing(cli):
+    run_file("old.jsonl", *[[RIGHT]] * 10)
+    run_file("new.jsonl", *[[WRONG]] * 10, expected_patches=[RIGHT + "\n"])
+    run = against(cli, "--fail-if-worse")
+    assert (run.status, "10 pairs): worse" in run.err) == (1, True)
+
+
+def test_a_right_answer_that_was_added_counts_for_the_compared_run_too(cli):
+    run_file("old.jsonl", *[[WRONG]] * 10)
+    run_file("new.jsonl", *[[RIGHT]] * 10, expected_patches=[RIGHT, WRONG])
+    assert against(cli, "--gate", "comparison.net_benefit.mean_difference<=0").status == 0
+    new, old = (list(ev.evaluate(read_examples(name))) for name in ("new.jsonl", "old.jsonl"))
+    assert ev.compare(new, old)["net_benefit"]["interval"] == [0, 0]
+
+
+def test_the_gate_fails_if_many_names_are_not_paired(cli):
+    run_file("old.jsonl", *[[RIGHT]] * 10)
+    changed = read("old.jsonl").replace('"edit_history": ""', '"edit_history": "+a\\n"', 2)
+    write("new.jsonl", changed)
+    run = against(cli, "--fail-if-worse")
+    assert (run.status, "only 8 of the 10 names" in run.err) == (1, True)
+
+
+def test_a_part_of_a_set_passes_with_a_warning_that_names_a_gate(cli):
+    run_file("old.jsonl", *[[RIGHT]] * 60)
+    run_file("new.jsonl", *[[RIGHT]] * 14)
+    run = against(cli, "--fail-if-worse")
+    assert (run.status, "--gate 'comparison.pairs>=N'" in run.err) == (0, True)
+    assert against(cli, "--gate", "comparison.pairs>=60").status == 1
+
+
+@pytest.mark.parametrize(("last", "status"), [(NO_EDIT, 1), (RIGHT, 0)])
+def test_with_too_few_pairs_the_gate_goes_by_the_mean(cli, last, status):
+    run_file("old.jsonl", *[[RIGHT]] * 5)
+    run_file("new.jsonl", *[[RIGHT]] * 4, [last])
+    run = against(cli, "--fail-if-worse")
+    assert (run.status, "too few to tell" in run.out) == (status, True)
+
+
+@pytest.mark.parametrize(
+    ("gate", "status", "message"),
+    [
+        ("net_benefit>=37.5", 0, ""),
+        ("net_benefit >= 38", 1, "the value is 37.5"),
+        ("slices.tag.v1.2.net_benefit<=37.5", 0, ""),
+        ("net_benefit_interval.0>=-25", 0, ""),
+        ("latency_ms.p90<=300", 1, "no such number"),
+        ("slices>=0", 1, "no such number"),
+        ("net_benefit>10", 2, "KEY>=N"),
+        ("net_benfit>=10", 2, "`net_benefit`"),
+    ],
+)
+def test_a_gate_on_any_number_of_the_summary(cli, gate, status, message):
+    run = cli("eval", run_file("a.jsonl", [RIGHT], [WRONG], tags=["v1.2"]), "--gate", gate)
+    assert (run.status, message in run.err) == (status, True)
+
+
+def test_eval_warns_that_it_averages_two_models(cli):
+    for name in ("no-edit", "expected"):
+        cli("predict", SAMPLES, "--baseline", name, "-o", f"{name}.jsonl")
+    assert "edit-spec compare" in cli("eval", "no-edit.jsonl", "expected.jsonl").err

@@ -11,6 +11,7 @@ import pytest
 
 import edit_spec
 from edit_spec import datasets, evaluation
+from edit_spec.evaluation._running.models_file import read_models
 
 from ..support.data import ROOT, SAMPLES, SCRIPTS, read, write
 from . import rules_page
@@ -116,6 +117,11 @@ def test_links_lead_somewhere(page):
 
 def test_our_own_repository_is_clean(cli):
     assert cli("check", "--strict", ROOT).status == 0
+
+
+def test_the_models_file_is_valid():
+    (text,) = blocks(ROOT / "docs" / "comparing.md", "toml")
+    assert list(read_models(write("models.toml", text))) == ["zeta", "qwen", "hosted", "copy"]
 
 
 def test_the_provider_files_work(cli):

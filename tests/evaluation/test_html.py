@@ -56,11 +56,20 @@ def report(browser, cli, tmp_path):
 
 @pytest.fixture
 def page(report):
-    first = [
-        record("near", "total = price", model="big"),
-        record("right", "total = cost", model="big"),
-    ]
-    return report(RUN, first, [record("near", "total = cost", model="small", latency_ms=9)])
+    return report(RUN)
+
+
+@pytest.fixture
+def three_runs(report):
+    def run(model, near, right, **more):
+        answers = {"near": near, "right": right, "broken": "total = cost"}
+        return [record(name, added, model=model, **more) for name, added in answers.items()]
+
+    return report(
+        [*RUN[:2], RUN[3]],
+        run("big", "total = price", "total = price"),
+        run("small", "total = cost", "total = cost", latency_ms=9),
+    )
 
 
 def names(page):
@@ -78,9 +87,20 @@ def test_it_sorts_and_rows_with_no_value_come_last(page):
     assert names(page)[:2] == ["right", "near"]
     page.get_by_role("button", name="Example").click()
     assert names(page) == [HOSTILE, "broken", "near", "right"]
-    for first in (["near", "right"], ["right", "near"]):
-        page.get_by_role("button", name="Change 2").click()
-        assert names(page)[:2] == first
+
+
+def test_the_page_opens_with_the_ranking_and_treats_all_runs_alike(three_runs):
+    page = three_runs
+    assert page.locator(".card").first.inner_text().startswith("other0.jsonl leads")
+    heading, *rows = (row.split("\t") for row in page.locator(".runs tr").all_inner_texts())
+    assert [row[heading.index("Failed")] for row in rows] == ["0", "1", "0"]
+    assert page.locator(".outcomes .histogram").count() == 3
+    page.locator(".outcomes", has_text="other1").get_by_role("button", name="3 miss").click()
+    assert sorted(names(page)) == ["broken", "near", "right"]
+    page.get_by_label("Outcome").select_option("")
+    page.locator("#run").select_option("run.jsonl")
+    page.get_by_label("Compared").select_option(label="worse than other0.jsonl")
+    assert names(page) == ["near"]
 
 
 def test_it_filters(page):
@@ -98,12 +118,12 @@ def test_it_filters(page):
         ("b c", ["near"]),
         ("1 exact", ["right"]),
         ("1 × </script>", ["broken"]),
-        ("1 got worse", ["near"]),
     ],
 )
 def test_choosing_in_the_overview_filters_the_table(page, choice, shown):
     page.locator("[data-filter]", has_text=choice).first.click()
     assert names(page) == shown
+    assert 0 <= page.locator(":focus").bounding_box()["y"] < 700
 
 
 def test_the_address_holds_the_view(page):
@@ -129,12 +149,13 @@ def test_a_name_can_be_selected_without_opening_its_row(page):
     assert page.locator(".detail:visible").count() == 0
 
 
-def test_a_row_opens_by_keyboard_into_every_run_under_its_name(page):
+def test_a_row_opens_by_keyboard_into_every_run_under_its_name(three_runs):
+    page = three_runs
     assert page.locator(".detail:visible").count() == 0
     page.get_by_role("button", name="near").focus()
     page.keyboard.press("Enter")
     titles = page.locator(".detail:visible .answer h3").all_text_contents()
-    assert titles[1:] == ["2 big (other0.jsonl)", "3 small (other1.jsonl)"]
+    assert titles == ["1 other0.jsonl", "2 run.jsonl", "3 other1.jsonl"]
     assert page.locator(".detail:visible .answer mark").all_text_contents() == ["prices", "cost"]
     assert page.locator(".plot circle").count() == 1
 
@@ -205,7 +226,104 @@ def test_the_worst_and_the_fallen_open_and_any_other_row_says_why_not(report):
     fell, right = record("fell", "total = price;"), record("right", "total = price")
     page = report([*many, fell, right], [*many, record("fell", "total = price"), right])
     assert read("run.html").count("<h3>History") == MOST_DETAILS
-    for name, text in (("fell", "History"), ("right", "only 1,000 examples open")):
+    for name, text in (("fell", "History"), ("right", "at most 1,000 examples")):
         page.get_by_label("Name").fill(name)
+        assert ("no details" in page.locator(".row").inner_text()) == (name == "right")
         page.locator(".row .name").click()
         assert text in page.locator(".detail:visible").inner_text()
+
+
+@pytest.fixture
+def long_page(report):
+    """Its rows have unlike heights, so the browser's estimates for those off screen are wrong."""
+    errors = ({"error": "a long reason " * 20} if n % 3 else {} for n in range(600))
+    return report([record(f"e{n}", "x", **error) for n, error in enumerate(errors)])
+
+
+def row_named(page, name):
+    return page.locator(".row", has=page.get_by_text(name, exact=True))
+
+
+def wait_until_at(page, name, top):
+    is_there = "([row, top]) => Math.abs(row.getBoundingClientRect().top - top) < 3"
+    page.wait_for_function(
+        is_there, arg=[row_named(page, name).element_handle(), top], timeout=5000
+    )
+
+
+def test_reload_and_back_return_to_a_row_that_was_reached_gradually(long_page):
+    page = long_page
+    page.evaluate("""async () => {
+      for (let step = 0; step < 40; step++) {
+        scrollBy(0, 500);
+        await new Promise(requestAnimationFrame);
+      }
+    }""")
+    name = page.evaluate(
+        "document.elementFromPoint(200, 300).closest('.row').querySelector('.name').textContent"
+    )
+    row_named(page, name).locator(".name").click()
+    top = row_named(page, name).bounding_box()["y"]
+    page.reload()
+    wait_until_at(page, name, top)
+    page.get_by_role("button", name="Example", exact=True).dispatch_event("click")
+    page.evaluate("scrollTo(0, 0)")
+    page.go_back()
+    wait_until_at(page, name, top)
+
+
+def test_a_link_names_its_example_and_scrolls_to_it_in_an_open_tab(long_page):
+    page = long_page
+    page.goto(page.url + "#open=e450")
+    wait_until_at(page, "e450", page.locator("thead").bounding_box()["height"])
+    assert page.locator(".detail:visible").count() == 1
+
+
+def test_typing_a_name_is_one_new_step_in_the_history(page):
+    page.get_by_label("Tag").select_option(label="easy")
+    page.get_by_label("Name").press_sequentially("rig")
+    page.go_back()
+    assert names(page) == ["near", "right"]
+
+
+def test_the_heading_never_covers_the_focused_row(long_page):
+    page = long_page
+    page.locator(".toggle").nth(40).focus()
+    for _ in range(30):
+        page.keyboard.press("Shift+Tab")
+        assert (
+            page.locator(":focus").bounding_box()["y"]
+            >= page.locator("thead").bounding_box()["height"]
+        )
+
+
+def test_slices_show_their_whole_counts_and_explain_our_tags(report):
+    runs = [
+        [record(f"e{n}", added, ["all", "quiet" if n else "x"]) for n in range(450)]
+        for added in "ab"
+    ]
+    slices = report(*runs).locator("#slices")
+    text = slices.inner_text()
+    assert all(part in text for part in ("449", "other0.jsonl", "no edit is wanted"))
+    assert "tag all" not in text
+    assert slices.locator(".scrolls").evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
+def test_a_score_is_followed_by_its_own_interval(page):
+    lines = page.locator(".headlines > div").first.locator("p").all_inner_texts()
+    assert "interval" in lines[2] and lines[3].startswith("No edit scores")
+
+
+def test_a_missing_blank_line_is_marked_on_both_sides(report):
+    spaced = {"expected_patches": [HEADER + "-total = 0\n+total = price\n+\n"]}
+    page = report([record("e", "total = cost") | spaced])
+    assert marks(page, "e") == ["cost", "a blank line is missing here"]
+    assert page.locator(".expected mark").all_text_contents() == ["price", " "]
+
+
+def test_four_answers_break_no_word(report):
+    word = "a_long_name" * 8
+    page = report(*[[record("e", f"total = {word}")]] * 4)
+    assert marks(page, "e") == [word] * 4
+    lines = "marks => marks.map(mark => mark.getClientRects().length)"
+    assert page.locator(".answer mark").evaluate_all(lines) == [1] * 4

@@ -163,3 +163,13 @@ def test_a_stop_string_that_is_a_special_token_ends_the_answer(cli, url):
     forced = json.dumps({"logit_bias": [[FILE_SEPARATOR, 100]]})
     run = ask(cli, SAMPLE, url, "-p", "fim:starcoder", "--max-tokens", 8, "--extra-body", forced)
     assert json.loads(run.out)["predictions"][0]["completion_tokens"] == 1
+
+
+def test_bench_with_both_servers_in_one_file(cli, url, ollama):
+    shared = 'model = "small"\nprovider = "fim:starcoder"\nmax_tokens = 6\ntimeout = 600\n'
+    tables = f'[llama]\nurl = "{url}"\n{shared}[ollama]\nurl = "{ollama}"\napi = "ollama"\n{shared}'
+    command = "bench", write("models.toml", tables), SAMPLES, "-o", "runs"
+    assert cli(*command).status == 0
+    ranking = json.loads(read("runs/summary.json"))
+    assert [run["summary"]["total_examples"] for run in ranking["runs"]] == [4, 4]
+    assert cli(*command).err.count("reused 4 stored answers") == 2

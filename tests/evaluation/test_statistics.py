@@ -1,5 +1,6 @@
 """Means, intervals and comparisons claim no more than the scores show."""
 
+import itertools
 import random
 
 import pytest
@@ -8,10 +9,12 @@ from edit_spec import ExampleSpec
 from edit_spec import evaluation as ev
 from edit_spec.evaluation._reports.statistics import interval, percentile
 
+NAMES = map("e{}".format, itertools.count())
 
-def scored(*values, name="e", **fields):
+
+def scored(*values, name=None, **fields):
     scores = [{"delta_chr_f": value} for value in values]
-    return ExampleSpec(name=name, extra={"score": scores}, **fields)
+    return ExampleSpec(name=name or next(NAMES), extra={"score": scores}, **fields)
 
 
 @pytest.mark.parametrize(
@@ -35,20 +38,19 @@ def test_the_interval_holds_the_true_mean_95_times_in_100(count, is_normal):
 
 
 def test_an_example_with_many_predictions_counts_once():
-    summary = ev.summarize([scored(*[100] * 100), *[scored(0)] * 9])
+    summary = ev.summarize([scored(*[100] * 100), *(scored(0) for _ in range(9))])
     assert (summary["delta_chr_f"], round(summary["avg_delta_chr_f"], 1)) == (10, 91.7)
     assert summary["delta_chr_f_interval"] == pytest.approx([0, 32.62], abs=0.01)
 
 
-@pytest.mark.parametrize("history", ["+a\n", ""])
-def test_the_order_of_namesakes_changes_no_comparison(history):
-    run = [scored(100, edit_history=history), scored(0)]
+def test_the_order_of_examples_with_the_same_name_changes_no_comparison():
+    run = [scored(100, name="e", edit_history="+a\n"), scored(0, name="e")]
     found = ev.compare(run, run[::-1])
     assert (found["pairs"], found["better"], found["worse"]) == (2, [], [])
 
 
 def test_an_example_that_differs_between_runs_is_counted_and_not_paired():
-    found = ev.compare([scored(100, expected_patches=["+a\n"])], [scored(0)])
+    found = ev.compare([scored(100, name="e", edit_history="+a\n")], [scored(0, name="e")])
     assert (found["pairs"], found["changed"], found["only_in_other_run"]) == (0, ["e"], [])
 
 
@@ -61,3 +63,29 @@ def test_the_latency_is_a_median_and_a_90th_percentile():
 
 def test_a_percentile_lies_between_the_two_nearest_values():
     assert (percentile([10, 20, 40, 30], 50), percentile([10, 20, 40, 30], 90)) == (25, 37)
+
+
+def test_copies_of_a_run_do_not_narrow_its_interval():
+    run = [scored(value) for value in (0, 30, 100, 100)]
+    once, thrice = ev.summarize(run), ev.summarize(run * 3)
+    assert once["delta_chr_f_interval"] == thrice["delta_chr_f_interval"]
+    assert ev.compare(run * 3, run)["pairs"] == 4
+
+
+def noisy_run(rng, count, skill=0.4):
+    def record(number):
+        benefit = 100 if rng.random() < skill else rng.choice([0, -25])
+        score = {"delta_chr_f": 0, "net_benefit": benefit}
+        return ExampleSpec(name=f"e{number}", extra={"score": [score]})
+
+    return list(map(record, range(count)))
+
+
+def test_of_six_equal_runs_a_given_one_is_seldom_called_worse():
+    rng, verdicts = random.Random(0), []
+    for _ in range(200):
+        ranking = ev.rank({str(n): noisy_run(rng, 20) for n in range(6)})
+        verdicts += [run["verdict"] for run in ranking["runs"]]
+    assert verdicts.count("worse") / len(verdicts) <= 0.03
+    ranking = ev.rank({"weak": noisy_run(rng, 200, 0.2), "strong": noisy_run(rng, 200, 0.6)})
+    assert [run["verdict"] for run in ranking["runs"]] == ["leader", "worse"]

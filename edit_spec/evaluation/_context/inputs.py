@@ -44,6 +44,11 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
+def task_of(spec: ExampleSpec) -> str:
+    """Hash what makes two records the same example: the name, the history and the cursor."""
+    return digest(spec.name, spec.edit_history, spec.cursor_path, spec.cursor_position)
+
+
 @attrs.define(slots=False, eq=False)
 class Inputs:
     path: str

@@ -82,19 +82,29 @@ SLICE_COLUMNS = [
     Column("exact_match_rate", "Exact", _RATE, _EXACT),
     Column("examples", "Examples", _COUNT, "How many were scored."),
 ]
+_FAILED = Column("failed_predictions", "Failed", _COUNT, "Answers that could not be used.")
+_OUT_OF_REACH = Column(
+    "unreachable_examples",
+    "Out of reach",
+    _COUNT,
+    "Examples whose edit the prompt format can't express. They stay in the means.",
+)
+_MEDIAN = Column("latency_ms.p50", "Latency", _TIME, "Half of the answers took no longer.")
+RANKING_COLUMNS = [
+    Column("help_rate", "Helps", _RATE, "Of the edits offered, the share that help."),
+    _FAILED,
+    _OUT_OF_REACH,
+    _MEDIAN,
+]
 RUN_COLUMNS = [
     *SLICE_COLUMNS[:4],
     Column(
         "noise_rate", "Noise", _RATE, "How often it offers an edit, or fails, where none is wanted."
     ),
-    Column(
-        "unreachable_examples",
-        "Out of reach",
-        _COUNT,
-        "Examples whose edit the prompt format can't express. They stay in the means.",
-    ),
+    _FAILED,
+    _OUT_OF_REACH,
     Column("total_examples", "Scored", _COUNT, "How many predictions the run's figures rest on."),
-    Column("latency_ms.p50", "Median", _TIME, "Half of the answers took no longer."),
+    _MEDIAN,
     Column("latency_ms.p90", "90th", _TIME, "Nine answers in ten took no longer."),
     Column("avg_prompt_tokens", "Tokens in", _COUNT, "The mean size of a prompt."),
     Column("avg_completion_tokens", "Tokens out", _COUNT, "The mean size of an answer."),

@@ -1,14 +1,20 @@
-"""One run beside another, example by example."""
+"""Compare one run with another, example by example."""
 
 import collections
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from ..._text.display import plural
 from .columns import HEADLINES
-from .results import Results, Row
-from .statistics import interval, interval_name, mean
+from .results import Results
+from .rows import Row
+from .statistics import FEWEST_FOR_A_VERDICT, interval, interval_name, mean
 
-# Less than this is rounding, as from another order of the same repetitions.
-_LEAST_CHANGE = 1e-9
+# A smaller change is rounding, as from another order of the same repetitions.
+LEAST_CHANGE = 1e-9
+# Runs that have less than this share of their examples in common are not compared fairly.
+LEAST_SHARE = 0.9
+TOO_FEW, TOO_CLOSE = "too few to tell", "too close to tell"
 
 
 class Pair(NamedTuple):
@@ -16,38 +22,38 @@ class Pair(NamedTuple):
     theirs: Row
 
     def gain(self, key: str) -> float | None:
-        """None if an earlier release scored one of them, without this metric."""
+        """Return our score less theirs, or None if an earlier release left this metric out."""
         ours, theirs = self.ours.value(key), self.theirs.value(key)
         return None if ours is None or theirs is None else float(ours - theirs)
 
 
 class Difference:
-    """By one metric. `better` and `worse` have the largest change first."""
+    """The paired differences by one metric. `better` and `worse` have the largest change first."""
 
-    def __init__(self, pairs: list[Pair], key: str) -> None:
+    def __init__(self, pairs: Iterable[Pair], key: str, *, comparisons: int = 1) -> None:
         known = [(gain, pair) for pair in pairs if (gain := pair.gain(key)) is not None]
         gains = [gain for gain, _ in known]
         self.count = len(gains)
         self.mean = mean(gains) if gains else None
-        self.interval = interval(gains)
+        self.interval = interval(gains, comparisons=comparisons)
         known.sort(key=lambda each: -abs(each[0]))
-        self.better = [pair for gain, pair in known if gain > _LEAST_CHANGE]
-        self.worse = [pair for gain, pair in known if gain < -_LEAST_CHANGE]
+        self.better = [pair for gain, pair in known if gain > LEAST_CHANGE]
+        self.worse = [pair for gain, pair in known if gain < -LEAST_CHANGE]
 
     @property
     def verdict(self) -> str:
-        if self.interval and self.interval[0] > _LEAST_CHANGE:
+        if self.interval is None or self.count < FEWEST_FOR_A_VERDICT:
+            return TOO_FEW
+        if self.interval[0] > LEAST_CHANGE:
             return "better"
-        if self.interval and self.interval[1] < -_LEAST_CHANGE:
-            return "worse"
-        return "too close to tell" if self.count else "not compared"
+        return "worse" if self.interval[1] < -LEAST_CHANGE else TOO_CLOSE
 
     def in_words(self, *, with_verdict: bool = True) -> str:
         verdict = f": {self.verdict}" if with_verdict else ""
         if self.mean is None:
             return "can't be compared: there is no pair"
         if self.interval is None:
-            return f"{self.mean:+.1f} on one pair, too few for an interval{verdict}"
+            return f"{self.mean:+.1f} on one pair{verdict}"
         margin, kind = self.interval[1] - self.mean, interval_name(self.count)
         return f"{self.mean:+.1f} ± {margin:.1f} ({kind}, {self.count:,} pairs){verdict}"
 
@@ -61,28 +67,36 @@ class Difference:
 
 
 class Comparison:
-    """Scored examples are paired if they have the same name and are the same task."""
+    """Pairs the examples that both runs scored against the same expected patches."""
 
     def __init__(self, ours: Results, theirs: Results) -> None:
-        mine, others = _groups(ours), _groups(theirs)
-        pairs = (zip(rows, others.get(key, ()), strict=False) for key, rows in mine.items())
-        self.pairs = sorted(
-            (Pair(*rows) for group in pairs for rows in group), key=lambda pair: pair.ours.number
-        )
-        self.only_ours: list[Row] = []
-        self.changed: list[Row] = []
-        spare = collections.defaultdict(list)
-        for row in _unpaired(theirs, {pair.theirs.number for pair in self.pairs}):
-            spare[row.name].append(row)
-        for row in _unpaired(ours, {pair.ours.number for pair in self.pairs}):
-            if spare[row.name]:
-                spare[row.name].pop()
-                self.changed.append(row)
-            else:
-                self.only_ours.append(row)
-        self.only_theirs = sorted(row for rows in spare.values() for row in rows)
         self.other = theirs
+        self.pairs = [
+            Pair(row, other)
+            for row in ours.rows
+            if row.is_scored and (other := theirs.find(row.key)) and other.is_scored
+        ]
         self.by = {key: Difference(self.pairs, key) for key, *_ in HEADLINES}
+        names = [{row.name for row in run.rows} for run in (ours, theirs)]
+        self.shared_name_count = len(names[0] & names[1])
+        self.name_count = len(names[0] | names[1])
+
+        paired = {pair.ours.key for pair in self.pairs}
+        unpaired = [
+            [row for row in run.rows if row.is_scored and row.key not in paired]
+            for run in (ours, theirs)
+        ]
+        spare = collections.Counter(row.name for row in unpaired[1])
+        self.only_ours: list[Row] = []
+        self.changed: list[Row] = []  # The other run has the name, for a different example.
+        for row in unpaired[0]:
+            (self.changed if spare[row.name] > 0 else self.only_ours).append(row)
+            spare[row.name] -= 1
+        self.only_theirs: list[Row] = []
+        for row in unpaired[1]:
+            if spare[row.name] > 0:
+                self.only_theirs.append(row)
+                spare[row.name] -= 1
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -96,14 +110,17 @@ class Comparison:
         }
 
 
-def _groups(run: Results) -> dict[tuple[str, str], list[Row]]:
-    """Copies of one example come in order of score, so that the run's order plays no part."""
-    groups = collections.defaultdict(list)
-    for row in sorted(run.rows, key=lambda row: row.rank):
-        if row.is_scored:
-            groups[row.name, row.content].append(row)
-    return groups
-
-
-def _unpaired(run: Results, paired: set[int]) -> list[Row]:
-    return [row for row in run.rows if row.is_scored and row.number not in paired]
+def loading_warnings(first: Results, others: Iterable[Results]) -> Iterator[str]:
+    """Yield a warning for each run that loaded some example differently from the first run."""
+    for run in others:
+        pairs = (Pair(row, run.find(row.key) or row) for row in first.rows if row.is_scored)
+        ways = [
+            (ours.loading, theirs.loading)
+            for ours, theirs in pairs
+            if theirs.is_scored and ours.loading != theirs.loading
+        ]
+        if ways:
+            yield (
+                f"{first.title} loaded {plural(len(ways), 'example')} {ways[0][0]}, and "
+                f"{run.title} {ways[0][1]}; that alone can move a score, so load them alike"
+            )

@@ -1,7 +1,7 @@
 """What a row of the page opens into."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..._errors import EditSpecError
@@ -12,6 +12,7 @@ from .._records import Prediction, Score
 from . import drawing
 from .columns import HEADLINES
 from .drawing import CodeLine
+from .results import Key, Results
 
 _LONGEST_TEXT = 20_000
 _MOST_ANSWERS, _MOST_EXPECTED = 4, 5
@@ -43,8 +44,37 @@ class Example(NamedTuple):
     expected_count: int
 
 
-class Opened:
-    """An example of one run."""
+class Details(NamedTuple):
+    example: Example
+    answers: dict[int, Answers]  # By the index of the run, for the runs that scored it.
+
+
+def details_of(
+    runs: Sequence[Results], keys: Collection[Key], clones: Clones | None
+) -> dict[Key, Details]:
+    """Draw some examples, with each run's answers. Only one record is in memory at a time."""
+    found: dict[Key, Details] = {}
+    for index, run in enumerate(runs):
+        for key, spec in run.records(keys):
+            opened = _Opened(spec, clones)
+            answers = opened.answers()
+            if key not in found or (answers.total and not found[key].answers):
+                found[key] = Details(opened.example(), {})
+            if earlier := found[key].answers.get(index):  # The run has several records of it.
+                later = [
+                    each._replace(number=each.number + earlier.total) for each in answers.shown
+                ]
+                shown = sorted(earlier.shown + later, key=lambda each: _rank(each.score))
+                answers = earlier._replace(
+                    shown=shown[:_MOST_ANSWERS], total=earlier.total + answers.total
+                )
+            if answers.total:
+                found[key].answers[index] = answers
+    return found
+
+
+class _Opened:
+    """One record, with its predictions in order from the worst."""
 
     def __init__(self, spec: ExampleSpec, clones: Clones | None) -> None:
         self._spec, read_file = spec, None
@@ -76,7 +106,11 @@ class Opened:
         shown = []
         for number, (prediction, score) in self._ranked[:_MOST_ANSWERS]:
             wanted = self._edited(self._expected(score.get("expected_index") or 0))
-            lines = self._drawn(prediction, wanted) if "actual_patch" in prediction else []
+            lines = (
+                self._drawn(prediction, wanted, is_answer=True)
+                if "actual_patch" in prediction
+                else []
+            )
             shown.append(Shown(number, score, lines, _shortened(prediction.get("actual_output"))))
         prompt = self._spec.extra.get("prompt")
         texts = [prompt.get(key) if isinstance(prompt, dict) else "" for key in ("input", "system")]
@@ -91,9 +125,11 @@ class Opened:
         except EditSpecError:
             return None
 
-    def _drawn(self, prediction: Prediction, rival: Edited | None) -> list[CodeLine]:
+    def _drawn(
+        self, prediction: Prediction, rival: Edited | None, *, is_answer: bool = False
+    ) -> list[CodeLine]:
         if (edited := self._edited(prediction)) is not None:
-            return drawing.change(self._scene.files, edited, rival)
+            return drawing.change(self._scene.files, edited, rival, is_answer=is_answer)
         patch = prediction.get("actual_patch")
         return [drawing.note("No edit")] if patch == "" else drawing.as_written(patch or "")
 

@@ -12,7 +12,7 @@ from ..._text.align import changes
 from ..._text.offsets import CursorText, char_index, split_lines
 from ..._text.tokens import tokens
 from .._context.scene import Edited, Files
-from .._metrics.edit import Edit, trimmed
+from .._metrics.edit import ChangedLines, Edit, trimmed
 
 _CONTEXT, _EXCERPT_CONTEXT = 2, 6
 _MOST_LINES, _LONGEST_LINE, _MOST_PIECES = 150, 300, 200
@@ -74,13 +74,22 @@ def _diff_lines(diff: Diff) -> Iterator[CodeLine]:
             )
 
 
-def change(files: Files, edited: Edited, rival: Edited | None) -> list[CodeLine]:
+def change(
+    files: Files, edited: Edited, rival: Edited | None, *, is_answer: bool
+) -> list[CodeLine]:
     """What `edited` does to the files, with the words marked that `rival` does not have there."""
     lines = [] if edited.texts else [note("No edit")]
     for key in {**edited.texts, **(rival.texts if rival else {})}:
         old = files.original(key)
         new = edited.texts.get(key, old)
-        marks = _differences(new, rival.texts.get(key, old)) if rival else {}
+        runs = Edit(new, rival.texts.get(key, old)).runs if rival else []
+        marks = _differences(runs)
+        # A blank line that an answer lacks has no word to mark, so it gets a note.
+        gaps = {
+            run.rows.old_stop
+            for run in runs
+            if is_answer and run.added.count("") > run.removed.count("")
+        }
         if new == old and not any(marks.values()):
             continue
         if key != files.key:
@@ -89,23 +98,24 @@ def change(files: Files, edited: Edited, rival: Edited | None) -> list[CodeLine]
         if edited.cursor and edited.cursor.file == key:
             before = new[: char_index(new, edited.cursor.offset)]
             cursor[before.count("\n")] = len(before.rpartition("\n")[2])
-        lines += _hunks(Edit(old, new), marks, cursor)
+        lines += _hunks(Edit(old, new), marks, cursor, gaps)
     return _cut(lines)
 
 
-def _differences(text: str, other: str) -> Marks:
-    """A row with no marks differs too: the other text has more there."""
+def _differences(runs: list[ChangedLines]) -> Marks:
+    """Mark what the old side of each run has and the new side lacks. A row may have no mark."""
     marks: Marks = {}
-    for run in Edit(text, other).runs:
+    for run in runs:
         mine, theirs = ("".join(line + "\n" for line in side) for side in (run.removed, run.added))
-        marks |= {row: [] for row in range(run.rows.old_start, run.rows.old_stop)}
+        rows = enumerate(run.removed, run.rows.old_start)
+        marks |= {row: [] if line else [(0, 0)] for row, line in rows}  # An empty line is marked.
         row, line_start, at = run.rows.old_start, 0, 0
         for start, stop in _differing_words(mine, theirs):
             while start < stop:
                 row += mine.count("\n", at, start)
                 line_start = mine.rfind("\n", at, start) + 1 or line_start
                 at, end = start, min(mine.index("\n", start), stop)
-                if start < end or start == line_start:  # An empty line can be marked too.
+                if start < end:
                     marks[row].append((start - line_start, end - line_start))
                 start = end + 1
     return marks
@@ -125,14 +135,14 @@ def _words(text: str) -> list[str]:
     return [word for line in split_lines(text) for word in (*tokens(line), "\n")]
 
 
-def _hunks(edit: Edit, marks: Marks, cursor: dict[int, int]) -> Iterator[CodeLine]:
+def _hunks(edit: Edit, marks: Marks, cursor: dict[int, int], gaps: set[int]) -> Iterator[CodeLine]:
     """The changed lines, and the unchanged ones that are marked, each with some context."""
     lines = split_lines(edit.new)
     removed = {run.rows.new_start: run.removed for run in edit.runs}
     added = {row: run for run in edit.runs for row in range(run.rows.new_start, run.rows.new_stop)}
     if edit.old != edit.new and edit.old.endswith("\n") != edit.new.endswith("\n"):
         yield note("The final newline changes")
-    wanted = {*removed, *added, *(row for row, columns in marks.items() if columns)}
+    wanted = {*removed, *added, *gaps, *(row for row, columns in marks.items() if columns)}
     shown = {row + step for row in wanted for step in range(-_CONTEXT, _CONTEXT + 1)}
     last = None
     for row in sorted(row for row in shown if 0 <= row <= len(lines)):
@@ -141,6 +151,8 @@ def _hunks(edit: Edit, marks: Marks, cursor: dict[int, int]) -> Iterator[CodeLin
         last, new_line = row, "".join(lines[row : row + 1])
         for old_line in removed.get(row, ()):
             yield _line("removed", old_line, focus=trimmed(old_line, new_line).old_start)
+        if row in gaps:
+            yield CodeLine("note", [Piece("a blank line is missing here", "mark")], True)
         if row in added:
             run = added[row]
             old_line = "".join(run.removed[row - run.rows.new_start :][:1])

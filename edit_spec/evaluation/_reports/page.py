@@ -1,11 +1,12 @@
-"""The report as one HTML file, which loads nothing."""
+"""The report as one HTML file, which loads nothing and treats all its runs alike."""
 
 import collections
 import importlib.resources
 import itertools
 import json
-from collections.abc import Iterator
-from typing import Any
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import jinja2
 from markupsafe import Markup
@@ -13,16 +14,76 @@ from markupsafe import Markup
 from ..._git.clones import Clones
 from ..._text.display import printable
 from ..._version import version
-from .columns import BENEFIT, COLUMNS, HEADLINES, RUN_COLUMNS, SLICE_COLUMNS, with_values
-from .comparison import Comparison, Pair
-from .details import Answers, Example, Opened
+from .columns import BENEFIT, COLUMNS, HEADLINES, RANKING_COLUMNS, RUN_COLUMNS, with_values
+from .details import details_of
 from .plot import plot
-from .results import OUTCOMES, Results, Row
-from .statistics import interval_name
+from .ranking import Ranking, Standing
+from .ranking_table import WEAKEST_NOTE, interval_text, provider_text
+from .rows import OUTCOMES, SLICE_KINDS, Row
+from .statistics import interval_name, mean
 from .summary import costs, counts, rates
 
 MOST_DETAILS = 1000
 _BIN_WIDTH = 10
+_MOST_CAUSES = 6
+# What the names of the slices that we make mean.
+_MEANINGS = {
+    ("tag", "from-commit"): "made from a commit",
+    ("tag", "from-recording"): "made from real editing",
+    ("tag", "typing"): "finish what is being typed",
+    ("tag", "writing"): "finish new code that the context does not spell out",
+    ("tag", "nearby"): "make the next edit, near the last one",
+    ("tag", "moved"): "make an edit after the cursor has moved",
+    ("tag", "quiet"): "no edit is wanted, so 0 is perfect",
+    ("tag", "accepted"): "the answer includes an accepted suggestion",
+    ("place", "cursor"): "the expected edit is on the cursor's line",
+    ("place", "above"): "the expected edit is above the cursor",
+    ("place", "below"): "the expected edit is below the cursor",
+    ("place", "other-file"): "the expected edit is in another file",
+    ("place", "none"): "no edit is wanted, so 0 is perfect",
+}
+
+
+class _Line(NamedTuple):
+    """An example's line in the table, with its row from each run."""
+
+    example: Row
+    rows: Sequence[Row]
+
+    @property
+    def benefits(self) -> list[float]:
+        return [value for row in self.rows if (value := row.value(BENEFIT.key)) is not None]
+
+    @property
+    def spread(self) -> float | None:
+        """How far the best run is ahead of the worst."""
+        benefits = self.benefits
+        return max(benefits) - min(benefits) if len(benefits) > 1 else None
+
+    @property
+    def rank(self) -> tuple[float, ...]:
+        """A key that sorts the worst lines first."""
+        return tuple(map(mean, zip(*(row.rank for row in self.rows), strict=True)))
+
+    @property
+    def slices(self) -> tuple[tuple[str, str], ...]:
+        return next((row for row in self.rows if row.is_scored), self.example).slices
+
+    def for_script(self) -> str:
+        """Return what the page's filters go by, as JSON."""
+        slices = collections.defaultdict(list)
+        for kind, name in self.slices:
+            slices[kind].append(printable(name))
+        runs = [[row.value(BENEFIT.key), _outcomes_of(row), _cause_of(row)] for row in self.rows]
+        return json.dumps({"slices": slices, "runs": runs}, separators=(",", ":"))
+
+
+def _outcomes_of(row: Row) -> list[str]:
+    return [row.outcome, "out of reach"] if row.is_out_of_reach else [row.outcome]
+
+
+def _cause_of(row: Row) -> str:
+    return printable(row.cause) if row.why else ""
 
 
 def _resource(name: str) -> str:
@@ -30,11 +91,12 @@ def _resource(name: str) -> str:
 
 
 def _visible(value: object) -> object:
-    """Escaping stops markup. This stops characters that hide or reorder text."""
+    """Escape the characters that hide or reorder text. Jinja's escaping stops only markup."""
     return printable(value, "\t\n") if type(value) is str else value
 
 
-def render(results: Results, comparisons: list[Comparison], clones: Clones | None) -> Iterator[str]:
+def render(ranking: Ranking, clones: Clones | None, warnings: Sequence[str] = ()) -> Iterator[str]:
+    """Yield the page's text in pieces."""
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(_resource),
         autoescape=True,
@@ -43,111 +105,85 @@ def render(results: Results, comparisons: list[Comparison], clones: Clones | Non
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    runs = [results, *(each.other for each in comparisons)]
-    summaries = [run.summary() for run in runs]
-    rows = sorted(results.rows, key=lambda row: row.rank)
-    pairs = [{pair.ours.number: pair for pair in each.pairs} for each in comparisons]
-    gains = [{number: pair.gain(BENEFIT.key) for number, pair in each.items()} for each in pairs]
-    examples, answers = _details(runs, pairs, _rows_to_open(rows, comparisons), clones)
-    facets = _facets(rows, comparisons)
-    run_columns = with_values(RUN_COLUMNS, summaries)
+    standings = ranking.standings
+    summaries = [each.summary for each in standings]
+    rows = zip(*(each.rows for each in standings), strict=True)
+    lines = sorted(map(_Line, ranking.examples, rows), key=lambda line: line.rank)
+    more_columns = [each for each in RUN_COLUMNS[1:] if each not in RANKING_COLUMNS]
+    run_columns = with_values(RANKING_COLUMNS + more_columns, summaries)
+    overviews = [_overview(each) for each in standings]
     environment.globals.update(
         style=Markup(_resource("report.css")),
         script=Markup(_resource("report.js")),
         scorer=version(),
-        runs=runs,
-        summaries=summaries,
-        comparisons=comparisons,
+        ranking=ranking,
+        standings=standings,
+        is_single=len(standings) == 1,
+        warnings=warnings,
+        overviews=overviews,
+        tallest=max(count for each in overviews for count in each["bins"].values()) or 1,
         headlines=HEADLINES,
+        benefit=BENEFIT,
         run_columns=run_columns,
-        slice_columns=SLICE_COLUMNS,
-        columns=results.columns(),
-        terms={each.title: each.meaning for each in (*COLUMNS, *run_columns)},
-        facts=[*rates(summaries[0]), *costs(summaries[0], results.requests_at_once)],
-        counts=counts(summaries[0]),
-        interval_name=interval_name,
+        columns=standings[0].run.columns(),
+        terms={each.title: each.meaning for each in (*run_columns, *COLUMNS)},
+        meanings=_MEANINGS,
+        weakest_note=WEAKEST_NOTE,
         plot=plot(summaries),
-        bins=_histogram(rows),
-        rows=rows,
-        pairs=pairs,
-        gains=gains,
-        facets=facets,
-        choices=_choices(facets),
+        lines=lines,
+        choices=_choices(lines, overviews),
         outcomes=OUTCOMES,
-        examples=examples,
-        answers=answers,
+        details=details_of([each.run for each in standings], _keys_to_open(lines), clones),
         most_details=MOST_DETAILS,
-        as_json=lambda value: json.dumps(value, separators=(",", ":")),
+        interval_name=interval_name,
+        interval_text=interval_text,
+        provider_text=provider_text,
+        slug=lambda text: re.sub(r"\W", "-", text),
     )
     return environment.get_template("report.html").generate()
 
 
-def _histogram(rows: list[Row]) -> dict[int, int]:
-    """How many examples have a net benefit from each start up to the next."""
+def _overview(standing: Standing) -> dict[str, Any]:
+    """Count a run's outcomes, its causes of failure, and its examples by net benefit."""
+    summary, rows = standing.summary, standing.rows
+    outcomes = collections.Counter(outcome for row in rows for outcome in _outcomes_of(row))
+    causes = collections.Counter(filter(None, map(_cause_of, rows)))
     bins = dict.fromkeys(range(-30, 100, _BIN_WIDTH), 0)
-    for row in rows:
-        if (benefit := row.value(BENEFIT.key)) is not None:
-            bins[min(max(int(benefit // _BIN_WIDTH) * _BIN_WIDTH, min(bins)), max(bins))] += 1
-    return bins
-
-
-def _rows_to_open(rows: list[Row], comparisons: list[Comparison]) -> set[int]:
-    """The worst and those that fell most, by turns. A perfect row comes only after all of these."""
-    worst = [row.number for row in rows if row.outcome != "exact"]
-    fallen = [[p.ours.number for p in each.by[BENEFIT.key].worse] for each in comparisons]
-    turns = itertools.chain.from_iterable(itertools.zip_longest(*fallen, worst))
-    wanted = dict.fromkeys([*(n for n in turns if n is not None), *(row.number for row in rows)])
-    return set(itertools.islice(wanted, MOST_DETAILS))
-
-
-def _details(
-    runs: list[Results], pairs: list[dict[int, Pair]], numbers: set[int], clones: Clones | None
-) -> tuple[dict[int, Example], list[dict[int, Answers]]]:
-    """By the number of a row of the first run: its example, and each run's answers."""
-    examples = {}
-    answers: list[dict[int, Answers]] = [{}]
-    for number, spec in runs[0].records(numbers):
-        opened = Opened(spec, clones)
-        examples[number], answers[0][number] = opened.example(), opened.answers()
-    for run, paired in zip(runs[1:], pairs, strict=True):
-        ours = {paired[number].theirs.number: number for number in numbers & paired.keys()}
-        answers.append({ours[n]: Opened(spec, clones).answers() for n, spec in run.records(ours)})
-    return examples, answers
-
-
-def _facets(rows: list[Row], comparisons: list[Comparison]) -> dict[int, dict[str, list[str]]]:
-    """For each row, its values for each of the page's filters."""
-    facets: dict[int, Any] = {}
-    for row in rows:
-        facets[row.number] = found = collections.defaultdict(list)
-        found["outcome"].append(row.outcome)
-        if row.is_out_of_reach:
-            found["outcome"].append("out of reach")
-        if row.why:
-            found["cause"].append(printable(row.cause))
-        for kind, name in row.slices:
-            found[kind].append(printable(name))
-    for number, comparison in enumerate(comparisons, 2):
-        difference = comparison.by[BENEFIT.key]
-        for word, pairs in (("worse", difference.worse), ("better", difference.better)):
-            for pair in pairs:
-                found = facets[pair.ours.number]["change"]
-                found += [each for each in (f"got {word}",) if each not in found]
-                if len(comparisons) > 1:
-                    found.append(f"got {word} than run {number}")
-    return facets
-
-
-def _choices(facets: dict[int, dict[str, list[str]]]) -> dict[str, dict[str, int]]:
-    """For each filter that some row has a value for, how many rows have each."""
-    found = collections.Counter(
-        (kind, value)
-        for each in facets.values()
-        for kind, values in each.items()
-        for value in values
-    )
-    choices = {
-        kind: {value: found[kind, value] for other, value in sorted(found) if other == kind}
-        for kind in ("outcome", "change", "cause", "tag", "language", "place", "repository")
+    for benefit in standing.benefits(range(len(rows))):
+        bins[min(max(int(benefit // _BIN_WIDTH) * _BIN_WIDTH, min(bins)), max(bins))] += 1
+    return {
+        "outcomes": {
+            name: outcomes[name] for name in (*OUTCOMES, "out of reach") if outcomes[name]
+        },
+        "causes": causes,
+        "main_causes": causes.most_common(_MOST_CAUSES),
+        "bins": bins,
+        "counts": counts(summary),
+        "facts": [*rates(summary), *costs(summary, standing.run.requests_at_once)],
     }
+
+
+def _keys_to_open(lines: list[_Line]) -> set[tuple[str, str]]:
+    """Take, by turns, the examples on which the runs differ most and the worst ones."""
+    differing = sorted(
+        (line for line in lines if line.spread), key=lambda line: -(line.spread or 0)
+    )
+    worst = [line for line in lines if any(row.outcome != "exact" for row in line.rows)]
+    turns = itertools.chain.from_iterable(itertools.zip_longest(differing, worst))
+    keys = dict.fromkeys(line.example.key for line in itertools.chain(turns, lines) if line)
+    return set(itertools.islice(keys, MOST_DETAILS))
+
+
+def _choices(lines: list[_Line], overviews: list[dict[str, Any]]) -> dict[str, list[str]]:
+    """Return the values of each filter. A slice that contains every example is left out."""
+    sizes = collections.Counter(each for line in lines for each in line.slices)
+    choices = {
+        "outcome": sorted({name for each in overviews for name in each["outcomes"]}),
+        "cause": sorted({name for each in overviews for name in each["causes"]}),
+    }
+    for kind in SLICE_KINDS:
+        names = (
+            name for (other, name), size in sizes.items() if other == kind and size < len(lines)
+        )
+        choices[kind] = sorted(map(printable, names))
     return {kind: values for kind, values in choices.items() if values}

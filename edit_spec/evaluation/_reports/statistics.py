@@ -2,9 +2,11 @@
 
 import functools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 _CONFIDENCE = 0.95
+# With fewer pairs, not even a sign test can reach 95%.
+FEWEST_FOR_A_VERDICT = 6
 # With fewer examples, scores of 0 or 100 are too far from normal for the interval to be exact.
 _FEWEST_FOR_A_GOOD_INTERVAL = 30
 
@@ -12,11 +14,6 @@ _FEWEST_FOR_A_GOOD_INTERVAL = 30
 def mean(values: Sequence[float]) -> float:
     # An exact sum, so that the order of the examples can't change the last digit.
     return math.fsum(values) / len(values)
-
-
-def mean_of_known(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return mean(known) if known else None
 
 
 def percentile(values: Sequence[float], rank: int) -> float:
@@ -27,14 +24,21 @@ def percentile(values: Sequence[float], rank: int) -> float:
     return ordered[below] + (ordered[above] - ordered[below]) * part / 100
 
 
-def interval(values: Sequence[float]) -> list[float] | None:
-    """The 95% interval of the mean, by Student's t."""
+def interval(values: Sequence[float], *, comparisons: int = 1) -> list[float] | None:
+    """Return the 95% interval of the mean, by Student's t, or None for fewer than two values.
+
+    With several `comparisons`, it is widened so that all of them are right 95 times in 100.
+    """
     if len(values) < 2:
         return None
     middle = mean(values)
-    variance = math.fsum((value - middle) ** 2 for value in values) / (len(values) - 1)
-    margin = _critical_t(len(values) - 1) * math.sqrt(variance / len(values))
+    margin = critical_t(len(values) - 1, comparisons) * math.sqrt(variance(values) / len(values))
     return [middle - margin, middle + margin]
+
+
+def variance(values: Sequence[float]) -> float:
+    middle = mean(values)
+    return math.fsum((value - middle) ** 2 for value in values) / (len(values) - 1)
 
 
 def interval_name(count: int) -> str:
@@ -42,12 +46,13 @@ def interval_name(count: int) -> str:
 
 
 @functools.cache
-def _critical_t(freedom: int) -> float:
-    """Found by halving the angle whose tangent is t over the root of the degrees of freedom."""
+def critical_t(freedom: int, comparisons: int) -> float:
+    """Return how many standard errors an interval reaches, with Bonferroni's correction."""
+    # This bisects the angle whose tangent is t over the root of the degrees of freedom.
     low, high = 0.0, math.pi / 2
     for _ in range(40):
         middle = (low + high) / 2
-        if _chance_within(middle, freedom) < _CONFIDENCE:
+        if _chance_within(middle, freedom) < 1 - (1 - _CONFIDENCE) / comparisons:
             low = middle
         else:
             high = middle

@@ -6,7 +6,8 @@ from typing import Any
 from ..._text.display import printable, width
 from .columns import BENEFIT, HEADLINES, RUN_COLUMNS, SLICE_COLUMNS, Column, with_values
 from .comparison import Comparison
-from .results import Results, Row
+from .results import Results
+from .rows import Row
 from .statistics import interval_name
 from .summary import costs, counts, rates
 
@@ -33,7 +34,8 @@ def report_lines(
     yield ""
     yield from _summary_lines(results, paint)
     for kind, slices in results.summary()["slices"].items():
-        if len(slices) > 1:
+        slices = {k: v for k, v in slices.items() if v["examples"] < results.scored_count}
+        if slices:
             yield ""
             yield from _table(f"By {kind}", list(slices.items()), SLICE_COLUMNS, paint)
     for comparison in comparisons:
@@ -41,15 +43,16 @@ def report_lines(
         yield from _comparison_lines(comparison, verbose)
 
 
-def _aligned(rows: list[list[str]]) -> list[list[str]]:
-    """Names to the left and figures to the right."""
-    names = [printable(row[0]) for row in rows]
-    size = min(max(map(width, names)), _WIDEST_NAME)
-    sizes = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    return [
-        [name + " " * (size - width(name)), *map(str.rjust, row[1:], sizes[1:])]
-        for name, row in zip(names, rows, strict=True)
-    ]
+def aligned(rows: list[list[str]], word_columns: int = 1) -> list[list[str]]:
+    """Pad the cells, with the first few columns to the left and the figures to the right."""
+    rows = [list(map(printable, row)) for row in rows]
+    sizes = [min(max(map(width, cells)), _WIDEST_NAME) for cells in zip(*rows, strict=True)]
+
+    def padded(cell: str, column: int) -> str:
+        padding = " " * (sizes[column] - width(cell))
+        return cell + padding if column < word_columns else padding + cell
+
+    return [[padded(cell, column) for column, cell in enumerate(row)] for row in rows]
 
 
 def _table(
@@ -57,7 +60,7 @@ def _table(
 ) -> Iterator[str]:
     columns = with_values(columns, [figures for _, figures in rows])
     body = [[name, *(each.text(each.of(figures)) for each in columns)] for name, figures in rows]
-    heading, *body = _aligned([[title, *(each.title for each in columns)], *body])
+    heading, *body = aligned([[title, *(each.title for each in columns)], *body])
     yield paint("  ".join(heading), "bold")
     yield from map("  ".join, body)
 
@@ -67,7 +70,7 @@ def _example_lines(results: Results, paint: Paint, verbose: bool) -> Iterator[st
     if len(rows) > _MOST_ROWS and not verbose:
         rows = sorted(rows, key=lambda row: row.rank)[:_MOST_ROWS]
     body = [[row.label, *(each.text(row.value(each.key)) for each in columns)] for row in rows]
-    heading, *body = _aligned([["Example", *(each.title for each in columns)], *body])
+    heading, *body = aligned([["Example", *(each.title for each in columns)], *body])
     yield paint("  ".join(heading), "bold")
     for row, (name, *cells) in zip(rows, body, strict=True):
         yield "  ".join([name, *_with_remarks(row, cells, paint, verbose)])

@@ -13,7 +13,7 @@ from ..._limits import MAX_REPLY_SIZE
 from ..._text.display import printable
 from .question import Request
 from .replies import Answer, Fault, Reply, read_reply, refused_keys
-from .server import KEY_VARIABLE, Server, ServerError, address_for, merged
+from .server import Server, ServerError, address_for, merged
 
 if TYPE_CHECKING:
     import requests
@@ -42,7 +42,7 @@ class Connection:
         self.refused_hints = refused_hints
         self.server = server
         self.stopped, self.down = stopped, down
-        self.key = os.environ.get(KEY_VARIABLE, "").strip()
+        self.key = os.environ.get(server._key_variable or "", "").strip()
         self._session: requests.Session | None = None
         self._settings: dict[str, Any] = {}
 
@@ -86,7 +86,9 @@ class Connection:
     def _exchange(self, request: Request, hints: dict[str, Any]) -> Reply:
         """A socket's time-out does not end a reply that drips, so another thread reads it."""
         if not (self.key.isascii() and self.key.isprintable()):
-            raise Fault(f"{KEY_VARIABLE} has a character that no key has", is_setup=True)
+            raise Fault(
+                f"{self.server._key_variable} has a character that no key has", is_setup=True
+            )
         url = address_for(self.server, request.provider)
         session = self._session or self._open_session(url)
         # The user's keys come last, so that `null` removes a hint too.

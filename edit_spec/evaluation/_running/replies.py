@@ -9,12 +9,12 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from .._providers.answers import CUT_OFF
-from .server import KEY_VARIABLE, Server
+from .server import Server
 
 REFUSED = "the model refused"
 _ADVICE = {
-    401: f"set {KEY_VARIABLE}",
-    403: f"check {KEY_VARIABLE}",
+    401: "set {}",
+    403: "check {}",
     404: "check the URL and the model",
 }
 _RETRIED_STATUSES = (408, 409, 429)
@@ -160,7 +160,8 @@ def _fault(
     if 300 <= status < 400:
         said = f"a redirect to {reply.headers.get('Location')}, which is not followed"
     where = f" at {reply.address}" if status == 404 else ""
-    advice = f" ({_ADVICE[status]})" if status in _ADVICE else ""
+    key = server._key_variable or "`api_key_env` in the models file"
+    advice = f" ({_ADVICE[status].format(key)})" if status in _ADVICE else ""
     message = f"the server answered {status}{where}{advice}: {said or reply.reason}"
     codes = [status, _dig(error, "code"), _dig(error, "type")]
     if 402 in codes or "insufficient_quota" in codes:

@@ -36,6 +36,8 @@ class Server:
     # For pickles from before these settings.
     api = "openai"
     extra_body: Json | None = None
+    # The variable that has the key, or None to send no key. Only a models file changes it.
+    _key_variable: str | None = KEY_VARIABLE
 
     def __init__(
         self,

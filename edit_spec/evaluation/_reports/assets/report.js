@@ -5,7 +5,10 @@ const form = document.querySelector("form");
 const search = document.getElementById("name");
 const selects = [...form.querySelectorAll("select")];
 const headings = [...table.tHead.rows[0].cells];
-const DEFAULT_SORT = headings[2]?.dataset.key ?? "outcome";
+const runNames = [...(document.getElementById("run")?.options ?? [])].slice(1).map((option) => option.value);
+const DEFAULT_SORT = runNames.length ? "" : (headings[2]?.dataset.key ?? "outcome");
+// A smaller difference between two runs is rounding.
+const LEAST_CHANGE = 1e-9;
 // Rows come in groups, which the browser lays out only when they are on screen.
 const GROUP_SIZE = 50;
 
@@ -15,10 +18,9 @@ const rows = [...table.querySelectorAll(".row")].map((element) => {
   return {
     element,
     detail: next?.className === "detail" ? next : null,
-    number: element.dataset.number,
     name,
     lowerName: name.toLowerCase(),
-    facets: JSON.parse(element.dataset.facets),
+    ...JSON.parse(element.dataset.facts),
     values: [...element.cells].map((cell) => parseFloat(cell.dataset.value)),
   };
 });
@@ -28,13 +30,31 @@ rows.slice().sort((a, b) => collator.compare(a.name, b.name)).forEach((row, plac
 
 let listed = rows;
 let opened = new Set();
+// Whether the newest step in the history is a name that is being typed.
+let isTypingStep = false;
 const state = () => new URLSearchParams(location.hash.slice(1));
 
 function change(values, { isTyping = false } = {}) {
   const next = state();
-  for (const [key, value] of Object.entries(values)) value ? next.set(key, value) : next.delete(key);
-  history[isTyping ? "replaceState" : "pushState"](null, "", `#${next}`);
+  for (const [key, value] of Object.entries(values)) {
+    next.delete(key);
+    for (const each of [value].flat()) if (each) next.append(key, each);
+  }
+  rememberPlace();
+  history[isTyping && isTypingStep ? "replaceState" : "pushState"](history.state, "", `#${next}`);
+  isTypingStep = isTyping;
   show();
+}
+
+function matches(row, { run, compared, outcome, cause, ...slices }) {
+  const [, word, rival] = compared?.match(/^(\w+) (.*)$/s) ?? [];
+  const theirs = row.runs[runNames.indexOf(rival)]?.[0] ?? NaN;
+  const fits = ([benefit, outcomes, why]) =>
+    (!outcome || outcomes.includes(outcome)) &&
+    (!cause || why === cause) &&
+    (!compared || (word === "better" ? 1 : -1) * ((benefit ?? NaN) - theirs) > LEAST_CHANGE);
+  const runs = run ? [row.runs[runNames.indexOf(run)]] : row.runs;
+  return runs.some(fits) && Object.entries(slices).every(([kind, name]) => row.slices[kind]?.includes(name));
 }
 
 function show() {
@@ -47,10 +67,9 @@ function show() {
   }
   const text = search.value.trim().toLowerCase();
   const chosen = selects.filter((select) => select.value).map((select) => [select.id, select.value]);
-  const matching = rows.filter(
-    (row) => row.lowerName.includes(text) && chosen.every(([kind, value]) => row.facets[kind]?.includes(value)),
-  );
-  showOpen(new Set(wanted.get("open")?.split(" ")));
+  const filters = Object.fromEntries(chosen);
+  const matching = rows.filter((row) => row.lowerName.includes(text) && matches(row, filters));
+  showOpen(new Set(wanted.getAll("open")));
   list(sorted(matching, wanted.get("sort")));
   document.getElementById("shown").value = `${matching.length} of ${rows.length} shown`;
   document.getElementById("clear").hidden = !search.value && !chosen.length;
@@ -84,21 +103,46 @@ function list(wanted) {
   table.append(...groups);
 }
 
-function showOpen(numbers) {
+function showOpen(names) {
   for (const row of rows) {
-    const isOpen = numbers.has(row.number);
-    if (isOpen === opened.has(row.number)) continue;
+    const isOpen = names.has(row.name);
+    if (isOpen === opened.has(row.name)) continue;
     row.detail ??= document.getElementById("closed").content.firstElementChild.cloneNode(true);
     row.detail.hidden = !isOpen;
     row.element.after(row.detail);
     row.element.querySelector(".toggle").setAttribute("aria-expanded", isOpen);
   }
-  opened = numbers;
+  opened = names;
 }
 
-function revealOpen() {
-  const last = [...opened].pop();
-  listed.find((row) => row.number === last)?.element.scrollIntoView();
+// The heights of groups that are off screen are only estimates, so a distance from the top of the
+// page means little. The history keeps the row that is in view, and where on screen it is.
+function rememberPlace() {
+  const isInView = (element) => element.getBoundingClientRect().bottom > 0;
+  const group = form.getBoundingClientRect().top < 0 && [...table.tBodies].find(isInView);
+  const element = group && ([...group.rows].find(isInView) ?? group.rows[0]);
+  const row = element && (rowOf.get(element) ?? rowOf.get(element.previousElementSibling));
+  const place = row ? { name: row.name, top: row.element.getBoundingClientRect().top } : { top: scrollY };
+  history.replaceState(place, "");
+}
+
+// Go back to the remembered place, or for a new link, to its last open row.
+async function restorePlace() {
+  const place = history.state ?? { name: [...opened].pop(), top: table.tHead.offsetHeight };
+  const row = listed.find((each) => each.name === place.name);
+  if (!row) return history.state && scrollTo(0, place.top);
+  // Scrolling lays out more groups, which can move the row again.
+  for (let frame = 0; frame < 4; frame++) {
+    scrollBy(0, row.element.getBoundingClientRect().top - place.top);
+    await new Promise(requestAnimationFrame);
+  }
+}
+
+function restore() {
+  clearTimeout(rememberSoon);
+  isTypingStep = false;
+  show();
+  restorePlace();
 }
 
 table.addEventListener("click", (event) => {
@@ -112,23 +156,38 @@ table.addEventListener("click", (event) => {
   // A drag that selects a name, to copy it, ends in a click too.
   const isSelecting = !getSelection().isCollapsed && row?.element.contains(getSelection().anchorNode);
   if (row && (event.target.closest(".toggle") || !isSelecting)) {
-    const numbers = new Set(opened);
-    numbers.delete(row.number) || numbers.add(row.number);
-    change({ open: [...numbers].join(" ") });
+    const names = new Set(opened);
+    names.delete(row.name) || names.add(row.name);
+    change({ open: [...names] });
   }
 });
 
 const noFilters = () => Object.fromEntries([search, ...selects].map((control) => [control.id, ""]));
 for (const button of document.querySelectorAll("[data-filter]")) {
   button.addEventListener("click", () => {
-    change({ ...noFilters(), [button.dataset.filter]: button.dataset.choice });
+    change({ ...noFilters(), run: button.dataset.run, [button.dataset.filter]: button.dataset.choice });
     form.scrollIntoView();
+    document.getElementById(button.dataset.filter).focus({ preventScroll: true });
   });
 }
 document.getElementById("clear").addEventListener("click", () => change(noFilters()));
 form.addEventListener("input", ({ target }) => change({ [target.id]: target.value }, { isTyping: target === search }));
 form.addEventListener("submit", (event) => event.preventDefault());
-addEventListener("popstate", show);
+search.addEventListener("blur", () => (isTypingStep = false));
+
+// This keeps the sticky heading from covering a row that gets the focus.
+new ResizeObserver(() => {
+  document.documentElement.style.scrollPaddingTop = `${table.tHead.offsetHeight + 12}px`;
+}).observe(table.tHead);
+
+// Browsers limit how often the history may change, so the place is kept once scrolling pauses.
+let rememberSoon;
+addEventListener("scroll", () => {
+  clearTimeout(rememberSoon);
+  rememberSoon = setTimeout(rememberPlace, 100);
+});
+addEventListener("beforeunload", rememberPlace);
+history.scrollRestoration = "manual";
+addEventListener("popstate", restore);
 addEventListener("pageshow", show);
-show();
-revealOpen();
+restore();

@@ -1,0 +1,129 @@
+"""One example of one run, reduced to the numbers that the reports need."""
+
+import array
+import itertools
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import attrs
+
+from ..._formats.names import split_repository_url
+from ..._spec import ExampleSpec
+from ..._text.languages import language_of
+from .._context.inputs import digest, is_excerpt_only
+from .._metrics.table import KEYS
+from .._running.stale import context_keys
+from .columns import HEADLINES
+from .statistics import mean
+
+OUTCOMES = ("exact", "partial", "miss", "failed", "unscored")
+SLICE_KINDS = ("tag", "language", "place", "repository")
+COSTS = ("latency_ms", "prompt_tokens", "completion_tokens", "requests_at_once")
+FLOORS = {"edit_progress": "no_edit.edit_progress", "delta_chr_f": "no_edit.delta_chr_f"}
+_SCORE_KEYS = [*(key.name for key in KEYS if key.name != "place"), "out_of_reach"]
+_FIELDS = {name: n for n, name in enumerate([*_SCORE_KEYS, *COSTS, *FLOORS.values(), "failed"])}
+_LONGEST_CAUSE = 80
+
+
+def answers_of(spec: ExampleSpec) -> str:
+    return digest(*(spec.expected_patches or [""]))
+
+
+def slices_of(spec: ExampleSpec, scores: list[Any]) -> tuple[tuple[str, str], ...]:
+    """Return the kind and the name of each slice that an example is in."""
+    found = [("tag", tag) for tag in dict.fromkeys(spec.tags)]
+    found.append(("language", language_of(spec.cursor_path)))
+    if scores and scores[0].get("place"):
+        found.append(("place", scores[0]["place"]))
+    if names := split_repository_url(spec.repository_url):
+        found.append(("repository", "/".join(names)))
+    return tuple(found)
+
+
+def loading_of(spec: ExampleSpec) -> str:
+    """Describe how an example was loaded, which changes what a model sees."""
+    if context_keys(spec):
+        return "with context"
+    return "from excerpts" if is_excerpt_only(spec) else "with a clone"
+
+
+@attrs.define(eq=False)
+class Row:
+    name: str
+    label: str  # The name, numbered if another example of the run has it too.
+    key: tuple[str, str]  # The hashes of its task and of its expected patches.
+    slices: tuple[tuple[str, str], ...] = ()
+    loading: str = ""
+    why: str = ""  # Why a prediction failed, or the example was not scored.
+    # Each prediction's fields, one after the other, with NaN where a field is absent.
+    _numbers: "array.array[float]" = attrs.field(factory=lambda: array.array("d"), init=False)
+
+    def add(self, scores: list[Any], predictions: list[Any]) -> None:
+        empty: Mapping[str, Any] = {}
+        for score, prediction in zip(
+            scores, itertools.chain(predictions, itertools.repeat(empty)), strict=False
+        ):
+            floor = score.get("no_edit") or empty
+            fields = (
+                *map(score.get, _SCORE_KEYS),
+                *map(prediction.get, COSTS),
+                *map(floor.get, FLOORS),
+            )
+            self._numbers.extend(math.nan if each is None else each for each in fields)
+            self._numbers.append(score.get("error") is not None)
+
+    def column(self, field: str) -> "array.array[float]":
+        """Return a field of each prediction, which is NaN where it is absent."""
+        return self._numbers[_FIELDS[field] :: len(_FIELDS)]
+
+    def values(self, field: str) -> list[float]:
+        return [each for each in self.column(field) if not math.isnan(each)]
+
+    def value(self, field: str) -> Any:
+        """Return the mean of a field over the example's predictions, or None if it is absent."""
+        values = self.values(field)
+        return mean(values) if values else None
+
+    @property
+    def is_scored(self) -> bool:
+        return bool(self._numbers)
+
+    @property
+    def has_bad_patch(self) -> bool:
+        """Whether it went unscored because an expected patch does not apply."""
+        return not self.is_scored and self.why.startswith("expected_patches[")
+
+    @property
+    def is_out_of_reach(self) -> bool:
+        return any(self.values("out_of_reach"))
+
+    @property
+    def best_benefit(self) -> float:
+        """The net benefit of a perfect answer."""
+        return 0 if self.value("expects_edit") == 0 else 100
+
+    @property
+    def outcome(self) -> str:
+        if not self.is_scored:
+            return "unscored"
+        if self.value("failed"):
+            return "failed"
+        if self.value("exact_match") == 1:
+            return "exact"
+        # An earlier release may have scored it without the first of these metrics.
+        means = (self.value(headline.key) for headline in HEADLINES)
+        return "partial" if next(each for each in means if each is not None) > 0 else "miss"
+
+    @property
+    def cause(self) -> str:
+        """Why it failed, without what is particular to this example."""
+        general = re.sub(r"`[^`]*`|(?<!answered )\b[0-9][0-9,]*", "…", self.why)
+        return re.split("[:;]", general)[0][:_LONGEST_CAUSE].strip() or "other"
+
+    @property
+    def rank(self) -> tuple[float, ...]:
+        """A key that sorts the worst rows first."""
+        scores = (self.value(headline.key) or 0 for headline in HEADLINES)
+        return self.is_scored, *scores, -OUTCOMES.index(self.outcome)

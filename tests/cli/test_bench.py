@@ -1,0 +1,142 @@
+"""`edit-spec bench`."""
+
+import json
+import os
+import socket
+from pathlib import Path
+
+import pytest
+
+from ..evaluation.test_server import number, records
+from ..support.data import HEADER, SAMPLES, json_lines, read, read_json_lines, write
+from ..support.repository import make_clone
+from ..support.server import completion, serving
+
+
+@pytest.fixture
+def server():
+    with serving() as server:
+        write("models.toml", f'[one]\nurl = "{server.url}"\n\n[floor]\nbaseline = "no-edit"\n')
+        write("in.jsonl", json_lines(*records(6)))
+        yield server
+
+
+@pytest.fixture
+def bench(cli, server):
+    """Runs the command, and gives its result and the model of each request that it sent."""
+
+    def run(*options):
+        server.requests.clear()
+        result = cli("bench", "models.toml", "in.jsonl", "-o", "runs", *options)
+        return result, [request["model"] for request in server.requests]
+
+    return run
+
+
+def ranked():
+    return [(run["name"], run["verdict"]) for run in json.loads(read("runs/summary.json"))["runs"]]
+
+
+def add_model(text):
+    write("models.toml", read("models.toml") + text)
+
+
+def test_the_samples_run_with_no_server(cli):
+    assert cli("bench", SAMPLES / "models.toml", SAMPLES, "-o", "runs").status == 0
+    names = {"copy.jsonl", "repeat.jsonl", "no-edit.jsonl", "report.html", "summary.json"}
+    assert set(os.listdir("runs")) == names
+
+
+def test_only_what_is_missing_or_stale_is_asked(bench, server):
+    assert bench()[1] == ["one"] * 6
+    assert ranked() == [("one", "leader"), ("floor", "worse")]
+    assert bench()[1] == []
+
+    add_model(f'[two]\nurl = "{server.url}"\n')
+    assert bench()[1] == ["two"] * 6
+    corrected = [each | {"expected_patches": [HEADER + "-a\n+c\n"]} for each in records(7)]
+    write("in.jsonl", json_lines(*corrected))
+    assert bench()[1] == ["one", "two"]
+    assert ranked()[0] == ("floor", "leader")
+    assert bench("--only", "two", "--refresh")[1] == ["two"] * 7
+    assert len(ranked()) == 3
+
+
+def test_a_filter_discards_no_answer_and_only_the_chosen_examples_are_ranked(bench):
+    bench()
+    bench("--limit", 2, "--refresh")
+    assert json.loads(read("runs/summary.json"))["examples"] == 2
+    assert len(read_json_lines(Path("runs/one.jsonl"))) == 6
+    assert bench()[1] == []
+
+
+def test_an_answer_from_the_excerpt_is_stale_once_there_is_a_clone_but_not_the_reverse(bench):
+    revision = make_clone("shop", {"f": "top\na\n", "g": ""})
+    write("in.jsonl", json_lines(*(each | {"revision": revision} for each in records(2))))
+    assert [len(bench(*options)[1]) for options in ([], ["--checkout", "shop"], [])] == [2, 2, 0]
+
+
+def test_a_model_that_stopped_halfway_goes_on(bench, server):
+    server.respond = lambda request: (402, {}, {}) if number(request) == 4 else completion()
+    assert (bench()[0].status, ranked()) == (1, [("floor", "leader")])
+    server.respond = lambda _: completion()
+    run, asked = bench()
+    assert (run.status, asked, os.path.exists("runs/one.jsonl.partial")) == (0, ["one"] * 2, False)
+
+
+def test_a_server_that_is_down_does_not_stop_the_others(bench):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        down = f'[down]\nurl = "http://127.0.0.1:{deaf.getsockname()[1]}/v1"\n'
+        write("models.toml", down + read("models.toml"))
+        run, _ = bench()
+    assert (run.status, "down is left out" in run.err, len(ranked())) == (1, True, 2)
+
+
+def test_a_server_gets_only_its_own_key(bench, server, monkeypatch):
+    monkeypatch.setenv("EDIT_SPEC_API_KEY", "general-key")
+    add_model(f'[two]\nurl = "{server.url}"\napi_key_env = "EDIT_SPEC_TWO"\n')
+    run, asked = bench()
+    assert (run.status, asked, "set the variable EDIT_SPEC_TWO" in run.err) == (2, [], True)
+    monkeypatch.setenv("EDIT_SPEC_TWO", "second-key")
+    bench()
+    sent = {(request["model"], request["authorization"]) for request in server.requests}
+    assert sent == {("one", None), ("two", "Bearer second-key")}
+
+
+def test_a_provider_file_is_found_beside_the_models_file(cli, server):
+    write("setup/own.toml", 'prompt = "own {{ region }}"')
+    table = f'[m]\nurl = "{server.url}"\nprovider = "own.toml"\n'
+    write("setup/models.toml", "\ufeff" + table + "extra_body = '{\"temperature\": null}'\r\n")
+    assert cli("bench", "setup/models.toml", "in.jsonl", "-o", "runs").status == 0
+    assert server.requests[0]["prompt"].startswith("own ")
+    assert "temperature" not in server.requests[0]
+
+
+URL = 'url = "http://127.0.0.1:1/v1"'
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (f"[m]\n{URL}\nmax_token = 5", "nearest is `max_tokens`"),
+        (f"[qwen2.5]\n{URL}", '["qwen2.5"]'),
+        (f'["../m"]\n{URL}', "not a safe file name"),
+        (f"[ONE]\n{URL}", "only in case"),
+        (f'[m]\n{URL}\napi_key_env = "AWS_SECRET_ACCESS_KEY"', "starts with EDIT_SPEC_"),
+        (f'[m]\n{URL}\ntemperature = "0"', "temperature must be a number"),
+        (f'[m]\n{URL}\nprovider = "zeta1"', "one sentence"),
+        (f'[m]\n{URL}\nbaseline = "copy"', "has no `url`"),
+        ("[m]", "needs a `url` or a `baseline`"),
+        ("[m", "not a TOML file"),
+    ],
+)
+def test_the_whole_file_is_checked_before_the_first_request(bench, table, message):
+    add_model(table)
+    run, asked = bench()
+    assert (run.status, asked, message in run.err) == (2, [], True)
+
+
+def test_a_run_is_not_read_as_examples(cli, bench):
+    bench()
+    assert cli("bench", "models.toml", ".", "-o", "runs").status == 2
