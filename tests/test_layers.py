@@ -14,7 +14,13 @@ from .support.data import RECORD, ROOT, SAMPLES, json_lines, write
 
 LAYERS = [
     *[{"_cli"}, {"datasets"}, {"evaluation"}, {"_checks"}, {"_files", "_git"}, {"_replay"}],
-    *[{"_spec"}, {"_formats"}, {"_patch"}, {"_text"}, {"_errors", "_limits", "_lock", "_version"}],
+    *[
+        {"_spec"},
+        {"_formats"},
+        {"_patch"},
+        {"_text"},
+        {"_errors", "_limits", "_lock", "_paths", "_version"},
+    ],
 ]
 RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 PACKAGE = ROOT / "edit_spec"

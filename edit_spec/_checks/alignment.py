@@ -18,6 +18,8 @@ _TYPED_SLACK = 20
 # Exact counts come from a tool, and then only a line or two lost from the excerpt can shift them.
 _EXACT_SLACK = 2
 _MOST_COMPARED = 20
+# If the excerpt cuts off a hunk's context, this many substantial lines must still match.
+_FEWEST_IF_CUT = 2
 
 
 def is_substantial(line: str) -> bool:
@@ -36,7 +38,7 @@ class Side(NamedTuple):
 class Mismatch(NamedTuple):
     diff: Diff
     line: Line
-    found: str
+    found: str | None  # None if the excerpt has the text from before the line was added.
 
 
 class Alignment:
@@ -84,12 +86,56 @@ class Alignment:
                     suspects.append((side, shift, wrong))
                 else:
                     anchors.append((side, [shift]))
+        suspects += self._earlier_states(patches, [side.hunk for side, _, _ in suspects])
         for side, shift, wrong in suspects:
             if not any(
                 all(self._is_apart(side, shift, anchor, at) for at in shifts)
                 for anchor, shifts in anchors[:_MOST_COMPARED]
             ):
                 yield wrong
+
+    def _earlier_states(
+        self, patches: list[Diff], reported: list[Hunk]
+    ) -> Iterator[tuple[Side, int, Mismatch]]:
+        """Find the hunks of the last edit that the excerpt shows as not yet made."""
+        expected = {_change_of(hunk) for diff in patches for hunk in diff.hunks()}
+        present = set(self.trimmed)
+        for _, hunk, _, start in self._sides(self.history, self.history.files[-1:]):
+            added = [
+                line for line in hunk.lines if line.sign == "+" and line.text.strip(WHITESPACE)
+            ]
+            is_undone = added and present.isdisjoint(line.text.strip(WHITESPACE) for line in added)
+            if not is_undone or hunk in reported or _change_of(hunk) in expected:
+                continue
+            lines = hunk.lines[: len(hunk.lines) - hunk.loose_end]
+            old = Side(self.history, hunk, [line for line in lines if line.sign != "+"], start)
+            for shift in self._places_of_change(old, added[0])[:1]:
+                yield old, shift, Mismatch(self.history, added[0], None)
+
+    def _places_of_change(self, old: Side, added: Line) -> list[int]:
+        """Return where the excerpt has a hunk's old lines, of which it may cut off some context."""
+        above = sum(line.row < added.row for line in old.lines)
+        changed = [index for index, line in enumerate(old.lines) if line.sign == "-"]
+        places = []
+        for shift, _ in self._votes(old).most_common(_MOST_COMPARED):
+            beside = self._beside(old, shift)
+            is_whole = len(beside) == len(old.lines)
+            gap = max(shift + above, 0)
+            shows_change = (
+                all(0 <= shift + index < len(self.lines) for index in changed)
+                if changed
+                else any(self.trimmed[:gap]) and any(self.trimmed[gap:])  # Code on each side.
+            )
+            if (
+                shows_change
+                and all(self.lines[row] == line.text for row, line in beside)
+                and (
+                    is_whole
+                    or sum(is_substantial(line.text) for _, line in beside) >= _FEWEST_IF_CUT
+                )
+            ):
+                places.append(shift)
+        return places
 
     def _sides(self, diff: Diff, files: list[FileDiff]) -> Iterator[Side]:
         """The cursor's file's hunks, but for those whose lines another hunk has edited."""
@@ -176,6 +222,10 @@ class Alignment:
                 return True
         shared = min(at + len(anchor.lines), shift + len(side.lines)) - max(at, shift)
         return anchor.diff is side.diff and 2 * shared > len(side.lines)
+
+
+def _change_of(hunk: Hunk) -> tuple[tuple[str, str], ...]:
+    return tuple((line.sign, line.content) for line in hunk.lines if line.sign != " ")
 
 
 def _duplicated_lines(history: Diff) -> set[str]:

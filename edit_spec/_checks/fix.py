@@ -21,7 +21,7 @@ from .markdown_fields import markdown_subject
 from .model import Edits, Subject
 from .record_fields import record_subject
 from .registry import RULES
-from .run import check
+from .run import FindRevision, check
 
 # One repair can reveal another, as a stray line hides wrong counts. Chains are short.
 _MOST_PASSES = 10
@@ -47,6 +47,7 @@ def fix_file(
     *,
     only_examples: bool,
     on_refusal: Callable[[str], None],
+    find: FindRevision | None = None,
 ) -> int:
     """How many faults were repaired. If any was, `target` has the repaired file."""
     repaired = 0
@@ -57,7 +58,7 @@ def fix_file(
             if isinstance(entry, BrokenEntry) or len(entry.data) > MAX_RECORD_SIZE:
                 raise ParseError("a file that can't be read to its end is not rewritten")
             try:
-                data, count = _fix_entry(entry, rules)
+                data, count = _fix_entry(entry, rules, find)
             except EditSpecError as error:
                 on_refusal(str(entry.place(error)))
                 data, count = entry.data, 0
@@ -81,14 +82,18 @@ def fix_file(
     return repaired
 
 
-def _fix_entry(entry: Entry, rules: Collection[str]) -> tuple[bytes, int]:
+def _fix_entry(
+    entry: Entry, rules: Collection[str], find: FindRevision | None
+) -> tuple[bytes, int]:
     """The entry's repaired bytes, and how many faults were repaired. It raises if that loses."""
     try:
         text = entry.text()
         if isinstance(entry, MarkdownEntry):
-            text, count = _repair_text(text, rules)
+            text, count = _repair_text(text, rules, find)
             return text.encode(), count
-        value, count = _repair(in_our_layout(entry.value()), record_subject, _edit_record, rules)
+        value, count = _repair(
+            in_our_layout(entry.value()), record_subject, _edit_record, rules, find
+        )
     except EditSpecError:
         count = 0
     if not count:
@@ -109,8 +114,10 @@ def _laid_out_like(text: str, value: Any) -> str:
     return text.replace(body, written, 1)
 
 
-def _repair_text(text: str, rules: Collection[str]) -> tuple[str, int]:
-    return _repair(text, lambda text: markdown_subject(Document(text)), _edit_text, rules)
+def _repair_text(
+    text: str, rules: Collection[str], find: FindRevision | None = None
+) -> tuple[str, int]:
+    return _repair(text, lambda text: markdown_subject(Document(text)), _edit_text, rules, find)
 
 
 def _repair(
@@ -118,13 +125,14 @@ def _repair(
     read: Callable[[_Source], Subject],
     edit: Callable[[_Source, Edits], _Source],
     rules: Collection[str],
+    find: FindRevision | None = None,
 ) -> tuple[_Source, int]:
     fixable = [name for name in rules if RULES[name].fixable]
     repaired = 0
     for _ in range(_MOST_PASSES):
         edits: Edits = {}
         taken: dict[int, bool] = {}  # By identity: several faults may share one repair.
-        for _, fault in check(read(source), fixable).faults:
+        for _, fault in check(read(source), fixable, find).faults:
             if fault.edits is not None:
                 if id(fault.edits) not in taken:  # One that shares a line waits for the next pass.
                     taken[id(fault.edits)] = edits.keys().isdisjoint(fault.edits)

@@ -27,6 +27,13 @@ class _Value(Field):
     def start(self) -> Place:
         return place(self._document, self._at)
 
+    def rewrite(self, rows: dict[int, str | None]) -> Edits | None:
+        number, _ = self._document.locate(self._at)
+        before, equals, value = self._document.lines[number - 1].partition("=")
+        if self.text not in value.partition("#")[0]:  # It has escapes, or is on a later line.
+            return None
+        return {("", number): before + equals + value.replace(self.text, rows[0] or "", 1)}
+
 
 class _CursorPath(_Value):
     def rewrite(self, rows: dict[int, str | None]) -> Edits | None:

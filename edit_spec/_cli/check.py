@@ -23,7 +23,7 @@ from .._text.offsets import BOM, to_lf
 from .checkouts import add_checkouts, open_clones
 from .findings import FORMATS, Reporter
 from .rules import require_rule
-from .terminal import PATH_HELP, describe, note
+from .terminal import PATH_HELP, UsageError, describe, is_closed_pipe, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,15 +38,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--format", choices=FORMATS, default="full", help="how findings are printed (default: full)"
     )
     add("--only-examples", action="store_true", help="skip named files that are not examples")
+    about = "read standard input as if it were this file, as an editor does"
+    add("--stdin-filename", metavar="NAME", help=about)
     add_checkouts(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.stdin_filename and options.paths and STDIO not in options.paths:
+        raise UsageError("--stdin-filename names standard input: give `-` as a path, or no path")
     selected = _rule_names(options.select) if options.select else set(RULES)
     rules = selected - _rule_names(options.ignore or [])
     with open_clones(options) or contextlib.nullcontext() as clones:
         checker = _Checker(options, rules, finder(clones, required=options.require_clone))
-        for path in options.paths or ["."]:
+        for path in options.paths or [STDIO if options.stdin_filename else "."]:
             checker.check_path(path)
     return checker.finish()
 
@@ -77,9 +81,9 @@ class _Checker:
         for file, named in files:
             try:
                 self._check_file(file, only_examples=self.options.only_examples or not named)
-            except BrokenPipeError:
-                raise
             except OSError as error:
+                if is_closed_pipe(error):
+                    raise
                 self._note_trouble(describe(error))
             except EditSpecError as error:
                 self._note_trouble(str(error))
@@ -89,19 +93,30 @@ class _Checker:
         note(f"error: {message}")
 
     def _check_file(self, path: str, *, only_examples: bool) -> None:
-        if path != STDIO:
+        stdin: Opener | None = None
+        if path == STDIO:
+            path, stdin = self.options.stdin_filename or STDIO, lambda _: open_input(STDIO)
+            if only_examples and path != STDIO and not split_name(path)[1]:
+                return
+        else:
             real_path = os.path.realpath(path)
             if real_path in self.seen_files or (only_examples and not split_name(path)[1]):
                 return
             self.seen_files.add(real_path)
             os.stat(path)  # A missing file is the better complaint than its suffix.
             format_of(path)
-        opener: Opener = open_input
+        opener = stdin or open_input
         if self.options.fix or self.options.diff:
             from .repair import repair  # See docs/performance.md on start-up.
 
             count, opener = repair(
-                path, self.rules, self.options, self._note_trouble, only_examples=only_examples
+                path,
+                self.rules,
+                self.options,
+                self._note_trouble,
+                only_examples=only_examples,
+                find=self.find,
+                stdin=stdin,
             )
             self.counts["repaired"] += count
         self._check_entries(path, opener, only_examples)

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import shlex
+import sys
 
 import attrs
 
@@ -20,8 +21,12 @@ from .session import open_session  # noqa: E402
 
 def _language_server(text: str) -> tuple[str, list[str]]:
     language, _, command = text.partition("=")
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if sys.platform == "win32":  # There a backslash is part of a path.
+        lexer.escape = ""
     with contextlib.suppress(ValueError):
-        if words := shlex.split(command):
+        if words := list(lexer):
             return language.strip(), words
     raise argparse.ArgumentTypeError(
         f"expected LANGUAGE=COMMAND, as in 'python=ty server', not {text!r}"

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 from .._errors import EditSpecError, MissingExtraError
 from .._text.display import printable
-from .terminal import UsageError, describe, discard, note
+from .terminal import UsageError, describe, discard, is_closed_pipe, note
 
 # Each command's module, and what it does.
 _COMMANDS = {
@@ -22,6 +22,7 @@ _COMMANDS = {
     "show": ("show", "show examples as they are read"),
     "rules": ("rules", "list the rules of check, or explain one"),
     "new": ("new", "write an example from a clone's staged and unstaged changes"),
+    "review": ("review", "add the right answers that models found to your examples"),
     "from-commits": ("from_commits", "make examples from a clone's history"),
     "from-recording": ("from_recording", "make examples from a recording of real editing"),
     "split": ("split", "divide examples among files, keeping related ones together"),
@@ -86,11 +87,6 @@ def main(arguments: list[str]) -> int:
     except KeyboardInterrupt as interrupt:
         note("interrupted")
         return 128 + int(interrupt.args[0] if interrupt.args else signal.SIGINT)
-    except BrokenPipeError:
-        discard(sys.stdout)
-        return (
-            1 if arguments[:1] in (["check"], ["eval"], ["compare"], ["bench"]) else 0
-        )  # Unfinished is not passed.
     except MissingExtraError as error:
         note(f"error: {error}")
         return 2
@@ -98,6 +94,10 @@ def main(arguments: list[str]) -> int:
         note(f"error: {error}")
         return 1
     except OSError as error:
+        if is_closed_pipe(error):
+            discard(sys.stdout)
+            # A command that gives a verdict has not passed if it could not finish.
+            return 1 if arguments[:1] in (["check"], ["eval"], ["compare"], ["bench"]) else 0
         note(f"error: {describe(error)}")
         try:
             sys.stdout.flush()
@@ -125,11 +125,27 @@ def _run(arguments: list[str]) -> int:
         options = parser.parse_args(rest)
     else:
         options = parser.parse_intermixed_args([_undashed(argument) for argument in rest])
+    if sys.platform == "win32":
+        _expand_patterns(options)
     try:
         status: int = command.run(options)
     except UsageError as error:
         parser.error(str(error))
     return status
+
+
+def _expand_patterns(options: argparse.Namespace) -> None:
+    """Expand patterns such as `evals\\*.md` in lists of files, which Windows shells don't."""
+    import glob
+
+    for name in ("paths", "inputs", "files", "runs"):
+        expanded = []
+        for path in getattr(options, name, ()):
+            is_pattern = "*" in path or "?" in path  # No file's name has these on Windows.
+            found = glob.glob(path.replace("[", "[[]"), recursive=True) if is_pattern else []
+            expanded += sorted(found) or [path]
+        if expanded:
+            setattr(options, name, expanded)
 
 
 def _undashed(argument: str) -> str:

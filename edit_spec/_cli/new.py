@@ -15,6 +15,7 @@ from .._formats.names import branch_name, is_unsafe
 from .._git.capture import capture
 from .._git.remote import public_url
 from .._git.worktree import WorkTree
+from .._paths import relative_path
 from .._spec import ExampleSpec
 from .._text.display import quote
 from .terminal import UsageError, note
@@ -38,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="in the format of its suffix (default: Markdown on standard output)",
     )
     add("--name", help="the example's name (default: from FILE, or else from the position)")
+    add("--tag", action="append", default=[], help="give the example this tag; may be repeated")
     add("--url", help="the repository's URL (default: that of the remote)")
     add("--force", action="store_true", help="replace FILE if it exists")
 
@@ -56,6 +58,7 @@ def run(options: argparse.Namespace) -> int:
         path = _path_in(tree, typed_path)
         spec, left_out = capture(tree, public_url(tree.clone, options.url), path, line, column)
         spec.name = options.name or branch_name(stem or f"{os.path.basename(path)}-{line}")
+        spec.tags = list(dict.fromkeys(options.tag))
         for other in left_out:
             note(f"left out {other}")
         _verify(spec, tree)
@@ -76,10 +79,10 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _path_in(tree: WorkTree, typed_path: str) -> str:
-    path = os.path.relpath(os.path.realpath(typed_path), os.path.realpath(tree.root))
+    path = relative_path(os.path.realpath(typed_path), os.path.realpath(tree.root))
     if is_unsafe(path):
         raise EditSpecError(f"{quote(typed_path)} is outside the clone")
-    return path.replace(os.sep, "/")
+    return path
 
 
 def _verify(spec: ExampleSpec, tree: WorkTree) -> None:

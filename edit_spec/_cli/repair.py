@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Callable
 
 from .._checks.fix import fix_file
+from .._checks.run import FindRevision
 from .._errors import EditSpecError
 from .._files.atomic import Transaction
 from .._files.find import STDIO, split_name
@@ -17,6 +18,7 @@ from .._files.read import Opener, open_input
 from .._files.write import open_output
 from .._patch.headers import file_header
 from .._patch.write import unified_hunks
+from .._paths import relative_path
 from .._text.display import printable
 from .terminal import UsageError, defuse, describe
 
@@ -28,9 +30,11 @@ def repair(
     on_unsaved: Callable[[str], None],
     *,
     only_examples: bool,
+    find: FindRevision | None,
+    stdin: Opener | None,
 ) -> tuple[int, Opener]:
     """How many repairs were made, and how to read the file as it is with them."""
-    opener, transaction = _reopener(path), Transaction(replace=True)
+    opener, transaction = _reopener(path, stdin), Transaction(replace=True)
     if options.diff and split_name(path)[1] == "parquet":
         raise EditSpecError("Parquet has no lines for --diff to show: use --fix", path=path)
     if not options.diff:
@@ -39,7 +43,7 @@ def repair(
         transaction.watch(path)
     with tempfile.SpooledTemporaryFile(READ_SIZE) as copy:
         repaired = fix_file(
-            path, opener, rules, copy, only_examples=only_examples, on_refusal=on_unsaved
+            path, opener, rules, copy, only_examples=only_examples, on_refusal=on_unsaved, find=find
         )
         copy.seek(0)
         if repaired and options.diff:
@@ -56,11 +60,11 @@ def repair(
     return repaired, opener
 
 
-def _reopener(path: str) -> Opener:
+def _reopener(path: str, stdin: Opener | None) -> Opener:
     """A repair reads its file more than once, which a pipe does not allow."""
-    if path != STDIO and os.path.isfile(path):
+    if not stdin and os.path.isfile(path):
         return open_input
-    with open_input(path) as stream:
+    with (stdin or open_input)(path) as stream:
         data = stream.read(READ_SIZE)
     if len(data) == READ_SIZE:
         raise EditSpecError("this is too large to repair from a pipe: save it first", path=path)
@@ -73,7 +77,7 @@ def _reading(data: bytes) -> Opener:
 
 def _print_diff(path: str, old: bytes, new: bytes, format: str) -> None:
     if path != STDIO:  # git takes neither `./` nor a link.
-        path = os.path.relpath(os.path.realpath(path)).replace(os.sep, "/")
+        path = relative_path(os.path.realpath(path), os.curdir)
     texts = (data.decode(errors="surrogateescape") for data in (old, new))
     diff = file_header(path, path) + unified_hunks(*texts)
     if sys.stdout.isatty():

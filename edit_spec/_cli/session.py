@@ -46,6 +46,10 @@ _NOTICES = {
     Notice.ERROR_REPLY: ("request", "the language server answered {} with an error"),
     Notice.NO_SERVER: ("example", "{} had no language server"),
     Notice.NO_DEFINITIONS: ("example", "the language server found nothing for {}"),
+    Notice.OUT_OF_REACH: (
+        "example",
+        "for {}, the expected edit is out of the provider's reach, or needs a clone to apply",
+    ),
     Notice.LEFT_OUT: ("example", "left out {} with no valid prediction"),
     Notice.LEFT_ALONE: ("prediction", "left {} alone, whose output is not in a format of ours"),
 }

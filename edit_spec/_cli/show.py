@@ -1,22 +1,14 @@
-"""`edit-spec show`. Signs and labels carry the meaning, and colour only adds to it."""
+"""`edit-spec show`."""
 
 import argparse
 import sys
-from collections.abc import Iterator
-from typing import Any
 
-from .._errors import CursorError, EditSpecError
+from .._errors import EditSpecError
 from .._files.find import find_files
 from .._files.read import read_entries
-from .._patch.cursor import cursor_columns
-from .._patch.diff import Diff, FileDiff, Hunk, Line
 from .._spec import ExampleSpec
-from .._text.display import printable
-from .._text.offsets import split_lines, to_lf
-from .terminal import PATH_HELP, Painter, note, source_text
-
-_CURSOR = "▌"
-_COLOURS = {"-": ("red",), "+": ("green",), " ": ()}
+from .terminal import PATH_HELP, Painter, note
+from .view import View
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    view = _View(Painter(sys.stdout))
+    view = View(Painter(sys.stdout))
     gap = ""
     for entry in read_entries(find_files(options.paths)):
         try:
@@ -36,149 +28,3 @@ def run(options: argparse.Namespace) -> int:
         print(gap + "\n".join(lines))
         gap = "\n"
     return 1 if view.failed else 0
-
-
-class _View:
-    def __init__(self, paint: Painter) -> None:
-        self.paint = paint
-        self.failed = False
-
-    def example(self, spec: ExampleSpec) -> Iterator[str]:
-        yield self.paint(printable(spec.name), "bold", "cyan")
-        yield printable(
-            f"{spec.repository_url or '(no repository)'} at {spec.revision or '(no revision)'}"
-        )
-        if spec.uncommitted_diff:
-            yield self._title("Uncommitted diff")
-            yield from self._edits(Diff(spec.uncommitted_diff))
-        yield self._title("Edit history")
-        yield from self._edits(Diff(spec.edit_history)) if spec.edit_history else ["  (none)"]
-        yield from self._excerpt(spec)
-        for number, patch in enumerate(spec.expected_patches, 1):
-            yield self._title(f"Expected patch {number} of {len(spec.expected_patches)}")
-            yield from self._patch(patch)
-        if not spec.expected_patches:
-            yield self._title("No expected patch")
-        if spec.rejected_patch is not None:
-            yield self._title("Rejected patch")
-            yield from self._patch(spec.rejected_patch)
-        predictions, scores = (_listed(spec.extra.get(key)) for key in ("predictions", "score"))
-        for index, prediction in enumerate(predictions):
-            maker = ", ".join(
-                str(prediction[k]) for k in ("model", "provider") if prediction.get(k)
-            )
-            yield self._title(
-                f"Prediction {index + 1} of {len(predictions)}" + (maker and f" ({maker})")
-            )
-            yield from self._prediction(prediction, scores[index] if index < len(scores) else {})
-
-    def _prediction(self, prediction: dict[str, Any], score: dict[str, Any]) -> Iterator[str]:
-        if isinstance(value := score.get("delta_chr_f"), int | float):
-            facts = [f"delta chrF {value:.1f}"]
-            if isinstance(progress := score.get("edit_progress"), int | float):
-                facts.insert(0, f"edit progress {progress:.1f}")
-            if isinstance(benefit := score.get("net_benefit"), int | float):
-                facts.insert(0, f"net benefit {benefit:.1f}")
-            for key, title in (
-                ("exact_match", "exact match"),
-                ("cursor_exact_match", "exact cursor"),
-            ):
-                facts += (
-                    [f"{'' if score[key] else 'no '}{title}"] if score.get(key) is not None else []
-                )
-            if isinstance(kept := score.get("kept_rate"), int | float):
-                facts.append(f"kept rate {kept:.0%}")
-            yield "  " + ", ".join(facts)
-        if error := score.get("error") or prediction.get("error"):
-            yield self._warning(str(error))
-        if isinstance(patch := prediction.get("actual_patch"), str):
-            yield from self._patch(patch)
-        elif output := prediction.get("actual_output"):
-            yield self.paint("  output:", "dim")
-            yield from (self._row(" ", line) for line in split_lines(str(output)))
-
-    def _title(self, text: str) -> str:
-        return "\n" + self.paint(printable(text), "bold")
-
-    def _warning(self, message: str) -> str:
-        return self.paint(f"  ! {printable(message)}", "yellow")
-
-    def _row(self, sign: str, text: str, index: int | None = None) -> str:
-        paint, colours = self.paint, _COLOURS[sign]
-        if index is None:
-            return "    " + paint(f"{sign} {source_text(text)}", *colours)
-        before, after = source_text(text[:index]), source_text(text[index:])
-        cursor = paint(_CURSOR, "bold", "yellow")
-        return "    " + paint(f"{sign} {before}", *colours) + cursor + paint(after, *colours)
-
-    def _excerpt(self, spec: ExampleSpec) -> Iterator[str]:
-        try:
-            excerpt = spec.cursor_excerpt()
-        except CursorError as error:
-            self.failed = True
-            yield self._title(f"Cursor in {spec.cursor_path}")
-            yield self._warning(error.message)
-            yield from (self._row(" ", line) for line in split_lines(to_lf(spec.cursor_position)))
-            return
-        place = f"row {excerpt.row}, column {excerpt.column} of the excerpt (from 0, in bytes)"
-        yield self._title(f"Cursor in {spec.cursor_path}, {place}")
-        *above, start = to_lf(excerpt.before).split("\n")
-        end, *below = split_lines(to_lf(excerpt.after)) or [""]
-        yield from (self._row(" ", line) for line in above)
-        yield self._row(" ", start + end, len(start))
-        yield from (self._row(" ", line) for line in below)
-
-    def _file(self, diff: Diff, file: FileDiff) -> Iterator[str]:
-        old, new = file.old_path, file.new_path
-        if old == new:
-            label = new or "(no file header)"
-        elif old and new:
-            label = f"{old} -> {new}"
-        else:
-            label = f"{file.path} ({'created' if new else 'deleted'})"
-        if file.predicted:
-            label += " (accepted prediction)"
-        yield "  " + self.paint(printable(label), "blue")
-        for row in file.strays:
-            yield self._warning(f"not part of the diff: {diff.rows[row]}")
-
-    def _edits(self, diff: Diff) -> Iterator[str]:
-        for file in diff.files:
-            yield from self._file(diff, file)
-            for number, hunk in enumerate(file.hunks):
-                if number:
-                    yield self.paint("      ...", "dim")
-                yield from (self._row(line.sign, line.text) for line in hunk.lines)
-
-    def _patch(self, patch: str) -> Iterator[str]:
-        if not patch:
-            yield "  (no edit)"
-            return
-        diff = Diff(patch)
-        try:
-            places = cursor_columns(diff)
-        except CursorError as error:
-            self.failed = True
-            places = {}
-            yield self._warning(error.message)
-        for file in diff.files:
-            yield from self._file(diff, file)
-            for hunk in file.hunks:
-                yield from self._before_and_after(hunk, places)
-
-    def _before_and_after(self, hunk: Hunk, places: dict[Line, int]) -> Iterator[str]:
-        yield self.paint("  before:", "dim")
-        yield from (self._row(line.sign, line.text) for line in hunk.lines if line.sign != "+")
-        yield self.paint("  after:", "dim")
-        for line in hunk.lines:
-            if line.sign != "-":
-                yield self._row(line.sign, line.content, places.get(line))
-
-
-def _listed(value: object) -> list[dict[str, Any]]:
-    """Whatever else stands under these keys is not ours to show."""
-    return (
-        [item if isinstance(item, dict) else {} for item in value]
-        if isinstance(value, list)
-        else []
-    )

@@ -12,7 +12,7 @@ from .._errors import EditSpecError
 from .._files.atomic import Transaction, descriptor_of, refuse_existing
 from .._files.entries import Entry, LineEntry, MarkdownEntry
 from .._files.find import STDIO, find_files, format_of, split_name
-from .._files.folder import write_folder
+from .._files.folder import names_folder, write_folder
 from .._files.parquet import refuse_other_columns, require_pyarrow
 from .._files.read import holds_json_lines, read_entries
 from .._files.select import Filters, select
@@ -99,6 +99,7 @@ class Output:
     ) -> None:
         self.options = options
         self.path, self.format = _choose_output(options)
+        self.is_folder = options.markdown or (self.path != STDIO and names_folder(self.path))
         self.descriptor = 1 if self.path == STDIO else descriptor_of(self.path)
         if self.format == "parquet":
             require_pyarrow()
@@ -107,14 +108,12 @@ class Output:
                     refuse_other_columns(self.path, stream)
         self.encode = ENCODERS[self.format]
         self.count = 0
-        is_device = os.path.exists(self.path) and not (
-            os.path.isfile(self.path) or options.markdown
-        )
+        is_device = os.path.exists(self.path) and not (os.path.isfile(self.path) or self.is_folder)
         is_resumed = self.descriptor is None and not is_device and resumes(self.path)
         self._transaction = Transaction(replace=options.force or options.in_place or is_resumed)
         if options.in_place:
             self._transaction.watch(self.path)
-        elif not (self._transaction.replace or options.markdown or self.path == STDIO):
+        elif not (self._transaction.replace or self.is_folder or self.path == STDIO):
             refuse_existing(self.path)
 
     def item(self, entry: Entry, record: Record) -> Item:
@@ -145,8 +144,8 @@ class Output:
                 raise EditSpecError(message, path=self.path)
 
         with self._transaction as transaction:
-            if self.options.markdown:
-                write_folder(counted(), self.path, transaction, rename=False)
+            if self.is_folder:
+                write_folder(counted(), self.path, self.format, transaction, rename=False)
             else:
                 write_file(counted(), self.path, self.format, transaction)
 
@@ -154,7 +153,12 @@ class Output:
         where = "standard output" if self.path == STDIO else self.path
         wrote = f"wrote {plural(self.count, 'example')} to {where}"
         note(f"{wrote}, {remark}" if remark else wrote)
-        if self.format == "json" and self.count > 1 and self.descriptor is None:
+        if (
+            self.format == "json"
+            and self.count > 1
+            and self.descriptor is None
+            and not self.is_folder
+        ):
             note("Zed reads one example from a .json file: for Zed, write .jsonl")
 
     @property
@@ -239,7 +243,11 @@ def _without_output(
         is_file = (
             output and stat.S_ISREG(output.st_mode) and (path == STDIO or os.path.exists(path))
         )
-        if output and is_file and os.path.samestat(output, os.stat(0 if path == STDIO else path)):
+        if (
+            output
+            and is_file
+            and os.path.samestat(output, os.fstat(0) if path == STDIO else os.stat(path))
+        ):
             if named or output.st_size:
                 message = "this input is also the output: use --in-place, or another file"
                 raise EditSpecError(message, path=path)
@@ -263,8 +271,12 @@ def _choose_output(options: argparse.Namespace) -> tuple[str, str]:
         return output, "md"
     if output == STDIO or descriptor_of(output) is not None:
         return output, options.to or "jsonl"
-    if os.path.isdir(output) or output.endswith(("/", os.sep)):
-        raise UsageError(f"{output} is a folder: add --markdown to write a file per example")
+    if names_folder(output):
+        if options.to not in ("md", "json"):
+            raise UsageError(
+                f"{output} is a folder: add --markdown or --to json for a file per example"
+            )
+        return output, options.to
     by_suffix = split_name(output)[1]
     if by_suffix and options.to not in (None, by_suffix):
         raise UsageError(f"--to {options.to} contradicts the suffix of {output}")

@@ -1,6 +1,8 @@
 """What the commands share: colour, notes on standard error, and the complaint about usage."""
 
+import errno
 import os
+import stat
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -20,6 +22,7 @@ _STYLES = {
 }
 PATH_HELP = "a .md, .json, .jsonl or .parquet file, a folder, or -"
 CLEAR_LINE = "\r\x1b[K"
+_VIRTUAL_TERMINAL = 4  # Windows' ENABLE_VIRTUAL_TERMINAL_PROCESSING.
 _SECONDS_BETWEEN_UPDATES = 0.2
 _Item = TypeVar("_Item")
 
@@ -28,11 +31,32 @@ class UsageError(Exception):
     """Arguments that parse, but do not go together."""
 
 
+def takes_escapes(stream: TextIO) -> bool:
+    """Return whether the stream is a terminal that obeys escape codes. Windows must be asked to."""
+    if not stream.isatty():
+        return False
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        kernel, mode = ctypes.windll.kernel32, ctypes.c_ulong()
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+        is_console = kernel.GetConsoleMode(handle, ctypes.byref(mode))
+        return bool(is_console and kernel.SetConsoleMode(handle, mode.value | _VIRTUAL_TERMINAL))
+    return True
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Return whether the error says that nobody reads our output any more."""
+    if sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None:
+        return stat.S_ISFIFO(os.fstat(1).st_mode)  # This is how Windows says it.
+    return isinstance(error, BrokenPipeError)
+
+
 class Painter:
     def __init__(self, stream: TextIO) -> None:
-        self.enabled = (
-            stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        )
+        is_wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        self.enabled = is_wanted and takes_escapes(stream)
 
     def __call__(self, text: str, *styles: str) -> str:
         if not self.enabled or not text or not styles:
@@ -77,7 +101,7 @@ class Progress:
     @classmethod
     def of(cls, items: Iterable[_Item], noun: str, *, is_slow: bool = False) -> Iterable[_Item]:
         """Items that are worked on, and not only read, are slow: their count shows at once."""
-        return cls._counted(items, noun, is_slow) if sys.stderr.isatty() else items
+        return cls._counted(items, noun, is_slow) if takes_escapes(sys.stderr) else items
 
     @classmethod
     def clear(cls) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from typing import IO, Any
@@ -45,6 +46,8 @@ class Journal:
 
     def close(self, *, remove: bool) -> None:
         with self._turn, self._stream:
+            if sys.platform == "win32":  # It can't remove a file that is open.
+                self._stream.close()
             if remove:
                 with contextlib.suppress(OSError):
                     os.unlink(self.path)

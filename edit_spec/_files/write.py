@@ -15,14 +15,14 @@ from .._formats.record import Record
 from .._spec import ExampleSpec
 from .atomic import Transaction
 from .find import STDIO, StrPath, format_of, is_gzip, split_name
-from .folder import write_folder
+from .folder import names_folder, write_folder
 from .parquet import encode_for_parquet, write_parquet
 
 
 def write_examples(
     specs: Iterable[ExampleSpec], path: StrPath, *, format: str | None = None
 ) -> None:
-    """Write to a file, whole or not at all, or with `format="md"` to a folder.
+    """Write to a file, whole or not at all, or as Markdown or JSON to a folder.
 
     `format` is "md", "json", "jsonl" or "parquet", and follows the suffix by default. A file is
     replaced. In a folder nothing is: an example whose name is taken gets a number.
@@ -34,10 +34,10 @@ def write_examples(
         raise EditSpecError(f'format must be "md", "json", "jsonl" or "parquet", not {format!r}')
     items = encode_specs(specs, ENCODERS[format], path)
     is_file = path == STDIO or (split_name(path)[1] == "md" and not os.path.isdir(path))
-    is_folder = format == "md" and not is_file
+    is_folder = (format == "md" and not is_file) or (format == "json" and names_folder(path))
     with Transaction(replace=not is_folder) as transaction:
         if is_folder:
-            write_folder(items, path, transaction, rename=True)
+            write_folder(items, path, format, transaction, rename=True)
         else:
             write_file(items, path, format, transaction)
 

@@ -149,7 +149,8 @@ def normalize(value: object, errors: list[ParseError] | None = None) -> Record:
 
     Given `errors`, a bad field is added to them and left out, so that all can be reported.
     """
-    rest = _object(value, "an example").copy()
+    given = _object(value, "an example")
+    rest = given.copy()
     record: Record = {}
     for key, read, rule in _STEPS:
         found = rest.pop(key, None)
@@ -165,6 +166,8 @@ def normalize(value: object, errors: list[ParseError] | None = None) -> Record:
             elif (found := read(found, key)) or rule is not IF_NOT_EMPTY:
                 record[key] = found
         except ParseError as error:
+            if KEYS.isdisjoint(given) and "expected_patch" not in given:
+                raise ParseError(_not_an_example(given)) from None
             if errors is None:
                 raise
             errors.append(error)
@@ -176,6 +179,13 @@ def normalize(value: object, errors: list[ParseError] | None = None) -> Record:
             record[key] = found
     record["zed_version"] = None if is_absent(version) else _string(version, "zed_version")
     return record
+
+
+def _not_an_example(value: Record) -> str:
+    keys = ", ".join(quote(str(key)) for key in list(value)[:3]) + ", ..." * (len(value) > 3)
+    found = f"; its keys are {keys}" if value else ""
+    ours = "`cursor_position` and `edit_history`"
+    return f"this is not an example, which has keys such as {ours}{found}"
 
 
 def _read_missing(key: str, rest: Record) -> list[str]:

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import stat
+import sys
 
 from .._formats.names import is_unsafe
 from .._patch.diff import Diff
@@ -51,9 +52,9 @@ def _lay_down(entries: dict[str, tuple[int, bytes]]) -> None:
         os.makedirs(os.path.dirname(path), exist_ok=True)
     for path, (mode, data) in entries.items():
         with contextlib.suppress(FileExistsError, IsADirectoryError, ValueError):
-            if stat.S_ISLNK(mode):
+            if stat.S_ISLNK(mode) and sys.platform != "win32":
                 os.symlink(data, os.fsencode(path))
-            elif stat.S_ISREG(mode):
+            elif stat.S_ISREG(mode) or stat.S_ISLNK(mode):  # As git for Windows writes a link.
                 with open(path, "xb") as stream:
                     stream.write(data)
             else:

@@ -96,6 +96,12 @@ class Clone:
                     return Revision(self, revision, tree)
         return None
 
+    def commit_hash(self, revision: str) -> str | None:
+        """Return the full hash of the commit that a revision names, or None if there is none."""
+        with self._turn:
+            found = REVISION.fullmatch(revision) and self._request(f"{revision}^{{commit}}")
+        return found[0] if found else None
+
     def fetch_hint(self, revision: str, *options: str) -> str:
         remote = "origin" if "origin" in self.remotes else next(iter(self.remotes), "URL")
         # People paste this, so the revision must stay one argument that is no option or refspec.
@@ -110,7 +116,7 @@ class Clone:
         """`revision` is the one that needs the object, for the hint if it is not there."""
         with self._turn:
             if (data := self._recent.pop(object_id, None)) is None:
-                data = self._request(object_id)
+                data = self._read_object(object_id)
                 self._recent_size += len(data or b"")
             if data is not None:
                 self._recent[object_id] = data
@@ -125,7 +131,7 @@ class Clone:
         with self._turn:
             if self._process and self._owner == os.getpid():
                 self._process.terminate()  # A forked child may hold its input open.
-                with contextlib.suppress(BrokenPipeError):
+                with contextlib.suppress(OSError):
                     self._process.communicate()
             self._process = None
 
@@ -137,16 +143,18 @@ class Clone:
 
     def _read_object(self, name: str) -> bytes | None:
         with self._turn:
-            return self._request(name)
+            found = self._request(name)
+        return found[1] if found else None
 
-    def _request(self, name: str) -> bytes | None:
+    def _request(self, name: str) -> tuple[str, bytes] | None:
+        """Return an object's id and its content."""
         if self._process is None or self._owner != os.getpid():  # A fork needs its own.
             self._owner = os.getpid()
             arguments = (*self.options, "cat-file", "--batch")
             self._process = process.start(self.folder, *arguments, env=self._env)
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
-        with contextlib.suppress(BrokenPipeError):
+        with contextlib.suppress(OSError):
             requests.write(name.encode() + b"\n")
             requests.flush()
         reply = replies.readline().split()
@@ -154,7 +162,7 @@ class Clone:
             self.close()  # git exits when a partial clone may not fetch.
         if len(reply) != 3:
             return None
-        return replies.read(int(reply[2]) + 1)[:-1]
+        return reply[0].decode(), replies.read(int(reply[2]) + 1)[:-1]
 
 
 class Revision(NamedTuple):

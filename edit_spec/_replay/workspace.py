@@ -22,6 +22,7 @@ class Failure(NamedTuple):
     field: str
     cause: Cause
     error: EditSpecError
+    path: str = ""  # The first file that it is about, as the example spells it.
 
     def named(self) -> EditSpecError:
         return type(self.error)(f"{self.field}: {self.error.message}", line=self.error.line)
@@ -135,5 +136,5 @@ class Workspace:
         return not self.unknown or self.paths.identity(path) not in self.unknown
 
     def _fail(self, field: str, cause: Cause, error: EditSpecError, *paths: str) -> None:
-        self.failures.append(Failure(field, cause, error))
+        self.failures.append(Failure(field, cause, error, *paths[:1]))
         self.unknown.update(map(self.paths.identity, paths))

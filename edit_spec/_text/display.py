@@ -1,7 +1,8 @@
 """Users' text made safe to print, and its width on a terminal."""
 
-import os
 import unicodedata
+
+from .align import common_prefix
 
 _QUOTE_LENGTH = 100
 # Joiners and tag characters are invisible too, but scripts and emoji are spelt with them.
@@ -29,7 +30,7 @@ def quote(text: str) -> str:
 
 def quote_pair(first: str, second: str) -> tuple[str, str]:
     """Both quoted, and if they are long, from just before they start to differ."""
-    same = len(os.path.commonprefix([first, second]))
+    same = common_prefix(first, second)
     if same > _QUOTE_LENGTH - 20:
         first, second = f"...{first[same - 20 :]}", f"...{second[same - 20 :]}"
     return quote(first), quote(second)

@@ -30,6 +30,7 @@ AT_FAULT = {
     "missing-repository": "repository_url",
     "no-repository": "repository_url",
     "unpinned-revision": "revision",
+    "offset-in-path": "util.go",
     "unknown-key": "tag =",
     "unknown-section": "```diff\n---",
     "name-markup": "# fix",

@@ -25,6 +25,7 @@ from ..support.data import (
     section,
     write,
 )
+from ..support.platforms import needs_git, needs_unix
 
 UNPINNED = changed(REVISION, "main")
 
@@ -138,6 +139,7 @@ def test_fix_leaves_an_ignored_rule(cli):
 @pytest.mark.parametrize(
     "text", [STRAY, "\ufeff" + STRAY.replace("\n", "\r\n")], ids=["lf", "crlf"]
 )
+@needs_git
 def test_diff_changes_nothing_and_git_applies_it(cli, text):
     diff = cli("check", write("my a.md", text), "--diff").out
     assert read("my a.md") == text
@@ -172,6 +174,7 @@ def test_a_file_named_twice_is_not_its_own_duplicate(cli):
 
 
 @pytest.mark.parametrize("format", ["full", "concise", "json", "github"])
+@needs_unix("file names with control characters")
 def test_a_files_text_stays_text(cli, format):
     text = changed(REVISION, "\\u001b[2J\\n::error::50% ##[group]\\r")
     out = cli("check", write("a,b:\x1b.md", text), "--format", format).out

@@ -19,6 +19,7 @@ from ..support.data import (
     read,
     write,
 )
+from ..support.platforms import needs_unix
 
 WITH_BAD_RECORDS = json_lines(RECORD) + "{\n" + json_lines({}, RECORD)
 
@@ -67,6 +68,7 @@ def test_an_existing_output_needs_force(cli, output):
     assert [spec.name for spec in read_examples(".")] == ["one"]
 
 
+@needs_unix("links for every user")
 def test_a_link_in_the_folder_does_not_lead_the_output_out_of_it(cli):
     write("outside.md", "mine")
     os.mkdir("d")
@@ -155,3 +157,10 @@ def test_wrong_usage_is_status_2(cli, arguments, message):
 def test_any_of_the_tags_keeps_an_example(cli):
     records = json_lines(*(RECORD | {"tags": tags} for tags in (["a"], ["ab"], [], ["c", "b"])))
     assert cli("convert", "-", "--tag", "a", "--tag", "b", stdin=records).out.count("\n") == 2
+
+
+def test_a_folder_can_have_a_json_file_for_each_example(cli):
+    assert cli("convert", SAMPLES, "-o", "out/", "--to", "json").status == 0
+    assert sorted(os.listdir("out")) == sorted(f"{name.stem}.json" for name in SAMPLES.glob("*-*"))
+    assert cli("convert", "out").out == cli("convert", SAMPLES).out
+    assert cli("convert", SAMPLES, "-o", "out/", "--to", "json").status == 2

@@ -244,6 +244,8 @@ def test_the_page_and_show_draw_an_unscored_patchs_cursor_alike(cli):
     ],
 )
 def test_in_place_a_filter_only_chooses_what_is_worked_on(cli, name, choice, chosen):
+    if "--max-duplicates" in choice:
+        pytest.importorskip("rensa")
     cli("convert", "-", "-o", name, stdin=run_of(RIGHT, RIGHT, RIGHT))
     assert cli("eval", name, "-i", *choice).status == 0
     found = [(spec.name, "score" in spec.extra) for spec in read_examples(name)]

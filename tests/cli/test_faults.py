@@ -2,8 +2,6 @@
 
 import errno
 import os
-import pty
-import resource
 import signal
 import subprocess
 import sys
@@ -12,6 +10,7 @@ import time
 import pytest
 
 from ..support.data import COMMAND, RECORD, SAMPLES, SOUND, STRAY, changed, json_lines, read, write
+from ..support.platforms import needs_unix
 
 JOBS = pytest.mark.parametrize(
     ("arguments", "content"),
@@ -32,8 +31,10 @@ runpy.run_module("edit_spec", run_name="__main__")
 
 
 @JOBS
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
-def test_a_signal_part_way_leaves_the_original(arguments, content, number):
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGTERM", "SIGINT", "SIGHUP"])
+@needs_unix("signals")
+def test_a_signal_part_way_leaves_the_original(arguments, content, name):
+    number = getattr(signal, name)
     path = write(arguments[-1], content)
     command = [sys.executable, "-c", SIGNALLED.format(int(number)), *arguments]
     done = subprocess.run(
@@ -51,6 +52,7 @@ def test_a_signal_part_way_leaves_the_original(arguments, content, number):
 
 @JOBS
 def test_a_write_that_runs_out_of_room_leaves_the_original(arguments, content):
+    resource = pytest.importorskip("resource")
     path = write(arguments[-1], content)
     done = subprocess.run(
         [*COMMAND, *arguments],
@@ -95,6 +97,7 @@ def test_a_closed_pipe_ends_quietly(command):
 
 
 @pytest.mark.parametrize("descriptor", [0, 1, 2])
+@needs_unix("preexec_fn")
 def test_a_stream_that_is_closed_from_the_start_is_empty(descriptor):
     command = [*COMMAND, "convert", SAMPLES, "-"]
     done = subprocess.run(
@@ -129,9 +132,10 @@ def read_terminal(descriptor, until):
 
 
 @pytest.mark.parametrize("no_color", ["", "1"])
+@needs_unix("pseudo-terminals")
 def test_colour_is_for_terminals_and_honours_no_color(no_color):
     write("a.md", "\n" + SOUND)
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     env = os.environ | {"NO_COLOR": no_color, "TERM": "xterm"}
     subprocess.run([*COMMAND, "check"], stdout=terminal, env=env)
     os.close(terminal)
@@ -139,8 +143,9 @@ def test_colour_is_for_terminals_and_honours_no_color(no_color):
     os.close(screen)
 
 
+@needs_unix("pseudo-terminals")
 def test_a_long_run_shows_progress_on_a_terminal():
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     command = [*COMMAND, "convert", "-", "-o", "out.jsonl"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=terminal) as process:
         os.close(terminal)

@@ -11,6 +11,7 @@ from edit_spec import ExampleSpec, apply_patch, load_example
 
 from ..support import strategies
 from ..support.data import URL, read, write
+from ..support.platforms import needs_git
 from ..support.repository import commit, git, make_clone, snapshot, stage
 
 LINES = "".join(f"line {number}\n" for number in range(20))
@@ -126,6 +127,7 @@ def test_a_bad_position_says_why(cli, position, status, message):
     assert message in run.err
 
 
+@needs_git
 def test_it_needs_a_clone_with_a_remote(cli):
     assert "inside a clone" in cli("new", "f:1:1").err
     make_clone(".", {"f": "a\n"}, url=None)
@@ -164,3 +166,9 @@ def test_a_change_that_is_too_large_is_named(cli):
     stage(".", {"huge.txt": "x\n" * 3_000_000})
     run = cli("new", "f:1:1")
     assert (run.status, "`huge.txt` is over the limit" in run.err) == (1, True)
+
+
+def test_tags(cli):
+    make_clone(".", {"f": "a\n"})
+    write("f", "b\n")
+    assert new(cli, "f:1:1", "--tag", "easy", "--tag", "rename").tags == ["easy", "rename"]

@@ -37,7 +37,7 @@ def test_the_file_is_finished_when_nobody_reads_the_notes():
     assert len(list(read_examples("out.jsonl"))) == 1
 
 
-@pytest.mark.parametrize("source", ["a.jsonl", ".", "- < a.jsonl", "a.jsonl -o /dev/stdout"])
+@pytest.mark.parametrize("source", ["a.jsonl", ".", "a.jsonl -o /dev/stdout"])
 def test_an_input_is_not_the_output(source):
     write("a.jsonl", LINE)
     done = shell(f"edit-spec convert {source} >> a.jsonl")

@@ -13,6 +13,7 @@ from edit_spec import Finding, PatchError, read_examples
 from edit_spec import evaluation as ev
 
 from ..support.data import read, read_json_lines
+from ..support.platforms import needs_git
 from ..support.server import serving
 from .program import full_spec
 
@@ -22,7 +23,7 @@ FIRST = HERE / "version-1"
 
 def test_a_program_for_the_first_release_prints_what_it_did():
     done = subprocess.run([sys.executable, HERE / "program.py"], capture_output=True, check=True)
-    assert done.stdout.decode().split("\n") == read(FIRST / "program.txt").split("\n")
+    assert done.stdout.splitlines() == (FIRST / "program.txt").read_bytes().splitlines()
 
 
 @pytest.mark.parametrize(
@@ -54,6 +55,7 @@ def holds(new, old):
     return new == old
 
 
+@needs_git
 def test_a_program_for_scoring_and_datasets_gets_what_it_did():
     command = [sys.executable, HERE / "scoring_program.py"]
     printed = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()

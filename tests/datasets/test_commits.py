@@ -9,6 +9,7 @@ from edit_spec import EditSpecError, apply_patch, datasets, read_examples
 
 from ..support.data import URL, write
 from ..support.generated import code, edited
+from ..support.platforms import needs_git
 from ..support.repository import commit, git, make_clone, snapshot
 
 LINES = "".join(f"line {n}\n" for n in range(30))
@@ -139,6 +140,7 @@ def test_a_long_history_with_any_settings_by_range_by_path_and_shallow(cli, monk
     assert (found, "shallow clone" in notes) == (specs[:3], True)
 
 
+@needs_git
 def test_what_is_no_clone_or_range_is_an_error():
     with pytest.raises(EditSpecError, match="not inside a clone"):
         list(datasets.from_commits("."))

@@ -10,6 +10,8 @@ from edit_spec import ExampleSpec, datasets
 from ..support.data import RECORD, json_lines, write
 from ..support.generated import code
 
+pytest.importorskip("rensa")
+
 
 def words(rng, count):
     return ["".join(rng.choices("abcdefghij", k=8)) for _ in range(count)]

@@ -14,6 +14,7 @@ from edit_spec import datasets, evaluation
 from edit_spec.evaluation._running.models_file import read_models
 
 from ..support.data import ROOT, SAMPLES, SCRIPTS, read, write
+from ..support.platforms import needs_unix
 from . import rules_page
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -21,7 +22,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 @pytest.fixture(autouse=True)
 def samples(own_folder_and_git_settings):
-    shutil.copytree(SAMPLES, "docs/examples")
+    shutil.copytree(SAMPLES, "docs/examples", copy_function=shutil.copyfile)
 
 
 def blocks(page, language):
@@ -42,6 +43,7 @@ def test_interactive_examples(page):
 
 
 @pages_with("console")
+@needs_unix("a POSIX shell")
 def test_commands(page):
     path = SCRIPTS + os.pathsep + os.environ["PATH"]
     for block in blocks(page, "console"):
@@ -62,8 +64,8 @@ def run_script(name):
     assert done.returncode == 0, done.stderr.decode()
 
 
-@pytest.mark.parametrize("name", ["scoring-api.md", "training.md"])
-def test_scoring(name):
+@pytest.mark.parametrize("name", ["scoring-api.md", "training.md", "writing.md"])
+def test_scripts(name):
     run_script(name)
 
 
@@ -78,6 +80,7 @@ def test_no_other_page_has_a_script():
         "datasets.md",
         "scoring-api.md",
         "training.md",
+        "writing.md",
     }
 
 

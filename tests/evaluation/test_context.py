@@ -16,6 +16,7 @@ from edit_spec import Clones, EditSpecError, ExampleSpec, make_patch, read_examp
 from edit_spec import evaluation as ev
 
 from ..support.data import COMMAND, RECORD, ROOT, SCRIPTS, read, read_json_lines, write
+from ..support.platforms import needs_unix
 from ..support.repository import commit, git, make_clone, snapshot
 
 pytest.importorskip("tree_sitter")
@@ -320,6 +321,7 @@ def test_a_missing_server_stops_the_run_before_it_starts():
         ev.add_context([], Clones("."), language_servers={"python": ["no-such-server"]})
 
 
+@needs_unix("signals")
 def test_ctrl_c_leaves_no_process_and_no_folder(python_example, leaves_nothing):
     write_examples([python_example], "a.jsonl")
     command = (

@@ -19,6 +19,7 @@ from edit_spec.evaluation._running import connection, pool
 from edit_spec.evaluation._running.question import Request
 
 from ..support.data import COMMAND, RECORD, json_lines, read, write
+from ..support.platforms import needs_unix
 from ..support.server import OUTPUT, RESET, Drip, completion, serving
 
 KEY = "sk-very-secret-key"
@@ -203,7 +204,7 @@ def test_an_output_that_is_cut_off_fails_even_when_parsed_again(cli, output, sco
     assert (scores(), "cut off" in read("out.jsonl")) == ([[score]], not score)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("stop", ["kill", pytest.param("interrupt", marks=needs_unix("signals"))])
 def test_a_run_that_is_stopped_goes_on_where_it_was(cli, stop):
     stalled, released, count = threading.Semaphore(0), threading.Event(), itertools.count()
 
@@ -217,10 +218,12 @@ def test_a_run_that_is_stopped_goes_on_where_it_was(cli, stop):
         command = ["score", str(examples(200)), *server.options, "-o"]
         with subprocess.Popen(
             [*COMMAND, *command, "out.jsonl"],
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            preexec_fn=None
+            if stop == "kill"
+            else lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as process:
             assert all(stalled.acquire(timeout=60) for _ in range(10))
-            process.send_signal(stop)
+            process.kill() if stop == "kill" else process.send_signal(signal.SIGINT)
             assert process.wait(60)  # With every worker still waiting for its answer.
         assert not os.path.exists("out.jsonl")
         write("out.jsonl.partial", read("out.jsonl.partial") + '["torn')
@@ -234,6 +237,7 @@ def test_a_run_that_is_stopped_goes_on_where_it_was(cli, stop):
     assert sorted(os.listdir()) == ["in.jsonl", "out.jsonl", "unbroken.jsonl"]
 
 
+@needs_unix("signals")
 def test_a_signal_that_lands_on_a_worker_stops_the_run():
     released, gave_up = threading.Event(), threading.Event()
 

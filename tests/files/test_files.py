@@ -11,6 +11,7 @@ import pytest
 from edit_spec import EditSpecError, ExampleSpec, ParseError, read_examples, write_examples
 
 from ..support.data import RECORD, SAMPLES, SOUND, json_lines, read, write
+from ..support.platforms import needs_unix
 
 ONE = ExampleSpec.from_dict(RECORD)
 NAMELESS = RECORD | {"name": ""}
@@ -63,7 +64,7 @@ def test_reading_is_lazy_and_an_error_has_its_place():
 
 def test_a_bad_record_of_an_array_has_its_own_line():
     write("a.json", f"[\n{json.dumps(RECORD)},\n\n{{}}\n]")
-    with pytest.raises(ParseError, match=r"^a\.json:4: repository_url is missing"):
+    with pytest.raises(ParseError, match=r"^a\.json:4: this is not an example"):
         names("a.json")
 
 
@@ -122,6 +123,7 @@ def test_names_in_a_folder_are_safe_and_distinct():
     assert sorted(names("d")) == sorted(name or "example" for name in wanted)
 
 
+@needs_unix("links for every user")
 def test_a_link_is_followed_and_the_mode_kept():
     write("real.jsonl", "old").chmod(0o640)
     os.symlink("real.jsonl", "link.jsonl")

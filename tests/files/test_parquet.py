@@ -4,7 +4,6 @@ import decimal
 import json
 from pathlib import Path
 
-import jsonschema
 import pyarrow as pa
 import pyarrow.json
 import pyarrow.parquet as pq
@@ -39,6 +38,10 @@ RICH = ExampleSpec.from_dict(
         "extra_json": '{"not": "the column"}',
     }
 )
+
+
+def validator():
+    return pytest.importorskip("jsonschema", exc_type=ImportError).Draft202012Validator
 
 
 @given(spec_lists)
@@ -132,20 +135,20 @@ def test_an_offset_that_the_column_cannot_hold_is_refused():
 
 @given(strategies.specs)
 def test_what_we_write_passes_the_schema(spec):
-    jsonschema.Draft202012Validator(datasets.json_schema()).validate(json.loads(spec.to_json()))
+    validator()(datasets.json_schema()).validate(json.loads(spec.to_json()))
 
 
 def test_the_schema_is_one_and_refuses_what_is_wrong(cli):
     schema = json.loads(cli("schema").out)
     assert schema == datasets.json_schema()
-    jsonschema.Draft202012Validator.check_schema(schema)
+    validator().check_schema(schema)
     for wrong in (
         {},
         RECORD | {"tags": "a"},
         RECORD | {"rating": "Good"},
         RECORD | {"human_feedback": [{}]},
     ):
-        assert not jsonschema.Draft202012Validator(schema).is_valid(wrong)
+        assert not validator()(schema).is_valid(wrong)
 
 
 @pytest.mark.parametrize(

@@ -12,11 +12,13 @@ from edit_spec._patch.write import unified_hunks
 
 from ..support import strategies
 from ..support.data import HEADER, read, write
+from ..support.platforms import needs_git
 
 TWO_FILES = HEADER + "-a\n+b\n--- a/g\n+++ b/g\n-a\n+<|user_cursor|>c\n"
 
 
 @given(strategies.file_texts, st.integers(0, 3), st.data())
+@needs_git
 def test_what_git_diff_prints_applies_whatever_its_counts(old, context, data):
     new = data.draw(strategies.edits_of(old))
     write("old/f", old)
@@ -34,6 +36,7 @@ def test_what_git_diff_prints_applies_whatever_its_counts(old, context, data):
 
 
 @given(strategies.file_texts, st.data())
+@needs_git
 def test_our_own_diffs_apply_here_and_in_git(old, data):
     new = data.draw(strategies.edits_of(old).filter(lambda new: new != old))
     patch = HEADER + unified_hunks(old, new)

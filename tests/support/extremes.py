@@ -2,8 +2,9 @@
 
 import gzip
 import json
-import resource
 import subprocess
+
+import pytest
 
 from .data import COMMAND, HEADER, RECORD, SOUND, changed, example, section
 
@@ -12,6 +13,7 @@ MIB = 2**20
 
 def run_capped(*arguments):
     """The command line, in a process that may use 1 GiB."""
+    resource = pytest.importorskip("resource")
 
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))

@@ -4,9 +4,11 @@ import subprocess
 from pathlib import Path
 
 from .data import URL, write
+from .platforms import require_git
 
 
 def git(folder, *arguments):
+    require_git()
     command = [
         "git",
         "-c",

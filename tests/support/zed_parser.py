@@ -1,10 +1,11 @@
 """The headings and blocks that Zed's Markdown parser, pulldown-cmark, finds in a body."""
 
-import pyromark
+import pytest
 
 
 def zed_outline(body):
     """`(level, text)` for a heading, `(info, text)` for a block, `(None, text)` if indented."""
+    pyromark = pytest.importorskip("pyromark")
     found, text, info = [], "", None
     for event in pyromark.events(body):
         kind, value = next(iter(event.items())) if isinstance(event, dict) else (event, None)

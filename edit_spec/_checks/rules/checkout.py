@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 
 from ..._git.apply import git_apply_refusal
+from ..._git.clone import MissingRevisionError
 from ..._patch.apply import MOST_LISTED, describe_matches
+from ..._replay.paths import normal
 from ..._replay.workspace import Cause, Step
-from ..._text.display import printable
+from ..._text.display import printable, quote
 from ..model import Fault, Field, Subject
 from ..registry import ERROR, rule
 from ..samples import CURSOR, EXPECTED, FRONT, URL, cursor, expected, front
 from .diffs import git_refuses_diff, hunk_counts
 
+_MOST_SUGGESTED = 3
 _HUNK_HINT = "a hunk's context and removed lines must be the file's, and stand in one place"
 
 
@@ -23,7 +26,7 @@ def _failures(subject: Subject, cause: Cause, hint: str) -> Iterator[Fault]:
     if not subject.trial or not subject.trial.failures:
         return
     fields = _fields(subject)
-    for name, found, error in subject.trial.failures:
+    for name, found, error, path in subject.trial.failures:
         # Other rules report a cursor path that is missing, and a line that lost its prefix.
         if found == cause and name in fields:
             field = fields[name]
@@ -33,9 +36,26 @@ def _failures(subject: Subject, cause: Cause, hint: str) -> Iterator[Fault]:
                 and any(subject.alignment.lost_spaces(field.diff))
             ):
                 continue
-            yield Fault(
-                field.at(error.line - 1) if error.line else field.start(), error.message, hint
-            )
+            place = field.at(error.line - 1) if error.line else field.start()
+            similar = _similar_paths(path, subject) if cause == "missing" else []
+            suggestion = similar and f"did you mean {' or '.join(map(quote, similar))}?"
+            yield Fault(place, error.message, suggestion or hint)
+
+
+def _similar_paths(path: str, subject: Subject) -> list[str]:
+    """Return the revision's few files that end in as much of `path` as any does."""
+    if not (subject.trial and subject.trial.revision):
+        return []
+    try:
+        files = [name for name, _ in subject.trial.revision.files()]
+    except MissingRevisionError:
+        return []
+    parts = normal(path.replace("\\", "/")).casefold().split("/")
+    for start in range(len(parts)):
+        ending = "/" + "/".join(parts[start:])
+        if found := sorted(name for name in files if f"/{name}".casefold().endswith(ending)):
+            return [name for name in found if name != path] if len(found) <= _MOST_SUGGESTED else []
+    return []
 
 
 @rule(

@@ -9,7 +9,7 @@ from ..._formats.markdown.front_matter import KEY_TYPES, ROLLBACK_KEY
 from ..._formats.markdown.nodes import Fence, Heading
 from ..._text.display import quote
 from ..._text.fuzzy import most_alike
-from ..._text.offsets import BOM
+from ..._text.offsets import BOM, WHITESPACE
 from ..markdown_fields import place
 from ..model import Edits, Fault, Place, Subject
 from ..registry import ERROR, WARNING, rule
@@ -17,6 +17,7 @@ from ..samples import EXPECTED, FRONT, OTHER, PRINT, REVISION, URL, front, secti
 
 # Inline parsing of nested emphasis is slow, so a longer name is judged by its characters alone.
 _LONGEST_PARSED_NAME = 1000
+_GIT_HINT = "; if git checks it out with CRLF, put `*.md text eol=lf` in .gitattributes"
 
 
 @rule(
@@ -76,7 +77,8 @@ def _hidden_front_matter(document: Document) -> Iterator[Fault]:
         Place(last if first == 1 and opening == "+++" else 1),
         "Zed does not see the front matter, because of "
         + " and ".join(cause for cause, applies in causes.items() if applies),
-        "save the file with LF and no byte order mark, and with exactly `+++` as its first line",
+        "save the file with LF and no byte order mark, and with exactly `+++` as its first line"
+        + _GIT_HINT * has_crlf,
         edits,
     )
 
@@ -89,6 +91,34 @@ def _lf_edits(document: Document) -> Edits:
         for number, line in enumerate(document.lines[:-1], 1)
         if line.endswith("\r") and not line.endswith(kept)
     }
+
+
+@rule(
+    "offset-in-path",
+    WARNING,
+    "A recent file whose path ends in spaces and a number",
+    "A tab separates a path from its offset. Formatters such as `markdownlint --fix` turn the "
+    "tab into spaces, and the number then becomes part of the path.",
+    section("Recently Opened Files", "util.go 12\n", info=""),
+    section("Recently Opened Files", "util.go\t12\n", info=""),
+    fixable=True,
+)
+def offset_in_path(subject: Subject) -> Iterator[Fault]:
+    if (document := subject.document) is None:
+        return
+    for path, at in document.recent_paths:
+        number = document.locate(at)[0]
+        line = document.lines[number - 1]
+        name, _, offset = path.rpartition(" ")
+        is_offset = re.fullmatch(r"[0-9]{1,19}", offset) and re.search(r"\.\w+ *\Z", name[-300:])
+        if is_offset and line.strip(WHITESPACE) == path:
+            repaired = line.replace(path, f"{name.rstrip(' ')}\t{offset}")
+            yield Fault(
+                place(document, at),
+                f"{quote(path)} is read as one path, and not as a path and an offset",
+                "put a tab before the number, and keep formatters away from this file",
+                {("", number): repaired},
+            )
 
 
 @rule(

@@ -6,6 +6,7 @@ from ..._errors import CursorError
 from ..._patch.cursor import find_cursor
 from ..._patch.diff import Diff, FileDiff
 from ..._replay.paths import Paths
+from ..._text.display import quote
 from ..._text.nearest import Difference
 from ..._text.offsets import INLINE_CURSOR_MARKER
 from ..model import Fault, Field, Subject
@@ -17,13 +18,14 @@ from ..samples import EXCERPT, EXPECTED, OTHER, PRINT, expected, section
     "no-expected-patch",
     WARNING,
     "No expected patch at all",
-    "Nothing can be scored. If no edit is the right answer, say so with an empty block.",
+    "Such an example is scored as if it expected no edit. If that is what you mean, say so "
+    "with an empty block.",
     section("Expected Patch"),
     section("Expected Patch", ""),
 )
 def no_expected_patch(subject: Subject) -> Iterator[Fault]:
     if subject.no_patches_at:
-        message = "there is no expected patch, so no prediction can be scored"
+        message = "there is no expected patch, so the example is scored as expecting no edit"
         hint = "add one; an empty patch means that no edit is the right answer"
         yield Fault(subject.no_patches_at, message, hint)
 
@@ -123,7 +125,8 @@ def _meaning(diff: Diff, paths: Paths) -> Hashable:
     "those side by side, are equal once trimmed. Code that was moved or repeats is no "
     "mismatch. A hunk for look-alike code elsewhere in the file can set it off, unless "
     "its numbers put it elsewhere than a hunk that agrees with the excerpt, or "
-    "`--checkout` shows that everything applies.",
+    "`--checkout` shows that everything applies. It also reports an excerpt that was "
+    "copied before the last edit of the history was made.",
     f"{EXCERPT}\n{expected(' tax = 0', ' total = 0', '-prin', '+print()')}",
     f"{EXCERPT}\n{expected(' tax = 0', ' total = 0', '-pri', '+print()')}",
 )
@@ -133,8 +136,12 @@ def excerpt_mismatch(subject: Subject) -> Iterator[Fault]:
     fields = {field.diff: field for field in subject.diffs()}
     for diff, line, found in subject.alignment.mismatches([each.diff for each in subject.expected]):
         side = "the last edit" if fields[diff] is subject.history else "the patch"
+        if found is None:
+            message = f"the excerpt is from before the last edit, which adds {quote(line.text)}"
+        else:
+            message = Difference(line.text, found).describe(side, "the excerpt")
         yield Fault(
             fields[diff].at(line.row, 1 if diff.rows[line.row] else 0),
-            Difference(line.text, found).describe(side, "the excerpt"),
+            message,
             "the excerpt shows the file after the history and before the expected patch",
         )

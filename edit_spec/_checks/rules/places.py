@@ -70,16 +70,30 @@ def no_repository(subject: Subject) -> Iterator[Fault]:
     WARNING,
     "A revision that is not a full commit hash",
     "A branch or a tag can move and a short hash can't be fetched, so the example may stop "
-    "loading. `~N` or `^` may follow the hash.",
+    "loading. `~N` or `^` may follow the hash. With `--checkout`, `--fix` expands a short hash.",
     front(URL, 'revision = "main"'),
     FRONT,
+    fixable=True,
 )
 def unpinned_revision(subject: Subject) -> Iterator[Fault]:
     revision = subject.revision
     pinned = r"(?i)(?:[0-9a-f]{40}|[0-9a-f]{64})(?:[~^][0-9]*)*"
     if revision and revision.text and not re.fullmatch(pinned, revision.text):
         message = f"{quote(revision.text)} is not a full commit hash, so its meaning can change"
-        yield Fault(revision.start(), message, _how_to_pin(revision.text))
+        if full := _expanded(revision.text, subject):
+            yield Fault(revision.start(), message, f"write `{full}`", revision.rewrite({0: full}))
+        else:
+            yield Fault(revision.start(), message, _how_to_pin(revision.text))
+
+
+def _expanded(revision: str, subject: Subject) -> str | None:
+    """Return the revision with its short hash in full, if it has one and there is a clone."""
+    found = re.fullmatch(r"([0-9a-fA-F]{4,})((?:[~^][0-9]*)*)", revision)
+    if not (found and subject.trial and subject.trial.revision):
+        return None
+    full = subject.trial.revision.clone.commit_hash(found[1])
+    # A branch's name may look like a hash.
+    return full + found[2] if full and full.startswith(found[1].lower()) else None
 
 
 def _how_to_pin(revision: str) -> str:

@@ -4,6 +4,7 @@ import collections
 import itertools
 import os
 import pathlib
+import re
 import urllib.parse
 import urllib.request
 from collections.abc import Iterator
@@ -148,11 +149,8 @@ class _Conversation:
         for each in [result] if isinstance(result, dict) else result or ():
             uri = each.get("targetUri") or each["uri"]
             span = _span(each.get("targetSelectionRange") or each["range"])
-            scheme, _, address = uri.partition("://")
-            if scheme == "file" and "%00" not in address and "\0" not in address:
-                file = urllib.request.url2pathname(urllib.parse.urlsplit(uri).path)
-                if path := self._folder.path_of(file):
-                    yield path, span
+            if (file := file_of(uri)) and (path := self._folder.path_of(file)):
+                yield path, span
 
     def _is_short(self, outline: Outline, span: TextSpan) -> bool:
         (first, start), (last, end) = span
@@ -174,6 +172,16 @@ class _Conversation:
 
     def _uri(self, path: str) -> str:
         return pathlib.Path(self._folder.root, path).as_uri()
+
+
+def file_of(uri: str) -> str | None:
+    """Return the file that a URI names, or None if it names something else."""
+    scheme, _, address = uri.partition("://")
+    if scheme != "file" or "%00" in address or "\0" in address:
+        return None
+    # Many servers escape a drive's colon, and Python would not see the drive then.
+    path = re.sub(r"(?i)^(/[a-z])%3A", r"\1:", urllib.parse.urlsplit(uri).path)
+    return urllib.request.url2pathname(path)
 
 
 def _items(symbols: Any, is_local: bool = False) -> Iterator[OutlineItem]:

@@ -1,5 +1,6 @@
 """A temporary folder that holds one example's files at a time, for a language server to work in."""
 
+import contextlib
 import os
 import shutil
 import stat
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from ..._errors import EditSpecError
 from ..._formats.names import is_unsafe
 from ..._git.clone import Revision
+from ..._paths import relative_path
 from ..._text.display import quote
 
 # A file's mode, and its object's id or its edited content.
@@ -51,7 +53,7 @@ class WorkFolder:
         try:
             self._bring_to(wanted, revision)
         except (OSError, ValueError) as error:
-            name = os.path.relpath(getattr(error, "filename", None) or self.root, self.root)
+            name = relative_path(getattr(error, "filename", None) or self.root, self.root)
             cause = getattr(error, "strerror", None) or error
             raise EditSpecError(
                 f"can't lay out {quote(name)} for the language server: {cause}"
@@ -68,21 +70,28 @@ class WorkFolder:
             return revision.clone.read(source, revision.name) if isinstance(source, str) else source
 
         # The sweep took all links away, and they come back last: nothing is written through one.
+        # Where names that differ only in case are one file, the first stays, so edits come first.
         links = {}
-        for path in sorted(wanted.keys() - self._written.keys()):
+        missing = wanted.keys() - self._written.keys()
+        for path in sorted(missing, key=lambda path: (isinstance(wanted[path][1], str), path)):
             (mode, source), full = wanted[path], os.path.join(self.root, path)
-            os.makedirs(os.path.dirname(full), exist_ok=True)
-            if stat.S_ISLNK(mode):
-                links[full] = os.fsdecode(data(source))
-                continue
-            with open(full, "xb") as stream:
-                stream.write(data(source))
-            self._written[path] = _Written(wanted[path], _stamp(os.stat(full)))
-        for full, target in links.items():
-            if os.path.lexists(full):
+            with contextlib.suppress(FileExistsError, NotADirectoryError):
+                os.makedirs(os.path.dirname(full), exist_ok=True)
+                if stat.S_ISLNK(mode):
+                    links[path] = os.fsdecode(data(source))
+                elif not os.path.lexists(full):
+                    with open(full, "xb") as stream:
+                        stream.write(data(source))
+                    self._written[path] = _Written(wanted[path], _stamp(os.stat(full)))
+        made = []
+        for path, target in links.items():
+            full = os.path.join(self.root, path)
+            if any(other.startswith(f"{path}/") for other in missing):
                 raise FileExistsError(0, "it is both a link and a folder", full)
-            os.symlink(target, full)
-        for full in [each for each in links if self.path_of(each) is None]:
+            with contextlib.suppress(OSError):  # On Windows, a link needs a privilege.
+                os.symlink(target, full)
+                made.append(full)
+        for full in [each for each in made if self.path_of(each) is None]:
             os.unlink(full)
 
     def _sweep(self, folder: str, wanted: dict[str, _Content], before: dict[str, _Written]) -> bool:
@@ -107,10 +116,8 @@ class WorkFolder:
 
     def path_of(self, file: str) -> str | None:
         """A file's path in the project, or None if it leads outside."""
-        real = os.path.realpath(file)
-        if not (real + os.sep).startswith(self.root + os.sep):
-            return None
-        return os.path.relpath(real, self.root).replace(os.sep, "/")
+        path = relative_path(os.path.realpath(file), self.root)
+        return None if is_unsafe(path) else path
 
 
 def _stamp(status: os.stat_result) -> tuple[int, ...]:

@@ -47,11 +47,12 @@ class LanguageServer:
         self._inbox: queue.SimpleQueue[dict[str, Any] | str] = queue.SimpleQueue()
         self._output: collections.deque[bytes] = collections.deque(maxlen=8)
         pipe = subprocess.PIPE
+        # The server's temporary files go into `scratch`, so that they are removed with ours.
         try:
             self._process = process = subprocess.Popen(
                 command,
                 cwd=folder,
-                env=os.environ | {"TMPDIR": scratch},  # So that its own files go with ours.
+                env=os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), scratch),
                 stdin=pipe,
                 stdout=pipe,
                 stderr=pipe,
@@ -118,8 +119,11 @@ class LanguageServer:
         """It has nothing to save, so it is not asked to shut down."""
         if self._process.returncode is not None:
             return
-        if sys.platform != "win32":
-            with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError):
+            if sys.platform == "win32":
+                with_children = ["taskkill", "/F", "/T", "/PID", str(self._process.pid)]
+                subprocess.run(with_children, stdin=subprocess.DEVNULL, capture_output=True)
+            else:
                 os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
         self._process.wait()

@@ -69,7 +69,7 @@ class Files:
         if counts_from_excerpt:
             branch.edited[self.key] = self.buffer._replace(first_row=-self.excerpt_row)
         branch.apply("", diff.files, find_cursor(diff))
-        for _, cause, error in branch.failures:
+        for _, cause, error, _ in branch.failures:
             is_unknown = cause in ("missing", "mismatch") and not self.is_whole
             raise type(error)(f"{_NEEDS_CLONE}: {error.message}" if is_unknown else error.message)
         return branch.edited

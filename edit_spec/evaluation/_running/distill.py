@@ -22,7 +22,7 @@ def distilled(scene: Scene, predictions: list[Prediction]) -> ExampleSpec | None
         try:
             edited = scene.edited_by(prediction)
             cursor = edited.cursor if edited.texts else None
-            patches.setdefault((*edited.texts.items(), cursor), _patch(scene, prediction, edited))
+            patches.setdefault((*edited.texts.items(), cursor), patch_of(scene, prediction, edited))
         except EditSpecError:
             # It may need the clone that it was scored with.
             was_valid = index < len(scores) and scores[index].get("error") is None
@@ -34,7 +34,8 @@ def distilled(scene: Scene, predictions: list[Prediction]) -> ExampleSpec | None
     return attrs.evolve(spec, expected_patches=list(patches.values()), extra=extra)
 
 
-def _patch(scene: Scene, prediction: Prediction, edited: Edited) -> str:
+def patch_of(scene: Scene, prediction: Prediction, edited: Edited) -> str:
+    """Return a prediction as an expected patch, which has its cursor inline."""
     files, cursor = scene.files, edited.cursor
     if list(edited.texts) != [files.key]:
         return prediction["actual_patch"] if edited.texts else ""

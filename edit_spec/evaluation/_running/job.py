@@ -59,6 +59,8 @@ class Job:
             self._scene = scene = load(self.spec, plan, self.notices)
             if plan.last is Stage.PROMPT:
                 _set_prompt(scene, stored.choose_provider(plan, self.spec.extra), plan)
+                expected = self.spec.extra["prompt"].get("expected_output")
+                self.notices[Notice.OUT_OF_REACH] += expected is None
             elif plan.last > Stage.PROMPT and plan.baseline:
                 _predict_baseline(scene, plan.baseline, plan)
             elif plan.last > Stage.PROMPT and plan.model is not None:

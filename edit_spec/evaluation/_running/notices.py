@@ -11,6 +11,7 @@ class Notice(enum.Enum):
     OTHER_PROMPT = enum.auto()
     OLLAMA_CHAT = enum.auto()
     ERROR_REPLY = enum.auto()
+    OUT_OF_REACH = enum.auto()
     LEFT_ALONE = enum.auto()
     LEFT_OUT = enum.auto()
     NO_GRAMMAR = enum.auto()

@@ -1,0 +1,47 @@
+"""Change one example in its file, and leave every other byte as it is."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from .._errors import EditSpecError
+from .._formats import json_text
+from .._formats.markdown.document import Document
+from .._formats.markdown.update import update
+from .atomic import Transaction
+from .entries import Entry, MarkdownEntry
+from .read import entries_of, open_input
+from .splice import splice
+from .write import open_output
+
+
+def with_fields(entry: Entry, fields: Mapping[str, Any]) -> Entry:
+    """Return the entry as it would be with other values for some of its record's keys."""
+    text = entry.text()
+    if isinstance(entry, MarkdownEntry):
+        # The entry's own record may have a name that only its file gave it.
+        text = update(text, Document(text).record() | dict(fields))
+    else:
+        for key, value in fields.items():
+            text = json_text.with_member(text, key, value)
+    new = type(entry)(entry.path, entry.line, entry.index, text.encode())
+    if new.record() != entry.record() | dict(fields):
+        raise EditSpecError("its record has another layout than ours: convert the file first")
+    return new
+
+
+def replace_entry(old: Entry, new: Entry) -> None:
+    """Write an entry's new bytes to its file. Raise if the old ones are no longer there."""
+    transaction = Transaction(replace=True)
+    transaction.watch(old.path)
+
+    def changes() -> Iterator[tuple[bytes, bytes]]:
+        is_found = False
+        for entry in entries_of(old.path):
+            is_ours = (entry.index, entry.data) == (old.index, old.data)
+            is_found |= is_ours
+            yield entry.data, new.data if is_ours else entry.data
+        if not is_found:
+            raise EditSpecError("the example has changed since it was read", path=old.path)
+
+    with transaction, open_output(old.path, transaction) as target, open_input(old.path) as source:
+        splice(source, changes(), target)

@@ -1,0 +1,82 @@
+"""Find the edits that runs offer and that an example does not list yet, for `review`."""
+
+import contextlib
+from collections.abc import Iterator
+
+import attrs
+
+from ..._errors import EditSpecError
+from ..._patch.write import patch_between
+from ..._spec import ExampleSpec
+from ..._text.align import common_ends
+from ..._text.offsets import closed, to_lf, utf8_length
+from .._context.inputs import digest
+from .._context.scene import Edited, Scene
+from .._metrics.scorer import Scorer
+from .._records import Prediction
+from . import stale
+from .distill import patch_of
+from .loading import scene_for
+from .plan import Plan
+from .stored import parsed, stored_predictions
+
+
+def new_offers(example: ExampleSpec, record: ExampleSpec) -> Iterator[tuple[str, str]]:
+    """Yield each edit of a run's record that is neither expected nor rejected.
+
+    Each is a patch with its cursor, after a key that is the same for every spelling of the edit.
+    """
+    scene = scene_for(record, None)
+    known = []
+    for patch in filter(None, [*example.expected_patches, example.rejected_patch]):
+        with contextlib.suppress(EditSpecError):  # It may reach outside the run's excerpt.
+            known.append(scene.files.edited_by(patch).texts)
+    for prediction in stored_predictions(record.extra):
+        with contextlib.suppress(EditSpecError):  # A failed or stale prediction offers nothing.
+            stale.require_current(prediction, scene)
+            prediction = parsed(scene, prediction, Plan())
+            edited = scene.edited_by(prediction)
+            if edited.texts and edited.texts not in known:
+                yield _key(scene, edited), _patch(scene, prediction, edited)
+
+
+def _key(scene: Scene, edited: Edited) -> str:
+    """Hash what changes and where, seen from the cursor, since runs may have other excerpts."""
+    parts: list[object] = []
+    for path, new in sorted(edited.texts.items()):
+        old = scene.files.original(path)
+        head, tail = common_ends(closed(old), closed(new))
+        offset = utf8_length(old[:head]) - scene.inputs.cursor * (path == scene.files.key)
+        parts += path, offset, *(text[head : len(text) - tail] for text in map(closed, (old, new)))
+    return digest(*parts)
+
+
+def _patch(scene: Scene, prediction: Prediction, edited: Edited) -> str:
+    """Write the edit with context from the example's own excerpt, if it lies inside that."""
+    files, excerpt = scene.files, scene.spec.cursor_excerpt()
+    text, inner = closed(files.text), closed(to_lf(excerpt.text))
+    start = len(scene.inputs.slice(0, scene.inputs.cursor)) - len(to_lf(excerpt.before))
+    head, tail = text[:start], text[start + len(inner) :]
+    new = closed(edited.texts.get(files.key, ""))
+    is_whole_lines = start >= 0 and head == closed(head) and text.startswith(inner, start)
+    is_inside = new.startswith(head) and new.endswith(tail, start)
+    if list(edited.texts) != [files.key] or not (is_whole_lines and is_inside):
+        return patch_of(scene, prediction, edited)
+    new = new[start : len(new) - len(tail)]
+    cursor = None
+    if edited.cursor and edited.cursor.file == files.key:
+        offset = edited.cursor.offset - utf8_length(head)
+        cursor = offset if 0 <= offset < utf8_length(new) else None
+    first_row = files.buffer.first_row + head.count("\n")
+    return patch_between(
+        inner, new, path=scene.spec.cursor_path, cursor=cursor, first_row=first_row
+    )
+
+
+def is_scorable_alone(spec: ExampleSpec) -> bool:
+    """Return whether every expected patch applies to the example's own excerpt."""
+    try:
+        Scorer(Scene(attrs.evolve(spec, extra={}), None))
+    except EditSpecError:
+        return False
+    return True
