@@ -1,10 +1,15 @@
-"""The exceptions. Their state is plain instance attributes, so they pickle whole."""
+"""The exceptions. They keep their state in plain attributes, so they can be pickled."""
 
 import importlib.util
 
 
 class EditSpecError(ValueError):
-    """Bad input. `path`, `line` and `column` (both from 1) are None where unknown."""
+    """The base class of the errors that bad input raises.
+
+    Attributes:
+        message: What is wrong, without the place.
+        path, line, column: Where it is, or None if unknown. Lines and columns count from 1.
+    """
 
     def __init__(
         self,
@@ -40,7 +45,7 @@ class PatchError(EditSpecError):
 
 
 class MissingExtraError(ImportError):
-    """The message says what to install."""
+    """An optional dependency is missing. The message says what to install."""
 
 
 def require_extra(extra: str, purpose: str, *modules: str) -> None:

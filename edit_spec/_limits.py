@@ -1,7 +1,7 @@
-"""Bounds that keep broken or hostile input from taking minutes or gigabytes.
+"""Limits that keep broken or hostile input from taking minutes or gigabytes.
 
-The writers hold to them too, so that whatever is written can be read. They may rise in a
-later release but never fall. docs/performance.md lists them.
+The writers obey them too, so whatever is written can be read. A later release may raise a limit,
+but never lower one. docs/performance.md lists them.
 """
 
 MAX_RECORD_SIZE = 16 * 2**20

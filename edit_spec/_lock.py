@@ -1,4 +1,4 @@
-"""Keep two processes from the same work. The system frees a lock when its holder dies."""
+"""Lock files between processes. The system frees a lock when its process dies."""
 
 import sys
 import time
@@ -20,7 +20,10 @@ def lock(stream: IO[bytes], *, wait: bool) -> bool:
 
 
 def _try_to_lock(stream: IO[bytes]) -> bool:
-    """Return False only if the lock is taken, since some network file systems have no locks."""
+    """Try once to lock a file. Return False only if someone else has the lock.
+
+    After any other failure we go on, because some network file systems have no locks.
+    """
     if sys.platform == "win32":
         import ctypes
         import msvcrt

@@ -1,4 +1,4 @@
-"""Paths of the machine that we run on."""
+"""Work with paths on the local machine."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""`ExampleSpec` and the small records inside it. Each method hands its work to a codec."""
+"""`ExampleSpec`, and the small records inside it."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
@@ -32,7 +32,7 @@ from ._text.offsets import CursorText
 
 @attrs.define
 class RecentFile:
-    """A file that the user had open, and where known the cursor's UTF-8 offset in it."""
+    """A file that the user had open. `cursor_position` is a byte offset in it, if known."""
 
     path: str
     cursor_position: int | None = None
@@ -47,7 +47,19 @@ class HumanFeedback:
 
 @attrs.define(kw_only=True)
 class ExampleSpec:
-    """One moment of editing, and the edits that a model should predict next."""
+    """An example: one moment of editing, and the edits that a model should predict next.
+
+    Attributes:
+        repository_url, revision: The code that the example starts from.
+        uncommitted_diff: Changes to that code that a model isn't told about.
+        edit_history: The diffs of the edits just made, oldest first.
+        cursor_path: The file that the cursor is in.
+        cursor_position: An excerpt of that file after the history, with a cursor marker.
+            `cursor_excerpt()` decodes it.
+        expected_patches: Each patch that would be a right answer. "" means no edit.
+        rejected_patch: A known wrong answer.
+        extra: Any other keys of the record, such as `predictions` and `score`.
+    """
 
     name: str = ""
     repository_url: str = ""
@@ -71,31 +83,40 @@ class ExampleSpec:
 
     @classmethod
     def from_markdown(cls, text: str) -> Self:
-        """Read an example's Markdown, or raise its first problem as a `ParseError`."""
+        """Read an example from Markdown. Raise `ParseError`, with the line, if it is malformed."""
         return cls._from_record(Document(text).record())
 
     @classmethod
     def from_json(cls, text: str) -> Self:
-        """Read one JSON record."""
+        """Read an example from one JSON record. Raise `ParseError` if it is malformed."""
         return cls._from_record(read_json(text))
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> Self:
-        """Read a record, such as a row from pandas or `datasets`. Its values are copied."""
+        """Read an example from a mapping, such as a row from pandas or `datasets`.
+
+        The values are copied. Raise `ParseError` if a key is missing or has the wrong type.
+        """
         plain = to_plain(record)
         is_row = isinstance(plain, dict) and all(column in plain for column in JSON_COLUMNS)
         return cls._from_record(normalize(from_row(plain) if is_row else in_our_layout(plain)))
 
     def to_markdown(self) -> str:
-        """Markdown that reads back equal to this example, in Zed's layout."""
+        """Return Markdown in Zed's layout, which `from_markdown` reads back without loss.
+
+        Raise `EditSpecError`, naming the field, for a value that Markdown can't store.
+        """
         return write_markdown(self._writable_record())
 
     def to_json(self) -> str:
-        """One line of compact JSON, without a line end."""
+        """Return one line of JSON, without a line end.
+
+        Raise `EditSpecError`, naming the field, for a value that JSON can't store.
+        """
         return json_text.dump(self._writable_record()).decode()
 
     def to_dict(self) -> dict[str, Any]:
-        """The record as plain values. Those of `telemetry` and `extra` are not copied."""
+        """Return the record as plain values. Those of `telemetry` and `extra` aren't copied."""
         record: Record = {}
         for key, (_, rule) in FIELDS.items():
             value = getattr(self, key)
@@ -108,44 +129,57 @@ class ExampleSpec:
             raise EditSpecError(f"extra must be a dict, not {type(self.extra).__name__}")
         for key, value in self.extra.items():
             if key in KEYS or (key == "expected_patch" and value is None):
-                raise EditSpecError(f"extra can't hold {quote(key)}, a key of the record")
+                raise EditSpecError(f"extra can't contain {quote(key)}, a key of the record")
             record[key] = value
         record["zed_version"] = self.zed_version
         return record
 
     def filename(self) -> str:
-        """The name, with `-` for each character that Zed keeps out of file names."""
+        """Return the name with `-` for each character that Zed keeps out of file names."""
         return names.filename(self.name)
 
     def repo_name(self) -> tuple[str, str]:
-        """The repository's owner and name."""
+        """Return the repository's owner and name. Raise `EditSpecError` if the URL lacks them."""
         return names.repo_name(self.repository_url)
 
     def cursor_excerpt(self) -> CursorText[int]:
-        """The excerpt without its marker, and the cursor's offset in it."""
+        """Return the excerpt without its marker, and the cursor's byte offset in it.
+
+        Raise `CursorError` if the marker is missing or points nowhere.
+        """
         return decode_excerpt(self.cursor_position)
 
     def set_cursor_excerpt(self, text: str, offset: int, line_comment_prefix: str | None) -> None:
-        """Mark the cursor with a comment line under it, or inline if the prefix is None."""
+        """Set the excerpt to `text`, with the cursor at a byte offset in it.
+
+        With a prefix such as "#", the cursor is marked by a comment line under its own. With None,
+        it is marked inline. Raise `CursorError` if the offset isn't a place in the text.
+        """
         self.cursor_position = encode_excerpt(text, offset, line_comment_prefix)
 
     def expected_patches_with_cursor_positions(self) -> list[tuple[str, int | None]]:
-        """Each expected patch without markers, and the cursor's offset in its new text."""
+        """Return what `extract_cursor_from_patch` gives for each expected patch."""
         return [extract_cursor_from_patch(patch) for patch in self.expected_patches]
 
     def set_expected_patches_with_cursor_positions(
         self, pairs: Iterable[tuple[str, int | None]], *, strict: bool = True
     ) -> None:
-        """Set the expected patches, each with a marker at its offset."""
+        """Set the expected patches from pairs of a patch and its cursor's offset.
+
+        The offset and `strict` mean what they do in `encode_cursor_in_patch`.
+        """
         self.expected_patches = [encode_cursor_in_patch(*pair, strict=strict) for pair in pairs]
 
     def edit_events(self) -> list[EditEvent]:
-        """The history, as one event for each file section."""
+        """Return the history as a list of events, one for each file section.
+
+        Raise `PatchError` if the history is not a valid diff.
+        """
         return split_history(self.edit_history, self.cursor_path)
 
     @classmethod
     def _from_record(cls, record: Record) -> Self:
-        """Build a spec from a normal record, which is used up."""
+        """Build a spec from a normal record, taking over its values."""
         if not KEYS.issuperset(record):
             record["extra"] = {key: record.pop(key) for key in list(record) if key not in KEYS}
         for key in RECENT_FILE_KEYS:
@@ -156,7 +190,7 @@ class ExampleSpec:
         return cls(**record)
 
     def _writable_record(self) -> Record:
-        """The normal record. Attributes can be set to anything, so they are checked here."""
+        """Return the normal record, after checking the type of every attribute."""
         record = self.to_dict()
         refuse_non_json(record)
         try:
@@ -166,7 +200,14 @@ class ExampleSpec:
 
 
 def update_markdown(text: str, spec: ExampleSpec) -> str:
-    """`text` with only the fields that differ from `spec` rewritten. Prose and comments stay."""
+    """Return `text` with only the fields that differ from `spec` rewritten.
+
+    Prose, comments, layout and line ends stay as they are.
+
+    Raises:
+        ParseError: `text` is not a valid example.
+        EditSpecError: The change can't be written into this layout.
+    """
     return update(text, spec._writable_record())
 
 

@@ -68,7 +68,9 @@ def test_an_error_leaves_a_datasets_worker_whole():
     table = datasets.Dataset.from_dict({"path": [str(write("a.jsonl", "\n{"))] * 2})
     with pytest.raises(ParseError) as caught:
         table.map(lambda row: next(read_examples(row["path"])).to_dict(), num_proc=2)
-    assert (caught.value.path, caught.value.line, caught.value.column) == ("a.jsonl", 2, 2)
+    assert caught.value.path == "a.jsonl"
+    assert caught.value.line == 2
+    assert caught.value.column == 2
 
 
 @pytest.fixture

@@ -16,5 +16,6 @@ def test_a_result_or_a_clear_refusal_within_the_memory_cap(name):
     os.unlink(name)
     assert converted.returncode == (1 if refusal else 0)
     assert (refusal or "wrote 1 example") in converted.stderr.decode()
-    assert (checked.stderr, checked.returncode in (0, 1)) == (b"", True)
+    assert checked.stderr == b""
+    assert checked.returncode in (0, 1)
     assert (refusal or "Checked 1 example") in checked.stdout.decode()

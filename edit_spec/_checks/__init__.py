@@ -1,1 +1,1 @@
-"""The validator: rules over located fields, so that Markdown and JSON share them."""
+"""The validator. Its rules work on fields with positions, so Markdown and JSON share them."""

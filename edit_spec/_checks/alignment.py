@@ -1,7 +1,7 @@
 """Line hunks up with the excerpt, to see where they disagree with it.
 
-Without the file, a hunk for similar code elsewhere looks much like a misspelt one. So a hunk is
-lined up only by lines not known to repeat, and anything that places it elsewhere clears it.
+Without the file, a hunk for similar code elsewhere looks much like a misspelt one. So only lines
+that don't repeat are used to line a hunk up, and any sign that it belongs elsewhere clears it.
 """
 
 import collections
@@ -23,11 +23,15 @@ _FEWEST_IF_CUT = 2
 
 
 def is_substantial(line: str) -> bool:
+    """Return whether a line has enough text to identify a place, unlike a lone bracket."""
     return len(line.strip(WHITESPACE)) >= 3 and any(map(str.isalnum, line))
 
 
 class Side(NamedTuple):
-    """The lines of a hunk that the excerpt may show, and the line at which they are said to be."""
+    """One side of a hunk, old or new, that the excerpt may show.
+
+    `start` is the line number that the hunk's header gives for it.
+    """
 
     diff: Diff
     hunk: Hunk
@@ -42,6 +46,8 @@ class Mismatch(NamedTuple):
 
 
 class Alignment:
+    """Compares the hunks of an example with its excerpt."""
+
     def __init__(self, excerpt: CursorText[int], paths: Paths, history: Diff) -> None:
         self.paths = paths
         self.history = history
@@ -59,7 +65,7 @@ class Alignment:
         }
 
     def lost_spaces(self, diff: Diff) -> Iterator[Line]:
-        """The indented context lines that were pasted without their prefix."""
+        """Yield the indented context lines that were pasted without their leading space."""
         if not any(line.sign == " " and line.text in self.indented for line in diff.lines()):
             return
         for side in self._sides(diff, diff.files):
@@ -74,6 +80,7 @@ class Alignment:
                     yield from lost
 
     def mismatches(self, patches: list[Diff]) -> Iterator[Mismatch]:
+        """Yield the first wrong line of each hunk that overlaps the excerpt and disagrees."""
         sides = list(self._sides(self.history, self.history.files[-1:]))
         sides += [side for diff in patches for side in self._sides(diff, diff.files)]
         anchors: list[tuple[Side, list[int]]] = []
@@ -138,7 +145,7 @@ class Alignment:
         return places
 
     def _sides(self, diff: Diff, files: list[FileDiff]) -> Iterator[Side]:
-        """The cursor's file's hunks, but for those whose lines another hunk has edited."""
+        """Yield the hunks for the cursor's file, except those that another hunk edits again."""
         is_past = diff is self.history
         other_sign = "-" if is_past else "+"
         hunks = [
@@ -168,7 +175,7 @@ class Alignment:
         return self.searchable.find([line.text for line in side.lines], _MOST_COMPARED)
 
     def _votes(self, side: Side) -> collections.Counter[int]:
-        """For each row of the excerpt at which the side might start, the lines that say so."""
+        """Count, for each row where the side might start, how many of its lines agree."""
         rows = (self.landmarks.get(line.text.strip(WHITESPACE)) for line in side.lines)
         return collections.Counter(row - n for n, row in enumerate(rows) if row is not None)
 
@@ -214,7 +221,7 @@ class Alignment:
         return (row == 0 and line.endswith(mine)) or (is_open_end and line.startswith(mine))
 
     def _is_apart(self, side: Side, shift: int, anchor: Side, at: int) -> bool:
-        """Whether a hunk that agrees with the excerpt shows this one to be about other lines."""
+        """Return whether a hunk that fits the excerpt shows that this one belongs elsewhere."""
         if side.start is not None and anchor.start is not None:
             is_exact = side.hunk.has_exact_counts and anchor.hunk.has_exact_counts
             slack = _EXACT_SLACK if is_exact else len(self.lines) + _TYPED_SLACK
@@ -229,7 +236,7 @@ def _change_of(hunk: Hunk) -> tuple[tuple[str, str], ...]:
 
 
 def _duplicated_lines(history: Diff) -> set[str]:
-    """Lines that an edit added beside their equals."""
+    """Return the added lines that are copies of a context line in the same hunk."""
     found: set[str] = set()
     for hunk in history.hunks():
         added, kept = (

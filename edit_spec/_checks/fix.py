@@ -10,7 +10,7 @@ from .._files.find import split_name
 from .._files.parquet import refuse_other_columns, write_parquet
 from .._files.read import GZIP_ERRORS, Opener, entries_of
 from .._files.splice import splice
-from .._formats.json_text import refuse_inexact
+from .._formats.json_text import refuse_lossy_rewrite
 from .._formats.layouts import in_our_layout
 from .._formats.markdown.document import Document
 from .._formats.record import Record, normalize, to_plain
@@ -29,12 +29,15 @@ _Source = TypeVar("_Source")
 
 
 def fix_markdown(text: str) -> str:
-    """The text with every fixable finding repaired, and nothing else changed."""
+    """Return the Markdown with every fixable finding repaired, and nothing else changed.
+
+    Findings that have no safe repair are left for `check_markdown` to report.
+    """
     return _repair_text(text, RULES)[0]
 
 
 def fix_spec(spec: ExampleSpec) -> ExampleSpec:
-    """A copy with every fixable finding repaired."""
+    """Return a copy of the example with every fixable finding repaired."""
     record, _ = _repair(to_plain(spec.to_dict()), record_subject, _edit_record, RULES)
     return ExampleSpec._from_record(normalize(record))
 
@@ -49,7 +52,10 @@ def fix_file(
     on_refusal: Callable[[str], None],
     find: FindRevision | None = None,
 ) -> int:
-    """How many faults were repaired. If any was, `target` has the repaired file."""
+    """Repair a file's examples, and return the number of repairs.
+
+    If there were any, `target` contains the repaired file.
+    """
     repaired = 0
 
     def changes() -> Iterator[tuple[bytes, bytes]]:
@@ -85,7 +91,10 @@ def fix_file(
 def _fix_entry(
     entry: Entry, rules: Collection[str], find: FindRevision | None
 ) -> tuple[bytes, int]:
-    """The entry's repaired bytes, and how many faults were repaired. It raises if that loses."""
+    """Return an entry's repaired bytes and the number of repairs.
+
+    Raise `EditSpecError` if writing the record again would change another value.
+    """
     try:
         text = entry.text()
         if isinstance(entry, MarkdownEntry):
@@ -98,7 +107,7 @@ def _fix_entry(
         count = 0
     if not count:
         return entry.data, 0
-    refuse_inexact(text)
+    refuse_lossy_rewrite(text)
     return _laid_out_like(text, value).encode(errors="backslashreplace"), count
 
 

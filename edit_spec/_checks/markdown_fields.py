@@ -1,4 +1,4 @@
-"""A Markdown document's fields, located in its lines."""
+"""Find the fields of a Markdown document, with the lines that they come from."""
 
 import functools
 import re
@@ -17,7 +17,7 @@ def place(document: Document, at: int) -> Place:
 
 
 class _Value(Field):
-    """A field that stands on one line."""
+    """A field that fits on one line."""
 
     def __init__(self, name: str, text: str, document: Document, at: int) -> None:
         super().__init__(name, text)
@@ -55,7 +55,7 @@ class _Blocks(Field):
 
     @functools.cached_property
     def _rows(self) -> list[tuple[int, int]]:
-        """For each row, its line in the file and the indentation of its block."""
+        """Return each row's line number in the file, and the indentation of its block."""
         rows = []
         for block in self._blocks:
             if block.marker:
@@ -102,7 +102,7 @@ def markdown_subject(document: Document) -> Subject:
 
 
 def _ignored_rules(document: Document) -> frozenset[str]:
-    """The rules named in `<!-- edit-spec: ignore RULE, RULE -->` outside code blocks."""
+    """Return the rules named in `<!-- edit-spec: ignore RULE, RULE -->` outside code blocks."""
     return frozenset(
         rule
         for node in (document.nodes if "edit-spec:" in document.source else ())

@@ -1,4 +1,4 @@
-"""What rules look at, and what they give back."""
+"""The types that rules take and return."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,16 @@ from .trial import Trial
 
 @attrs.frozen(kw_only=True)
 class Finding:
-    """One mistake. `severity` is "error" or "warning"; `line` and `column` count from 1."""
+    """One mistake in an example.
+
+    Attributes:
+        path, line, column: Where it is, or None if unknown. Lines and columns count from 1.
+        rule: The name of the rule that found it. `edit-spec rules NAME` explains it.
+        severity: "error" or "warning".
+        message, hint: What is wrong, and what to do about it.
+        fixable: Whether `fix_markdown` or `fix_spec` repairs it.
+        example: The example's name, if it is known.
+    """
 
     path: str | None
     line: int | None
@@ -38,7 +47,7 @@ class Finding:
 
 
 class Place(NamedTuple):
-    """A line of a file, or for a record, a field and perhaps a line of its text."""
+    """Where a fault is: a line of a Markdown file, or a field of a record and a line in it."""
 
     line: int | None = None
     column: int = 1
@@ -50,7 +59,7 @@ Edits = dict[tuple[str, int], str | None]
 
 
 class Fault(NamedTuple):
-    """What a rule found."""
+    """A mistake that a rule found, with the edits that repair it if there are any."""
 
     place: Place
     message: str
@@ -59,7 +68,7 @@ class Fault(NamedTuple):
 
 
 class Field:
-    """A field of a record."""
+    """The text of one field of a record, and the positions of its rows."""
 
     # The rows at which a new block of the history starts.
     block_starts: frozenset[int] = frozenset()
@@ -73,7 +82,7 @@ class Field:
         return Diff(self.text)
 
     def mistaken_strays(self) -> Iterator[int]:
-        """The rows of the diff that have no prefix and are no commit message."""
+        """Yield the rows of the diff that lack a prefix and aren't part of a commit message."""
         for file in self.diff.files if self.diff.strays else ():
             rows = [hunk.row for hunk in file.hunks if hunk.has_header or not hunk.is_blank]
             first, last = (rows[0], rows[-1]) if rows else (len(self.diff.rows), 0)
@@ -91,17 +100,20 @@ class Field:
         return Place(row + 1, index + 1, self.name)
 
     def where(self, row: int | None = None) -> str:
-        """This field or one of its rows, for a message about another."""
+        """Describe where this field or one of its rows is, for use in a message."""
         return self.name if row is None else f"line {row + 1} of {self.name}"
 
     def rewrite(self, rows: dict[int, str | None]) -> Edits | None:
-        """The edits that change these rows, or None where nothing can be edited."""
+        """Return the edits that change these rows, or None if they can't be edited."""
         return {(self.name, row + 1): text for row, text in rows.items()}
 
 
 @attrs.define(eq=False, repr=False, kw_only=True, slots=False)
 class Subject:
-    """An example under check. A field that is None had a problem, which is reported once."""
+    """The example that is being checked.
+
+    A field is None if it could not be read. That is reported once, and rules skip the field.
+    """
 
     name: str = ""
     name_place: Place = Place()
@@ -124,7 +136,7 @@ class Subject:
     unreadable: Sequence[Fault] = ()
     refused_by_zed: Sequence[Fault] = ()
     document: Document | None = None
-    namesake: str | None = None  # Where an earlier example of the run has the same file name.
+    same_name_at: str | None = None  # Where an earlier example of the run has the same file name.
     trial: Trial | None = None
 
     def patches(self) -> list[Field]:
@@ -146,8 +158,8 @@ class Subject:
         return self.is_recorded and all(field and not field.text for field in fields)
 
     @property
-    def is_proven(self) -> bool:
-        """Whether everything applied to the real files, which settles what a rule would guess."""
+    def applies_to_clone(self) -> bool:
+        """Whether everything applied to the real files, so that rules need not guess."""
         return self.trial is not None and self.trial.is_clean
 
     @functools.cached_property
@@ -164,7 +176,7 @@ class Subject:
 
     @functools.cached_property
     def alignment(self) -> Alignment | None:
-        if self.excerpt is None or self.cursor_path is None or self.is_proven:
+        if self.excerpt is None or self.cursor_path is None or self.applies_to_clone:
             return None
         history = self.history.diff if self.history else Diff("")
         return Alignment(self.excerpt, self.paths, history)

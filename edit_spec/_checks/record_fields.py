@@ -1,4 +1,4 @@
-"""A JSON record's fields, and what Zed's stricter reader would refuse in it."""
+"""Find the fields of a JSON record, and what Zed's stricter reader would refuse in it."""
 
 import collections
 import json
@@ -37,7 +37,7 @@ _REWRITE = "`edit-spec convert --in-place` writes it as Zed expects"
 
 
 def record_subject(value: Any, repeated: Iterable[str] = ()) -> Subject:
-    """`repeated` are the keys that its JSON gave twice."""
+    """Prepare a JSON value for checking. `repeated` lists the keys that it gave twice."""
     errors: list[ParseError] = []
     record: Record = {}
     try:
@@ -122,7 +122,7 @@ def _refusals(typed: Record, record: Record) -> Iterator[tuple[str, str | None]]
 
 
 def repeated_keys(text: str) -> list[str]:
-    """Those of the record, and of the objects directly in its own keys."""
+    """Return the keys that appear twice in the record, or in an object directly inside it."""
     try:
         pairs = _PAIRS.decode(text.removeprefix(BOM))
     except (ValueError, RecursionError):  # The reader says why.

@@ -1,4 +1,4 @@
-"""The one `check`, which runs the rules on an example and gives a finished report."""
+"""Run the rules on an example, and report what they find."""
 
 import functools
 import os
@@ -24,11 +24,13 @@ from .record_fields import record_subject, repeated_keys
 from .registry import RULES
 from .trial import Trial, try_patches
 
-# From a repository's URL and a revision. It gives None if there is no clone.
+# Finds a revision, given a repository's URL and its name. It returns None without a clone.
 FindRevision = Callable[[str, str], Revision | None]
 
 
 class Report(NamedTuple):
+    """The faults that the rules found in one example."""
+
     subject: Subject
     faults: tuple[tuple[str, Fault], ...]  # Each with its rule's name.
     lacks_clone: bool
@@ -62,6 +64,7 @@ class Report(NamedTuple):
 def check(
     subject: Subject, rules: Collection[str] = RULES, find: FindRevision | None = None
 ) -> Report:
+    """Run some rules on an example. With `find`, also replay it against its clone."""
     lacks_clone = False
     names = split_repository_url(subject.url)
     if (
@@ -89,7 +92,7 @@ def _trial(subject: Subject, name: str, find: FindRevision) -> Trial | None:
         revision = find(subject.url, name)
         if revision is None:
             return None
-        if not (subject.uncommitted and subject.history):  # What the files hold is not known.
+        if not (subject.uncommitted and subject.history):  # The edited files are unknown.
             return Trial()
         replayed = replay(
             subject.paths,
@@ -106,7 +109,10 @@ def _trial(subject: Subject, name: str, find: FindRevision) -> Trial | None:
 
 
 def entry_subject(entry: Entry, seen: dict[str, str] | None = None) -> Subject:
-    """`seen` has the place of each file name that the run has met, and gains this one."""
+    """Prepare an entry of a file for checking.
+
+    `seen` maps each name so far to its place, to find duplicates. This entry is added to it.
+    """
     try:
         if isinstance(entry, MarkdownEntry):
             subject = markdown_subject(entry.document)
@@ -120,17 +126,19 @@ def entry_subject(entry: Entry, seen: dict[str, str] | None = None) -> Subject:
     if subject.is_read:
         subject.name = subject.name or entry.default_name
         if seen is not None and (name := filename(subject.name)):
-            subject.namesake = seen.get(name)
+            subject.same_name_at = seen.get(name)
             seen.setdefault(
                 name, f"{printable(entry.path)}:{subject.name_place.line or entry.line}"
             )
     return subject
 
 
-def layout_subject(oddities: dict[str, int]) -> Subject:
-    """A JSON file as a whole, from what was odd about it and on which line."""
+def layout_subject(zed_refusals: dict[str, int]) -> Subject:
+    """Prepare a JSON file's layout for checking, given what Zed would refuse and on which line."""
     hint = "`edit-spec convert` to a .jsonl file writes it as Zed expects"
-    faults = [Fault(Place(line), f"Zed refuses {what}", hint) for what, line in oddities.items()]
+    faults = [
+        Fault(Place(line), f"Zed refuses {what}", hint) for what, line in zed_refusals.items()
+    ]
     return Subject(refused_by_zed=faults, has_lines=True)
 
 
@@ -141,13 +149,24 @@ def finder(clones: Clones | None, *, required: bool = False) -> FindRevision | N
 def check_markdown(
     text: str, *, path: str | os.PathLike[str] | None = None, clones: Clones | None = None
 ) -> list[Finding]:
-    """Every finding in an example's Markdown, in order of line. `path` only labels them."""
+    """Check an example's Markdown, and return the findings in order of line.
+
+    Bad input gives findings, and doesn't raise.
+
+    Args:
+        path: Only labels the findings. The file is not opened.
+        clones: If given, the example is also replayed against its repository.
+    """
     report = check(markdown_subject(Document(text)), find=finder(clones))
     return list(report.findings(None if path is None else os.fspath(path)))
 
 
 def check_spec(spec: ExampleSpec, *, clones: Clones | None = None) -> list[Finding]:
-    """Every finding in an example. The messages name the fields, and there are no lines."""
+    """Check an example, and return the findings.
+
+    They have no line numbers, so each message names its field. With `clones`, the example is also
+    replayed against its repository.
+    """
     try:
         subject = record_subject(spec.to_dict())
     except EditSpecError as error:

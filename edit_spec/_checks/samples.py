@@ -1,4 +1,4 @@
-"""The parts from which the rules build their wrong and right examples."""
+"""Building blocks for the wrong and right examples that each rule shows."""
 
 
 def front(*lines: str) -> str:

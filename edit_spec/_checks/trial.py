@@ -1,4 +1,4 @@
-"""An example replayed against a clone, with each of its patches tried on the result."""
+"""Replay an example against a clone, and try each of its patches on the result."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -10,6 +10,8 @@ from .._replay.workspace import Failure, Step
 
 
 class Trial(NamedTuple):
+    """The outcome of a replay. `is_clean` means that everything applied."""
+
     revision: Revision | None = None
     missing: MissingRevisionError | None = None
     failures: tuple[Failure, ...] = ()

@@ -1,4 +1,4 @@
-"""`edit-spec bench`: run `eval`'s session for each model of a file, and then `compare`."""
+"""The `bench` command: run each model of a file as `eval` would, and then `compare` them."""
 
 import argparse
 import contextlib

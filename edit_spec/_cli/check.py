@@ -1,4 +1,4 @@
-"""`edit-spec check`."""
+"""The `check` command: run the rules on files, and repair them with `--fix`."""
 
 import argparse
 import collections
@@ -14,7 +14,7 @@ from .._checks.run import FindRevision, check, entry_subject, finder, layout_sub
 from .._errors import EditSpecError
 from .._files.entries import BrokenEntry, Entry
 from .._files.find import STDIO, find_files, format_of, split_name
-from .._files.json_stream import Oddities
+from .._files.json_stream import ZedRefusals
 from .._files.read import Opener, entries_of, open_input
 from .._formats.names import repo_name
 from .._limits import MAX_LINES
@@ -31,8 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("paths", nargs="*", metavar="PATH", help=f"{PATH_HELP} (default: .)")
     add("--fix", action="store_true", help="repair the files in place")
     add("--diff", action="store_true", help="print the repairs as a diff, and change nothing")
-    add("--select", action="append", metavar="RULES", help="only these rules, comma-separated")
-    add("--ignore", action="append", metavar="RULES", help="not these rules, comma-separated")
+    add("--select", action="append", metavar="RULES", help="run only these rules, comma-separated")
+    add("--ignore", action="append", metavar="RULES", help="skip these rules, comma-separated")
     add("--strict", action="store_true", help="fail on warnings too")
     add(
         "--format", choices=FORMATS, default="full", help="how findings are printed (default: full)"
@@ -76,7 +76,7 @@ class _Checker:
         try:
             files = list(find_files([path]))
         except OSError as error:
-            self._note_trouble(describe(error))
+            self._report_file_error(describe(error))
             return
         for file, named in files:
             try:
@@ -84,11 +84,11 @@ class _Checker:
             except OSError as error:
                 if is_closed_pipe(error):
                     raise
-                self._note_trouble(describe(error))
+                self._report_file_error(describe(error))
             except EditSpecError as error:
-                self._note_trouble(str(error))
+                self._report_file_error(str(error))
 
-    def _note_trouble(self, message: str) -> None:
+    def _report_file_error(self, message: str) -> None:
         self.counts["unopened"] += 1
         note(f"error: {message}")
 
@@ -113,7 +113,7 @@ class _Checker:
                 path,
                 self.rules,
                 self.options,
-                self._note_trouble,
+                self._report_file_error,
                 only_examples=only_examples,
                 find=self.find,
                 stdin=stdin,
@@ -122,10 +122,10 @@ class _Checker:
         self._check_entries(path, opener, only_examples)
 
     def _check_entries(self, path: str, opener: Opener, only_examples: bool) -> None:
-        oddities: Oddities = {}
+        zed_refusals: ZedRefusals = {}
         entry, rules = None, self.rules
         for entry in entries_of(
-            path, only_examples=only_examples, oddities=oddities, opener=opener
+            path, only_examples=only_examples, zed_refusals=zed_refusals, opener=opener
         ):
             self.counts["examples"] += 1
             report = check(entry_subject(entry, self.seen_names), rules, self.find)
@@ -137,8 +137,8 @@ class _Checker:
                 note(f"{path}:{entry.line}: no clone of {name}, so not replayed")
             is_shown = report.subject.has_lines and not isinstance(entry, BrokenEntry)
             self._report(report.findings(path, entry.line), entry if is_shown else None)
-        if entry and oddities and path != STDIO:
-            self._report(check(layout_subject(oddities), self.rules).findings(path), None)
+        if entry and zed_refusals and path != STDIO:
+            self._report(check(layout_subject(zed_refusals), self.rules).findings(path), None)
 
     def _report(self, findings: Iterable[Finding], entry: Entry | None) -> None:
         source_line = _source_lines(entry)

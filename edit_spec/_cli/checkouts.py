@@ -3,7 +3,7 @@
 import argparse
 import os
 
-from .._git.clones import Clones, passed_over
+from .._git.clones import Clones, unreadable_clones
 from .terminal import UsageError, note
 
 
@@ -14,7 +14,7 @@ def add_checkouts(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="DIR",
-        help="replay against a clone, or a folder of clones",
+        help="read whole files from this clone, or from a folder of clones",
     )
     add("--fetch", metavar="DIR", help="fetch missing revisions, into bare clones under DIR")
     add("--require-clone", action="store_true", help="fail on an example that has no clone")
@@ -30,8 +30,8 @@ def open_clones(options: argparse.Namespace) -> Clones | None:
     require_folders(options.checkout)
     if options.checkout or options.fetch:
         clones = Clones(*options.checkout, fetch=options.fetch)
-        for cause in passed_over(clones):
-            note(f"passed over a clone: {cause}")
+        for cause in unreadable_clones(clones):
+            note(f"skipped a clone: {cause}")
         return clones
     if options.require_clone:
         raise UsageError("--require-clone needs --checkout or --fetch")

@@ -1,4 +1,4 @@
-"""`edit-spec compare`."""
+"""The `compare` command: rank stored runs."""
 
 import argparse
 import collections
@@ -24,7 +24,7 @@ from . import runs
 from .checkouts import add_checkouts, open_clones
 from .session import failure, report_newer_answers
 from .streams import add_choices
-from .terminal import Painter, defuse, describe, note
+from .terminal import Painter, describe, escape_log_commands, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -138,7 +138,7 @@ class Ranker:
         options = self._options
         if not (self._runs and self._examples and self._examples.rows):
             raise EditSpecError(
-                "there is no example to compare" if self._runs else "no run to rank"
+                "there is no example to compare" if self._runs else "there is no run to rank"
             )
         ranking = Ranking(self._runs, self._examples.rows)
         warnings = list(loading_warnings(self._runs[0], self._runs[1:]))
@@ -154,5 +154,5 @@ class Ranker:
         stream = sys.stderr if STDIO in (options.html, options.summary_json) else sys.stdout
         is_markdown = options.format == "markdown"
         lines = markdown_lines(ranking) if is_markdown else terminal_lines(ranking, Painter(stream))
-        print(defuse("\n".join(lines)), file=stream, flush=True)
+        print(escape_log_commands("\n".join(lines)), file=stream, flush=True)
         return 1 if self._has_bad_input or ranking.incomplete or len(ranking.common) < 2 else 0

@@ -1,4 +1,4 @@
-"""`edit-spec context`."""
+"""The `context` command: add syntax ranges and related files to examples."""
 
 import argparse
 import contextlib
@@ -13,7 +13,7 @@ from .terminal import UsageError
 require_extra("context", "context", "tree_sitter", "rapidfuzz")
 
 from ..evaluation._context.editor import Editor  # noqa: E402
-from ..evaluation._running.server import require_timeout  # noqa: E402
+from ..evaluation._running.server import DEFAULT_TIMEOUT, require_timeout  # noqa: E402
 from . import steps  # noqa: E402
 from .checkouts import open_clones  # noqa: E402
 from .session import open_session  # noqa: E402
@@ -44,8 +44,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="find related files with it; may be repeated. Some servers run a repository's code, "
         "such as its build scripts, so use them only on repositories that you trust",
     )
-    about = "the seconds that a language server may take for one example (default: 120)"
-    parser.add_argument("--timeout", type=steps.number, default=120, metavar="S", help=about)
+    about = "the seconds that a language server may take for one example (default: %(default)s)"
+    parser.add_argument(
+        "--timeout", type=steps.number, default=DEFAULT_TIMEOUT, metavar="S", help=about
+    )
 
 
 def run(options: argparse.Namespace) -> int:

@@ -1,4 +1,7 @@
-"""`edit-spec convert`. Records stay plain values from end to end, which keeps it near bare JSON."""
+"""The `convert` command: copy examples from one format to another.
+
+Records stay plain dicts throughout, which keeps it nearly as fast as a bare JSON loop.
+"""
 
 import argparse
 

@@ -1,4 +1,4 @@
-"""`edit-spec eval`."""
+"""The `eval` command: score predictions, print the report and apply the gates."""
 
 import argparse
 import contextlib
@@ -20,7 +20,7 @@ from ..evaluation._running.job import Job
 from . import runs, steps
 from .checkouts import open_clones
 from .session import open_session, report_newer_answers
-from .terminal import Painter, UsageError, defuse, note
+from .terminal import Painter, UsageError, escape_log_commands, note
 
 
 def _gate(text: str) -> Gate:
@@ -102,7 +102,7 @@ def run(options: argparse.Namespace) -> int:
     is_taken = STDIO in reports or (writes and session.output.descriptor == 1)
     stream = sys.stderr if is_taken else sys.stdout
     lines = report_lines(results, comparisons, Painter(stream), verbose=options.verbose)
-    print(defuse("\n".join(lines)), file=stream, flush=True)
+    print(escape_log_commands("\n".join(lines)), file=stream, flush=True)
     for each in (results, *others):
         runs.warn_of_several_models(each)
     for warning in warnings:

@@ -1,4 +1,4 @@
-"""The four output formats of `check`. Each prints as findings come, and keeps none."""
+"""Print the findings of `check` in one of four formats, as they arrive."""
 
 import json
 import re
@@ -9,7 +9,7 @@ import attrs
 
 from .._checks.model import Finding
 from .._text.display import printable, width
-from .terminal import Painter, defuse, source_text
+from .terminal import Painter, escape_log_commands, source_text
 
 FORMATS = ("full", "concise", "json", "github")
 # Of a longer line, only this much around the caret is shown.
@@ -88,7 +88,9 @@ def _window(line: str, index: int) -> tuple[str, str]:
 
 def _github(finding: Finding) -> str:
     def escape(text: str, characters: str) -> str:
-        return defuse(printable(re.sub(f"[{characters}]", lambda m: f"%{ord(m[0]):02X}", text)))
+        return escape_log_commands(
+            printable(re.sub(f"[{characters}]", lambda m: f"%{ord(m[0]):02X}", text))
+        )
 
     path = escape(finding.path or "", "%\r\n:,")
     message = escape(finding.message + (f"\nhint: {finding.hint}" if finding.hint else ""), "%\r\n")

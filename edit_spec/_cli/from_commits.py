@@ -1,4 +1,4 @@
-"""`edit-spec from-commits`."""
+"""The `from-commits` command: make examples from a clone's history."""
 
 import argparse
 import os
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from .._formats.names import zed_spelling
 from .._git.clone import Clone
-from .._git.dates import DateError, spelt
+from .._git.dates import DateError, as_utc
 from .._git.history import Span, is_empty
 from .._spec import ExampleSpec
 from .._text.display import quote
@@ -32,8 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--url", help="the repository's URL (default: that of the remote)")
     about = "read this clone, and not the current one; may be repeated"
     add("--checkout", action="append", default=[], metavar="DIR", help=about)
-    add("--mix", action="store_true", help="make a fair benchmark, of five kinds of moment")
-    add("--kind", action="append", choices=KINDS, help="keep to this kind; it implies --mix")
+    add("--mix", action="store_true", help="make a fair benchmark, with five kinds of example")
+    add("--kind", action="append", choices=KINDS, help="make only this kind; it implies --mix")
     about = "make every example that each commit can give, for training; it implies --mix"
     add("--all", action="store_true", help=about)
     add("--since", metavar="DATE", help="only commits from this date on, as in 2025-06")
@@ -47,7 +47,7 @@ def run(options: argparse.Namespace) -> int:
     folders = options.checkout or ["."]
     require_folders(options.checkout)
     if options.url is not None and len(folders) > 1:
-        raise UsageError("--url goes with one clone, not with several")
+        raise UsageError("--url can be used with only one --checkout")
     try:
         span = span_of(folders, options.range, options.pathspec, options.since, options.until)
     except DateError as error:
@@ -55,7 +55,7 @@ def run(options: argparse.Namespace) -> int:
     kinds = chosen_kinds(options.mix or options.all, options.kind)
     recipe = Recipe(span, options.url, kinds, options.seed, options.all)
     bounds = {"from": span.since, "up to": span.until}
-    if dates := [f"{word} {spelt(time)}" for word, time in bounds.items() if time is not None]:
+    if dates := [f"{word} {as_utc(time)}" for word, time in bounds.items() if time is not None]:
         note(f"taking the commits {' '.join(dates)}")
 
     def results() -> Iterator[ExampleSpec | Skipped]:

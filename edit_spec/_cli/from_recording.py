@@ -1,4 +1,4 @@
-"""`edit-spec from-recording`."""
+"""The `from-recording` command: make examples from a recording of real editing."""
 
 import argparse
 import os

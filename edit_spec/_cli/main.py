@@ -12,39 +12,15 @@ from typing import Any, NoReturn
 
 from .._errors import EditSpecError, MissingExtraError
 from .._text.display import printable
+from .._text.fuzzy import most_alike
+from .commands import COMMANDS, overview
 from .terminal import UsageError, describe, discard, is_closed_pipe, note
-
-# Each command's module, and what it does.
-_COMMANDS = {
-    "convert": ("convert", "convert examples between Markdown, JSON, JSON Lines and Parquet"),
-    "read": ("convert", "another name for convert"),
-    "check": ("check", "find the mistakes that Zed would silently accept"),
-    "show": ("show", "show examples as they are read"),
-    "rules": ("rules", "list the rules of check, or explain one"),
-    "new": ("new", "write an example from a clone's staged and unstaged changes"),
-    "review": ("review", "add the right answers that models found to your examples"),
-    "from-commits": ("from_commits", "make examples from a clone's history"),
-    "from-recording": ("from_recording", "make examples from a recording of real editing"),
-    "split": ("split", "divide examples among files, keeping related ones together"),
-    "schema": ("schema", "print the record's JSON Schema"),
-    "providers": ("providers", "list the prompt formats, or show one"),
-    "load-project": ("steps", "add what a prompt is made from"),
-    "context": ("context", "add syntax ranges and related files, as the editor would"),
-    "format-prompt": ("steps", "add the prompt"),
-    "predict": ("steps", "add a model's predictions"),
-    "parse-output": ("steps", "read each stored output again"),
-    "score": ("steps", "add the scores of the predictions"),
-    "distill": ("steps", "make the predictions the expected patches"),
-    "eval": ("eval", "score predictions, and report"),
-    "compare": ("compare", "rank stored runs"),
-    "bench": ("bench", "run each model of a file on the examples, and rank them"),
-}
 
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **settings: Any) -> None:
         # Given no width, argparse imports shutil and three compressors to find one.
-        formatter = functools.partial(argparse.HelpFormatter, width=80)
+        formatter = functools.partial(argparse.RawDescriptionHelpFormatter, width=80)
         super().__init__(**settings, allow_abbrev=False, formatter_class=formatter)
 
     def error(self, message: str) -> NoReturn:
@@ -52,7 +28,10 @@ class _Parser(argparse.ArgumentParser):
 
 
 def script() -> int:
-    """`main` as a process of its own, which unwinds on a signal to remove its temporary files."""
+    """Run the command line as its own process.
+
+    A signal raises `KeyboardInterrupt`, so that temporary files are removed on the way out.
+    """
     received: list[int] = []
 
     def stop(number: int, _: object) -> None:
@@ -75,6 +54,7 @@ def script() -> int:
 
 
 def main(arguments: list[str]) -> int:
+    """Run one command, and return its exit status."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # The process was started with it closed.
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
@@ -108,13 +88,17 @@ def main(arguments: list[str]) -> int:
 
 
 def _run(arguments: list[str]) -> int:
-    if not arguments or arguments[0] not in _COMMANDS:
+    if not arguments or arguments[0] not in COMMANDS:
         return _overview(arguments)
     name, *rest = arguments
-    module, summary = _COMMANDS[name]
+    module, summary, example = COMMANDS[name]
     # Only the chosen command is imported, because the hook starts at every commit.
     command = importlib.import_module(f"{__package__}.{module}")
-    parser = _Parser(prog=f"edit-spec {name}", description=summary)
+    parser = _Parser(
+        prog=f"edit-spec {name}",
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        epilog=f"example:\n  edit-spec {name} {example}",
+    )
     parser.set_defaults(command=name)
     command.add_arguments(parser)
     if "--" in rest and parser.get_default("pathspec") is not None:  # As git takes it.
@@ -124,7 +108,7 @@ def _run(arguments: list[str]) -> int:
     if "--" in rest:
         options = parser.parse_args(rest)
     else:
-        options = parser.parse_intermixed_args([_undashed(argument) for argument in rest])
+        options = parser.parse_intermixed_args([_protect_file_name(argument) for argument in rest])
     if sys.platform == "win32":
         _expand_patterns(options)
     try:
@@ -148,19 +132,24 @@ def _expand_patterns(options: argparse.Namespace) -> None:
             setattr(options, name, expanded)
 
 
-def _undashed(argument: str) -> str:
-    """pre-commit passes a file named `-notes.md` as it is."""
+def _protect_file_name(argument: str) -> str:
+    """Put `./` before a file named like `-notes.md`, which pre-commit passes as it is."""
     is_file = argument.startswith("-") and ("." in argument or "/" in argument)
     return os.path.join(".", argument) if is_file and os.path.isfile(argument) else argument
 
 
 def _overview(arguments: list[str]) -> int:
-    description = "Convert, check and score Zed's edit-prediction examples."
-    parser = _Parser(prog="edit-spec", description=description)
+    parser = _Parser(
+        prog="edit-spec",
+        usage="edit-spec [-h] [--version] COMMAND ...",
+        description="Check, convert and score Zed's edit-prediction examples.",
+        epilog=overview(),
+    )
     parser.add_argument("--version", action="store_true", help="show the version and exit")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, (_, summary) in _COMMANDS.items():
-        commands.add_parser(name, help=summary)
+    if arguments and not arguments[0].startswith("-"):
+        nearest = most_alike(arguments[0], COMMANDS)
+        advice = f"did you mean {nearest}?" if nearest else "`edit-spec --help` lists them"
+        parser.error(f"there is no command {arguments[0]!r}; {advice}")
     if not parser.parse_args(arguments).version:
         parser.print_help(sys.stderr)
         return 2

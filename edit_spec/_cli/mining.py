@@ -33,7 +33,7 @@ def write_mined(
             try:
                 yield result.name, output.encode(result.to_dict())
             except EditSpecError:
-                skipped[Skipped("example", "the output's format can't hold it")] += 1
+                skipped[Skipped("example", "the output's format can't store it")] += 1
 
     try:
         output.write(itertools.islice(items(), limit), lambda: True)

@@ -1,4 +1,4 @@
-"""`edit-spec new`."""
+"""The `new` command: write an example from a clone's staged and unstaged changes."""
 
 import argparse
 import os
@@ -86,9 +86,12 @@ def _path_in(tree: WorkTree, typed_path: str) -> str:
 
 
 def _verify(spec: ExampleSpec, tree: WorkTree) -> None:
-    """The format can't say everything: a changed line may hold a cursor marker, for one."""
+    """Check and replay the new example, and raise if it has an error.
+
+    Some changes can't be written as an example, such as a line that contains a cursor marker.
+    """
     report = check(record_subject(spec.to_dict()), find=lambda _, name: tree.clone.find(name))
     for finding in report.findings():
         if finding.severity == ERROR:
-            raise EditSpecError(f"these changes make no valid example: {finding.message}")
+            raise EditSpecError(f"these changes don't make a valid example: {finding.message}")
         note(f"warning[{finding.rule}] {finding.message}")

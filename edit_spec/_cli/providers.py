@@ -1,4 +1,4 @@
-"""`edit-spec providers`."""
+"""The `providers` command: list the prompt formats, or show one."""
 
 import argparse
 

@@ -1,4 +1,4 @@
-"""`edit-spec check --fix` and `--diff`, for one file."""
+"""Repair one file for `check --fix`, or print its repairs for `check --diff`."""
 
 import argparse
 import io
@@ -20,7 +20,7 @@ from .._patch.headers import file_header
 from .._patch.write import unified_hunks
 from .._paths import relative_path
 from .._text.display import printable
-from .terminal import UsageError, defuse, describe
+from .terminal import UsageError, describe, escape_log_commands
 
 
 def repair(
@@ -33,7 +33,7 @@ def repair(
     find: FindRevision | None,
     stdin: Opener | None,
 ) -> tuple[int, Opener]:
-    """How many repairs were made, and how to read the file as it is with them."""
+    """Repair a file. Return the number of repairs, and a function that opens the result."""
     opener, transaction = _reopener(path, stdin), Transaction(replace=True)
     if options.diff and split_name(path)[1] == "parquet":
         raise EditSpecError("Parquet has no lines for --diff to show: use --fix", path=path)
@@ -61,7 +61,7 @@ def repair(
 
 
 def _reopener(path: str, stdin: Opener | None) -> Opener:
-    """A repair reads its file more than once, which a pipe does not allow."""
+    """Return a function that can open the input repeatedly. A pipe is read into memory."""
     if not stdin and os.path.isfile(path):
         return open_input
     with (stdin or open_input)(path) as stream:
@@ -83,6 +83,6 @@ def _print_diff(path: str, old: bytes, new: bytes, format: str) -> None:
     if sys.stdout.isatty():
         diff = printable(diff, "\t\n")
     elif format == "github":  # Its log obeys `::` too, after any space.
-        diff = re.sub(r"(?m)^(\s*):(?=:)", r"\1:\\", defuse(printable(diff, "\t\n")))
+        diff = re.sub(r"(?m)^(\s*):(?=:)", r"\1:\\", escape_log_commands(printable(diff, "\t\n")))
     sys.stdout.flush()
     sys.stdout.buffer.write(diff.encode(errors="surrogateescape"))

@@ -1,4 +1,4 @@
-"""`OUT.partial`, and the `OUT` that an unfinished run left beside it."""
+"""Resume a run from `OUT.partial`, and from the `OUT` that an unfinished run left."""
 
 import collections
 import os
@@ -18,7 +18,10 @@ from .terminal import UsageError, note
 
 
 class Resumption:
-    """With `forced`, the output may be replaced whatever it holds."""
+    """Keeps a run's answers safe between its start and the moment that its output is in place.
+
+    With `forced`, the output may be replaced whatever it contains.
+    """
 
     def __init__(self, plan: Plan, *, forced: bool, scope: str) -> None:
         self._plan, self._forced, self._scope = plan, forced, scope
@@ -30,7 +33,10 @@ class Resumption:
         self._answers: collections.Counter[str] = collections.Counter()
 
     def begin(self, output: str) -> bool:
-        """Gives whether the output is what an unfinished run left, which this one may replace."""
+        """Open the saved answers.
+
+        Return whether the output is an unfinished run's, and replaceable.
+        """
         if self._plan.model is None:
             return False
         self._output = output
@@ -55,7 +61,10 @@ class Resumption:
                 self._answers.subtract(set(marks))
 
     def refuse_loss(self) -> None:
-        """Call it when all is written, and before the new output takes the old one's place."""
+        """Raise if the old output has records or answers that the new one lacks.
+
+        Call it when everything is written, but before the old output is replaced.
+        """
         records, answers = (+self._records).total(), (+self._answers).total()
         if records or answers:
             raise UsageError(
@@ -64,7 +73,7 @@ class Resumption:
             )
 
     def end(self) -> None:
-        """Call it once the output is in place."""
+        """Remove `OUT.partial`, unless it is still needed. Call it once the output is in place."""
         if self.saved is None:
             return
         if self.lacks_answers:

@@ -1,4 +1,4 @@
-"""`edit-spec review`."""
+"""The `review` command: let a person accept or reject the edits that models offered."""
 
 import argparse
 import collections

@@ -1,4 +1,4 @@
-"""`edit-spec rules`."""
+"""The `rules` command: list the rules, or explain one."""
 
 import argparse
 import sys

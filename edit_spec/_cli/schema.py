@@ -1,4 +1,4 @@
-"""`edit-spec schema`."""
+"""The `schema` command: print the record's JSON Schema."""
 
 import argparse
 import json
@@ -7,7 +7,7 @@ from .._formats.schema import json_schema
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It takes none."""
+    """Add nothing, since the command has no arguments."""
 
 
 def run(options: argparse.Namespace) -> int:

@@ -26,7 +26,7 @@ from .resumption import Resumption
 from .streams import Input, Item, Output
 from .terminal import Progress, UsageError, note
 
-_THREE_WAYS = (
+_NO_PREDICTIONS = (
     "no example has a prediction: ask a model with --url and --model, try --baseline "
     f"{'|'.join(BASELINES)}, or give records that have `predictions`"
 )
@@ -51,7 +51,7 @@ _NOTICES = {
         "for {}, the expected edit is out of the provider's reach, or needs a clone to apply",
     ),
     Notice.LEFT_OUT: ("example", "left out {} with no valid prediction"),
-    Notice.LEFT_ALONE: ("prediction", "left {} alone, whose output is not in a format of ours"),
+    Notice.LEFT_ALONE: ("prediction", "left {} unchanged, since we can't read the output's format"),
 }
 
 
@@ -111,6 +111,8 @@ def open_session(options: argparse.Namespace, plan: Plan) -> Iterator["Session"]
 
 
 class Session:
+    """One run of a scoring command, from its inputs to its output."""
+
     def __init__(self, options: argparse.Namespace, plan: Plan, resumption: Resumption) -> None:
         self.options, self.plan, self._resumption = options, plan, resumption
         self.failures = 0
@@ -206,7 +208,7 @@ class Session:
                     self._note_failure(failure(job))
             yield job
         if held or not count:
-            raise EditSpecError(_THREE_WAYS if held else "there is no example in the input")
+            raise EditSpecError(_NO_PREDICTIONS if held else "there is no example in the input")
 
     def _note_failure(self, message: str) -> None:
         if self.options.failfast:
@@ -231,7 +233,8 @@ class Session:
                 self._resumption.add_to_output(job)
                 yield item
             elif self.options.in_place:
-                raise EditSpecError(f"{job.source.place}: --in-place would lose this, so use -o")
+                message = "--in-place would drop this record, so write to another file with -o"
+                raise EditSpecError(f"{job.source.place}: {message}")
         yield from self._left
         if self.plan.distills and not self.output.count:
             raise EditSpecError("no example has a valid prediction, so there is nothing to write")

@@ -1,4 +1,4 @@
-"""`edit-spec show`."""
+"""The `show` command: print examples as they are read."""
 
 import argparse
 import sys

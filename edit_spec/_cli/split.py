@@ -1,4 +1,4 @@
-"""`edit-spec split`."""
+"""The `split` command: divide examples among files."""
 
 import argparse
 import collections

@@ -16,7 +16,7 @@ from ..evaluation._running.baselines import BASELINES
 from ..evaluation._running.job import Job
 from ..evaluation._running.notices import Notice
 from ..evaluation._running.plan import DEFAULT_PARALLELISM, Plan, Stage
-from ..evaluation._running.server import APIS
+from ..evaluation._running.server import APIS, DEFAULT_TIMEOUT
 from .checkouts import add_checkouts, open_clones
 from .session import open_session
 from .streams import add_streams, counting_number
@@ -77,7 +77,9 @@ def add_arguments(parser: argparse.ArgumentParser, output: str = "standard outpu
 
 def _add_model(parser: argparse.ArgumentParser) -> None:
     add, source = parser.add_argument, parser.add_mutually_exclusive_group()
-    source.add_argument("--baseline", choices=list(BASELINES), help="predict that, with no model")
+    source.add_argument(
+        "--baseline", choices=list(BASELINES), help="predict with a simple rule, and no model"
+    )
     source.add_argument("--url", help="ask a server, as in http://HOST/v1")
     add("--model", metavar="NAME", help="the model to ask the server for")
     add("--api", choices=APIS, default=APIS[0], help=f"the server's API (default: {APIS[0]})")
@@ -86,15 +88,27 @@ def _add_model(parser: argparse.ArgumentParser) -> None:
     for flag, kind, name, default, about in [
         ("--repetitions", counting_number, "N", 1, "predictions for each example (default: 1)"),
         ("--temperature", number, "T", 0, "the model's temperature (default: 0)"),
-        ("--max-tokens", counting_number, "N", None, "of an answer (default: the provider's)"),
-        ("--timeout", number, "S", 120, "the seconds that one request may take (default: 120)"),
+        (
+            "--max-tokens",
+            counting_number,
+            "N",
+            None,
+            "the longest answer (default: the provider's)",
+        ),
+        (
+            "--timeout",
+            number,
+            "S",
+            DEFAULT_TIMEOUT,
+            "seconds for one request (default: %(default)s)",
+        ),
     ]:
         add(flag, type=kind, default=default, metavar=name, help=about)
 
 
 def run(options: argparse.Namespace) -> int:
     if options.raw and (options.output or options.in_place or options.to):
-        raise UsageError("--raw prints to standard output, and does not go with -o, -i or --to")
+        raise UsageError("--raw prints to standard output, and can't be used with -o, -i or --to")
     with (
         open_clones(options) or contextlib.nullcontext() as clones,
         open_session(options, make_plan(options, clones)) as session,
@@ -136,7 +150,7 @@ def _server(options: argparse.Namespace) -> Server | None:
         return None
     model = options.model or model_in(options.provider or "")
     if options.url is None or not model:
-        raise UsageError("--url and --model go together")
+        raise UsageError("to ask a server, give both --url and --model")
     return Server(
         options.url,
         model,

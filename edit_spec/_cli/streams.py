@@ -14,11 +14,11 @@ from .._files.entries import Entry, LineEntry, MarkdownEntry
 from .._files.find import STDIO, find_files, format_of, split_name
 from .._files.folder import names_folder, write_folder
 from .._files.parquet import refuse_other_columns, require_pyarrow
-from .._files.read import holds_json_lines, read_entries
+from .._files.read import contains_json_lines, read_entries
 from .._files.select import Filters, select
 from .._files.write import ENCODERS, write_file
-from .._formats.json_text import refuse_inexact
-from .._formats.markdown.survey import first_unheld
+from .._formats.json_text import refuse_lossy_rewrite
+from .._formats.markdown.survey import first_unsaved_text
 from .._formats.record import Record
 from .._text.display import plural
 from .terminal import PATH_HELP, Progress, UsageError, note
@@ -92,7 +92,11 @@ def add_streams(
 
 
 class Output:
-    """`resumes` is told of a file to be written, and gives whether it may be replaced unasked."""
+    """The file, folder or stream that a command writes its records to.
+
+    `resumes` is called with the file's path, and returns whether it may be replaced without
+    `--force`.
+    """
 
     def __init__(
         self, options: argparse.Namespace, resumes: Callable[[str], bool] = lambda _: False
@@ -125,10 +129,10 @@ class Output:
             _refuse_to_drop_text(entry)
         elif self.options.in_place:
             # Rewriting is how a user gets rid of a key that is given twice.
-            refuse_inexact(entry.text(), takes_repeats=True)
+            refuse_lossy_rewrite(entry.text(), takes_repeats=True)
 
     def verbatim(self, entry: Entry) -> Item | None:
-        """A bad line as it is, where that can be written."""
+        """Return a bad line unchanged, or None if the output's format can't take it."""
         if isinstance(entry, LineEntry) and self.format == "jsonl" and entry.is_whole:
             return "", entry.data.removesuffix(b"\n")
         return None
@@ -167,8 +171,10 @@ class Output:
 
 
 class Input:
+    """The records that a command reads, after its filters."""
+
     def __init__(self, options: argparse.Namespace, descriptor: int | None = None) -> None:
-        """`descriptor` is the output, if that is an open file. It must not be read too."""
+        """List the input files. `descriptor` is the output if that is open, and is never read."""
         self.filters = Filters(
             options.offset, options.name, options.repo, tuple(options.tag), options.limit
         )
@@ -213,7 +219,7 @@ class Input:
         fail: Callable[[Entry, EditSpecError], _Result],
         leave: Callable[[Entry], _Result],
     ) -> Iterator[_Result]:
-        """A result for every record: `leave` gives it for those that the filters do not choose."""
+        """Yield a result for every record. `leave` handles those that the filters don't choose."""
 
         def place(entry: Entry, _: object = None) -> tuple[int, int | None]:
             return entry.line, entry.index
@@ -237,7 +243,10 @@ class Input:
 def _without_output(
     files: Iterable[tuple[str, bool]], descriptor: int | None
 ) -> Iterator[tuple[str, bool]]:
-    """A file that the shell has made our output would be read as it grows, without end."""
+    """Yield the files, except the one that the shell has redirected our output to.
+
+    We would read that file as it grows, and never finish.
+    """
     output = None if descriptor is None else os.fstat(descriptor)
     for path, named in files:
         is_file = (
@@ -261,9 +270,9 @@ def _choose_output(options: argparse.Namespace) -> tuple[str, str]:
         if len(options.inputs) > 1 or path == STDIO or os.path.isdir(path):
             raise UsageError("--in-place takes one file")
         if options.output or options.to or options.markdown:
-            raise UsageError("--in-place does not go with -o, --to or --markdown")
+            raise UsageError("--in-place can't be combined with -o, --to or --markdown")
         format = format_of(path)
-        return path, "jsonl" if format == "json" and holds_json_lines(path) else format
+        return path, "jsonl" if format == "json" and contains_json_lines(path) else format
     output = options.output or STDIO
     if options.markdown:
         if output == STDIO or options.to not in (None, "md"):
@@ -288,10 +297,10 @@ def _choose_output(options: argparse.Namespace) -> tuple[str, str]:
 
 
 def _refuse_to_drop_text(entry: MarkdownEntry) -> None:
-    if (at := first_unheld(entry.document)) is not None:
+    if (at := first_unsaved_text(entry.document)) is not None:
         line, column = entry.document.locate(at)
         message = (
-            "rewriting would drop this prose, section or key, which the record does not hold; "
+            "rewriting would drop this prose, section or key, which is not part of the record; "
             "write to another file with -o, or repair with `edit-spec check --fix`"
         )
         raise EditSpecError(message, line=line, column=column)

@@ -1,4 +1,4 @@
-"""What the commands share: colour, notes on standard error, and the complaint about usage."""
+"""Colour, progress and messages on standard error, for all commands."""
 
 import errno
 import os
@@ -28,7 +28,7 @@ _Item = TypeVar("_Item")
 
 
 class UsageError(Exception):
-    """Arguments that parse, but do not go together."""
+    """The arguments can be parsed, but don't make sense together."""
 
 
 def takes_escapes(stream: TextIO) -> bool:
@@ -54,6 +54,8 @@ def is_closed_pipe(error: OSError) -> bool:
 
 
 class Painter:
+    """Adds colour to text, if the stream is a terminal and the user hasn't turned it off."""
+
     def __init__(self, stream: TextIO) -> None:
         is_wanted = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         self.enabled = is_wanted and takes_escapes(stream)
@@ -65,18 +67,19 @@ class Painter:
 
 
 def source_text(text: str) -> str:
-    """A line of a user's file, safe to print and with a width that does not depend on its place."""
+    """Make a line of a user's file safe to print, with four spaces for each tab."""
     return printable(text.replace("\t", "    "))
 
 
-def defuse(text: str) -> str:
-    """GitHub Actions obeys `##[command]` anywhere in a line of the log."""
+def escape_log_commands(text: str) -> str:
+    """Escape `##[command]`, which GitHub Actions obeys anywhere in a line of its log."""
     return text.replace("##[", "##\\[")
 
 
 def note(text: str) -> None:
+    """Print a message on standard error."""
     Progress.clear()
-    tell(f"edit-spec: {defuse(printable(text))}\n")
+    tell(f"edit-spec: {escape_log_commands(printable(text))}\n")
 
 
 def tell(text: str) -> None:
@@ -89,18 +92,18 @@ def tell(text: str) -> None:
 
 
 def discard(stream: TextIO) -> None:
-    """Keep later writes, and Python's own last flush, from failing."""
+    """Send a stream to the null device, so that later writes and the last flush can't fail."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 class Progress:
-    """A count and its rate, on the terminal's last line."""
+    """Shows a count and its rate on the terminal's last line."""
 
     _is_shown = False
 
     @classmethod
     def of(cls, items: Iterable[_Item], noun: str, *, is_slow: bool = False) -> Iterable[_Item]:
-        """Items that are worked on, and not only read, are slow: their count shows at once."""
+        """Count the items as they are used. If `is_slow`, show the count from the start."""
         return cls._counted(items, noun, is_slow) if takes_escapes(sys.stderr) else items
 
     @classmethod

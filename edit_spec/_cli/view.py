@@ -6,7 +6,8 @@ from typing import Any
 from .._checks.reach import why_out_of_reach
 from .._errors import CursorError
 from .._patch.cursor import cursor_columns
-from .._patch.diff import Diff, FileDiff, Hunk, Line
+from .._patch.diff import Diff
+from .._patch.listing import Row, diff_rows, excerpt_rows
 from .._spec import ExampleSpec
 from .._text.display import printable
 from .._text.offsets import split_lines, to_lf
@@ -77,7 +78,7 @@ class View:
             yield from self.patch(patch)
         elif output := prediction.get("actual_output"):
             yield self.paint("  output:", "dim")
-            yield from (self._row(" ", line) for line in split_lines(str(output)))
+            yield from self._plain(str(output))
 
     def title(self, text: str) -> str:
         return "\n" + self.paint(printable(text), "bold")
@@ -85,13 +86,22 @@ class View:
     def _warning(self, message: str) -> str:
         return self.paint(f"  ! {printable(message)}", "yellow")
 
-    def _row(self, sign: str, text: str, index: int | None = None) -> str:
-        paint, colours = self.paint, _COLOURS[sign]
+    def _row(self, row: Row) -> str:
+        paint, (kind, text, index) = self.paint, row
+        if kind == "file":
+            return "  " + paint(printable(text), "blue")
+        if kind == "stray":
+            return self._warning(f"not part of the diff: {text}")
+        if kind not in _COLOURS:
+            return paint("      ..." if kind == "gap" else f"  {text}", "dim")
+        before = paint(f"{kind} {source_text(text[:index])}", *_COLOURS[kind])
         if index is None:
-            return "    " + paint(f"{sign} {source_text(text)}", *colours)
-        before, after = source_text(text[:index]), source_text(text[index:])
-        cursor = paint(_CURSOR, "bold", "yellow")
-        return "    " + paint(f"{sign} {before}", *colours) + cursor + paint(after, *colours)
+            return f"    {before}"
+        after = paint(source_text(text[index:]), *_COLOURS[kind])
+        return f"    {before}{paint(_CURSOR, 'bold', 'yellow')}{after}"
+
+    def _plain(self, text: str) -> Iterator[str]:
+        return (self._row(Row(" ", line)) for line in split_lines(text))
 
     def _excerpt(self, spec: ExampleSpec) -> Iterator[str]:
         try:
@@ -100,37 +110,15 @@ class View:
             self.failed = True
             yield self.title(f"Cursor in {spec.cursor_path}")
             yield self._warning(error.message)
-            yield from (self._row(" ", line) for line in split_lines(to_lf(spec.cursor_position)))
+            yield from self._plain(to_lf(spec.cursor_position))
             return
         place = f"row {excerpt.row}, column {excerpt.column} of the excerpt (from 0, in bytes)"
         yield self.title(f"Cursor in {spec.cursor_path}, {place}")
-        *above, start = to_lf(excerpt.before).split("\n")
-        end, *below = split_lines(to_lf(excerpt.after)) or [""]
-        yield from (self._row(" ", line) for line in above)
-        yield self._row(" ", start + end, len(start))
-        yield from (self._row(" ", line) for line in below)
-
-    def _file(self, diff: Diff, file: FileDiff) -> Iterator[str]:
-        old, new = file.old_path, file.new_path
-        if old == new:
-            label = new or "(no file header)"
-        elif old and new:
-            label = f"{old} -> {new}"
-        else:
-            label = f"{file.path} ({'created' if new else 'deleted'})"
-        if file.predicted:
-            label += " (accepted prediction)"
-        yield "  " + self.paint(printable(label), "blue")
-        for row in file.strays:
-            yield self._warning(f"not part of the diff: {diff.rows[row]}")
+        above, own, below = excerpt_rows(excerpt)
+        yield from map(self._row, [*above, own, *below])
 
     def _edits(self, diff: Diff) -> Iterator[str]:
-        for file in diff.files:
-            yield from self._file(diff, file)
-            for number, hunk in enumerate(file.hunks):
-                if number:
-                    yield self.paint("      ...", "dim")
-                yield from (self._row(line.sign, line.text) for line in hunk.lines)
+        return map(self._row, diff_rows(diff, {}))
 
     def patch(self, patch: str) -> Iterator[str]:
         if not patch:
@@ -143,22 +131,11 @@ class View:
             self.failed = True
             places = {}
             yield self._warning(error.message)
-        for file in diff.files:
-            yield from self._file(diff, file)
-            for hunk in file.hunks:
-                yield from self._before_and_after(hunk, places)
-
-    def _before_and_after(self, hunk: Hunk, places: dict[Line, int]) -> Iterator[str]:
-        yield self.paint("  before:", "dim")
-        yield from (self._row(line.sign, line.text) for line in hunk.lines if line.sign != "+")
-        yield self.paint("  after:", "dim")
-        for line in hunk.lines:
-            if line.sign != "-":
-                yield self._row(line.sign, line.content, places.get(line))
+        yield from map(self._row, diff_rows(diff, places, before_and_after=True))
 
 
 def _listed(value: object) -> list[dict[str, Any]]:
-    """Whatever else stands under these keys is not ours to show."""
+    """Return a stored list of objects, treating anything of another type as empty."""
     return (
         [item if isinstance(item, dict) else {} for item in value]
         if isinstance(value, list)

@@ -15,13 +15,13 @@ from .._errors import EditSpecError
 
 
 def refuse_existing(path: str) -> None:
-    """Raise if writing to `path` would replace a file."""
+    """Raise `FileExistsError` if writing to `path` would replace a file."""
     if os.path.isfile(path) and descriptor_of(path) is None:
         raise _exists(path)
 
 
 def descriptor_of(path: str) -> int | None:
-    """The open file that a name such as /dev/stdout stands for."""
+    """Return the file descriptor that a name such as /dev/stdout means, or None."""
     if match := re.fullmatch(r"/(?:dev|proc/self)/fd/([0-9]{1,9})", path):
         return int(match[1])
     return {"/dev/stdout": 1, "/dev/stderr": 2}.get(path)
@@ -37,7 +37,7 @@ class _Move:
 
 
 class Transaction:
-    """The files that are opened in it appear when its block ends well, and otherwise none does."""
+    """A group of files that all appear when the `with` block succeeds. Otherwise none does."""
 
     def __init__(self, *, replace: bool) -> None:
         self.replace = replace
@@ -61,9 +61,10 @@ class Transaction:
 
     @contextlib.contextmanager
     def open(self, path: str, *, in_folder: bool = False) -> Iterator[IO[bytes]]:
-        """A stream that will become `path`, and keep its mode.
+        """Open a temporary file that will become `path`, keeping the old file's mode.
 
-        A link is followed, unless the name is one that we chose `in_folder`: it may lead out.
+        A symbolic link is followed, except with `in_folder`. That means that we chose the name, and
+        a link could lead out of the folder.
         """
         old = os.stat(path) if os.path.exists(path) else None
         is_special = old is not None and not stat.S_ISREG(old.st_mode)
@@ -73,7 +74,7 @@ class Transaction:
         if is_special or descriptor is not None:
             # A rename would put a file in the place of a device, a pipe or a log.
             with (
-                _blaming(_Move(path, path, path)),
+                _naming_users_file(_Move(path, path, path)),
                 open(path if descriptor is None else os.dup(descriptor), "wb") as stream,
             ):
                 yield stream
@@ -83,7 +84,7 @@ class Transaction:
         move = _Move(path, target, _temporary_name(target))
         self._moves.append(move)
         mode = stat.S_IMODE(old.st_mode) if old else 0o666
-        with _blaming(move):
+        with _naming_users_file(move):
             flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
             with open(os.open(move.temporary, flags, mode), "wb", buffering=2**18) as stream:
                 move.inode = os.fstat(stream.fileno()).st_ino
@@ -104,7 +105,7 @@ class Transaction:
         try:
             if error is None:
                 for move in self._moves:
-                    with _blaming(move):
+                    with _naming_users_file(move):
                         self._commit(move)
                 self._is_done = True
         finally:
@@ -181,7 +182,7 @@ def _stamp(path: str) -> tuple[int, ...]:
 
 
 @contextlib.contextmanager
-def _blaming(move: _Move) -> Iterator[None]:
+def _naming_users_file(move: _Move) -> Iterator[None]:
     """Name the user's file in an error about our temporary one."""
     try:
         yield

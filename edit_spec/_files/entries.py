@@ -1,4 +1,4 @@
-"""One example's bytes and where they came from. Parsing waits until the record is asked for."""
+"""Entries: the bytes of one example and their place in a file, parsed only on demand."""
 
 import functools
 import re
@@ -32,7 +32,7 @@ class Entry:
         return stem if self.index is None else f"{stem}-{self.index}"
 
     def record(self) -> Record:
-        """The normal record, with a name. Errors have this entry's path and line."""
+        """Return the normal record, with a default name. Errors get this entry's path and line."""
         try:
             record = self._read()
         except EditSpecError as error:
@@ -42,7 +42,7 @@ class Entry:
         return record
 
     def place(self, error: EditSpecError) -> EditSpecError:
-        """Move an error from this entry's own lines to the file's."""
+        """Return the error with its position in the file, instead of within this entry."""
         line = self.line + (error.line or 1) - 1
         return type(error)(error.message, path=self.path, line=line, column=error.column)
 
@@ -64,18 +64,18 @@ class Entry:
         return json_text.load(self.text())
 
     def is_example(self) -> bool | None:
-        """None if it is too broken to tell."""
+        """Return whether this is meant as an example, or None if it is too broken to tell."""
         try:
             value = self.value()
         except ParseError:
-            return _starts_an_example(self._legible().strip()) or None
+            return _starts_an_example(self._ascii_start().strip()) or None
         return isinstance(value, dict) and ("cursor_position" in value or is_zeta_record(value))
 
     def _read(self) -> Record:
         return read_json(self.text())
 
-    def _legible(self) -> str:
-        """The ASCII of the start, so that an example in a wrong encoding is not passed over."""
+    def _ascii_start(self) -> str:
+        """Return the ASCII characters of the start, to recognise an example in any encoding."""
         return self.data[: 2**18].decode("ascii", "ignore").replace("\0", "")
 
 
@@ -92,7 +92,7 @@ class LineEntry(Entry):
 
     @property
     def is_whole(self) -> bool:
-        """Of a line that is over the limit, only the start was read."""
+        """Whether the line was read to its end. Of a line over the limit, only the start is."""
         return len(self.data) <= MAX_RECORD_SIZE
 
 
@@ -105,14 +105,14 @@ class MarkdownEntry(Entry):
         try:
             return is_example(self.document)
         except ParseError:
-            return is_example(Document(self._legible()))
+            return is_example(Document(self._ascii_start()))
 
     def _read(self) -> Record:
         return self.document.record()
 
 
 class BrokenEntry(Entry):
-    """Stands for the rest of a file that can't be read any further."""
+    """The rest of a file that can't be read any further."""
 
     def __init__(self, path: str, line: int, error: ParseError, data: bytes = b"") -> None:
         super().__init__(path, line, None, data)

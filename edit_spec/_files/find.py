@@ -1,4 +1,4 @@
-"""From paths and folders to files, and from a file's name to its format."""
+"""Find the files that paths and folders name, and tell a file's format from its name."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -17,7 +17,7 @@ def is_gzip(path: str) -> bool:
 
 
 def split_name(path: str) -> tuple[str, str | None]:
-    """A file's stem and its format, which is None for a suffix that is not ours."""
+    """Return a file's stem and its format. The format is None for an unknown suffix."""
     name = os.path.basename(path)
     stem, dot, suffix = (name[:-3] if is_gzip(name) else name).rpartition(".")
     format = _FORMATS.get(dot + suffix.lower())
@@ -34,7 +34,10 @@ def format_of(path: str) -> str:
 
 
 def find_files(paths: Iterable[StrPath]) -> Iterator[tuple[str, bool]]:
-    """Each file, and whether it was named. A folder's are in order, without hidden folders."""
+    """Yield each file, and whether it was named rather than found in a folder.
+
+    A folder's files come in sorted order, and hidden folders are skipped.
+    """
     for path in (os.fspath(path) for path in paths):
         if path == STDIO or not os.path.isdir(path):
             yield path, True

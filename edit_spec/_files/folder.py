@@ -20,7 +20,7 @@ def names_folder(path: str) -> bool:
 
 
 class _FileNames:
-    """File names that differ even on a file system that ignores case and accents' form."""
+    """Chooses file names that stay distinct on a file system that ignores case or Unicode form."""
 
     def __init__(self, existing: list[str], suffix: str, rename: bool) -> None:
         self.suffix = suffix
@@ -59,7 +59,7 @@ def write_folder(
     *,
     rename: bool,
 ) -> None:
-    """With `rename`, an example whose file exists gets a number."""
+    """Write each encoded example to its own file. With `rename`, a taken name gets a number."""
     transaction.make_folder(folder)
     names = _FileNames(os.listdir(folder), f".{format}", rename)
     for name, data in items:

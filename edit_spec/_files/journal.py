@@ -1,4 +1,4 @@
-"""Values that cost something, each appended to a file as it arrives."""
+"""Append values to a file as they arrive, so that a crash doesn't lose expensive ones."""
 
 import contextlib
 import json
@@ -13,13 +13,13 @@ from .._lock import lock
 
 
 class Journal:
-    """A line is `[key, value]`. Memory holds only where each of an earlier run's lines starts."""
+    """A locked file of `[key, value]` lines. Only the positions of old lines stay in memory."""
 
     def __init__(self, path: str) -> None:
         self.path = path
         self.starts: dict[str, int] = {}
         self._turn = threading.Lock()
-        self._stream = stream = _open_alone(path)
+        self._stream = stream = _open_locked(path)
         self._whole_size: int | None = stream.seek(0)
         for key, start, end in _lines(stream):
             self._whole_size = end
@@ -73,7 +73,7 @@ def _lines(stream: IO[bytes]) -> Iterator[tuple[str | None, int, int]]:
         start += len(line)
 
 
-def _open_alone(path: str) -> IO[bytes]:
+def _open_locked(path: str) -> IO[bytes]:
     while True:
         stream = open(path, "a+b")  # noqa: SIM115
         if not lock(stream, wait=False):

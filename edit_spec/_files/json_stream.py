@@ -19,12 +19,12 @@ READ_SIZE = MAX_RECORD_SIZE + 1
 _MOST_SKIPPED_READS = 8
 _REST_UNREAD = ", and the rest of the file was not read"
 
-# What we read and Zed does not, each with the line where it first stands.
-Oddities = dict[str, int]
+# What we read and Zed does not, each with the line where it first appears.
+ZedRefusals = dict[str, int]
 
 
 def read_head(stream: IO[bytes]) -> bytes:
-    """The stream up to the end of its next line that is not blank."""
+    """Read the stream up to the end of its next line that isn't blank."""
     head = bytearray()
     for _ in range(MAX_LINES):
         line = stream.readline(READ_SIZE)
@@ -34,14 +34,16 @@ def read_head(stream: IO[bytes]) -> bytes:
     return bytes(head)
 
 
-def split_json(path: str, head: bytes, stream: IO[bytes], oddities: Oddities) -> Iterator[Entry]:
-    """A `.json` file: an array, JSON Lines or one record."""
+def split_json(
+    path: str, head: bytes, stream: IO[bytes], zed_refusals: ZedRefusals
+) -> Iterator[Entry]:
+    """Split a `.json` file, which may contain one record, an array or JSON Lines."""
     if head.lstrip().startswith(b"["):
-        oddities["an array in a .json file"] = head.count(b"\n", 0, head.index(b"[")) + 1
+        zed_refusals["an array in a .json file"] = head.count(b"\n", 0, head.index(b"[")) + 1
         return _split_array(path, head, stream)
     more = read_head(stream)
     if starts_json_lines(head, more):
-        oddities["JSON Lines in a .json file"] = 1
+        zed_refusals["JSON Lines in a .json file"] = 1
         return split_json_lines(path, head + more, stream, {})
     blank = len(head) - len(head.lstrip())
     data = head[blank:] + more + stream.read(READ_SIZE)
@@ -49,7 +51,7 @@ def split_json(path: str, head: bytes, stream: IO[bytes], oddities: Oddities) ->
 
 
 def starts_json_lines(first: bytes, second: bytes) -> bool:
-    """Whether the second line starts a new record, where it could not go on with the first."""
+    """Return whether the second line starts a new record, rather than continuing the first."""
     first = first.strip()
     if first.startswith(b"[") or first.endswith((b":", b"[", b",")) or not second.strip():
         return False
@@ -57,14 +59,14 @@ def starts_json_lines(first: bytes, second: bytes) -> bool:
 
 
 def split_json_lines(
-    path: str, head: bytes, stream: IO[bytes], oddities: Oddities
+    path: str, head: bytes, stream: IO[bytes], zed_refusals: ZedRefusals
 ) -> Iterator[Entry]:
     first_lines = re.findall(rb".*\n|.+", head)
     lines = itertools.chain(first_lines, iter(functools.partial(stream.readline, READ_SIZE), b""))
     blank_lines = blank_size = 0
     for index, line in enumerate(lines):
         if line.isspace() and len(line) <= MAX_RECORD_SIZE:
-            oddities.setdefault("a blank line in JSON Lines", index + 1)
+            zed_refusals.setdefault("a blank line in JSON Lines", index + 1)
             blank_lines += 1
             blank_size += len(line)
             if blank_lines > MAX_LINES or blank_size > MAX_RECORD_SIZE:
@@ -88,8 +90,11 @@ def _skip_to_line_end(piece: bytes, stream: IO[bytes]) -> bool:
 
 
 class _Window:
-    """The stream's next bytes, as Latin-1: JSON's punctuation is ASCII, so records keep their
-    bounds, and each is decoded and reported like a line of JSON Lines."""
+    """A sliding view of a stream, decoded as Latin-1.
+
+    JSON's punctuation is ASCII, so this finds where each record ends. The record is then decoded as
+    UTF-8 on its own, like a line of JSON Lines.
+    """
 
     def __init__(self, head: bytes, stream: IO[bytes]) -> None:
         self.stream = stream
@@ -99,7 +104,10 @@ class _Window:
         self.at_end = False
 
     def advance(self, to: int) -> str:
-        """Go on to `to` and past whitespace, with a whole record in view. Gives the character."""
+        """Move to `to`, skip white space and return the next character.
+
+        Enough is read ahead for a whole record.
+        """
         if not self.at_end and len(self.text) - to < READ_SIZE:
             self.line += self.text.count("\n", self.at, to)
             more = self.stream.read(2 * READ_SIZE)
@@ -113,7 +121,7 @@ class _Window:
         return self.text[to : to + 1]
 
     def error(self, cause: ValueError | RecursionError) -> ParseError:
-        """The error, on the lines of the record that starts here."""
+        """Turn a decoding error into ours, with lines counted from the current record."""
         if isinstance(cause, json.JSONDecodeError):
             is_cut_short = cause.msg.startswith("Unterminated") or cause.pos > len(self.text) - 16
             if is_cut_short and not self.at_end:

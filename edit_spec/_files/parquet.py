@@ -1,4 +1,7 @@
-"""Parquet, a few rows at a time. pyarrow belongs to the extra `data`, so it is imported on use."""
+"""Read and write Parquet, a few rows at a time.
+
+pyarrow belongs to the extra `data`, so it is imported only when it is used.
+"""
 
 import json
 import os
@@ -71,7 +74,7 @@ def encode_for_parquet(record: Record) -> bytes:
 
 
 def batches(encoded: Iterable[bytes]) -> Iterator["pyarrow.RecordBatch"]:
-    """From records as JSON."""
+    """Group records, given as JSON, into Arrow batches."""
     schema = arrow_schema()
     import pyarrow as pa
 
@@ -100,8 +103,11 @@ def write_parquet(encoded: Iterable[bytes], stream: IO[bytes]) -> None:
             writer.write_batch(batch)
 
 
-def may_hold_examples(stream: IO[bytes]) -> bool:
-    """By the names in the footer, so that other people's Parquet in a folder needs no pyarrow."""
+def may_contain_examples(stream: IO[bytes]) -> bool:
+    """Return whether the footer names an example's columns.
+
+    This needs no pyarrow, so unrelated Parquet files in a folder can be skipped without it.
+    """
     size = stream.seek(0, os.SEEK_END)
     stream.seek(max(size - 8, 0))
     tail = stream.read()
@@ -116,7 +122,7 @@ def may_hold_examples(stream: IO[bytes]) -> bool:
 
 
 def split_parquet(path: str, stream: IO[bytes]) -> Iterator[Entry]:
-    """Each row as JSON. Its number stands for a line's."""
+    """Yield each row as a JSON entry, with its row number as the line."""
     require_pyarrow()
     import pyarrow.parquet
 
@@ -161,11 +167,11 @@ def _values(name: str, column: "pyarrow.Array") -> list[Any]:
         _refuse_silent_changes(column)
         return list(column.to_pylist(maps_as_pydicts="strict"))
     except (pyarrow.ArrowException, ValueError, TypeError, KeyError, OverflowError) as error:
-        raise _unkept(name, error) from None
+        raise _column_error(name, error) from None
 
 
 def _refuse_silent_changes(array: "pyarrow.Array") -> None:
-    """Raise for what pyarrow or JSON would change without a word."""
+    """Raise for values that pyarrow or JSON would silently change."""
     import pyarrow as pa
 
     kind = array.type
@@ -182,7 +188,7 @@ def _refuse_silent_changes(array: "pyarrow.Array") -> None:
         array.cast(pa.time64("us"))  # It raises if there are nanoseconds to lose.
 
 
-def _unkept(name: str, cause: Exception) -> ParseError:
+def _column_error(name: str, cause: Exception) -> ParseError:
     reason = str(cause).partition("\n")[0][:200]
     return ParseError(f"the column {quote(name)} can't be kept exactly as JSON: {reason}")
 
@@ -200,11 +206,11 @@ def _member(name: str, value: Any) -> str:
     try:
         return f"{_ENCODER.encode(name)}:{_ENCODER.encode(value)}"
     except (TypeError, UnicodeDecodeError, RecursionError) as error:
-        raise _unkept(name, error) from None
+        raise _column_error(name, error) from None
 
 
 def _as_json(value: Any) -> object:
-    """Other tools guess at types, and take a string that looks like a time for one."""
+    """Convert a value that JSON lacks. Other tools often store a string as a time, for one."""
     if hasattr(value, "as_tuple"):  # A Decimal.
         if value.as_tuple().exponent != 0:
             raise TypeError(f"{value} is a decimal, which a float would round")

@@ -14,12 +14,12 @@ from .._errors import EditSpecError, ParseError
 from .._spec import ExampleSpec
 from .entries import BrokenEntry, Entry, LineEntry, MarkdownEntry
 from .find import STDIO, StrPath, find_files, format_of, is_gzip, split_name
-from .json_stream import READ_SIZE, Oddities, read_head, split_json, split_json_lines
-from .parquet import MAGIC, may_hold_examples, split_parquet
+from .json_stream import READ_SIZE, ZedRefusals, read_head, split_json, split_json_lines
+from .parquet import MAGIC, may_contain_examples, split_parquet
 from .select import Filters, select
 
-# How many broken records may come before the one that shows what a file holds.
-_MOST_UNTELLING = 10
+# How many broken records may come before the one that shows what a file contains.
+_MOST_BROKEN_RECORDS = 10
 GZIP_ERRORS = (gzip.BadGzipFile, EOFError, zlib.error)
 Opener = Callable[[str], contextlib.AbstractContextManager[IO[bytes]]]
 
@@ -27,10 +27,16 @@ Opener = Callable[[str], contextlib.AbstractContextManager[IO[bytes]]]
 def read_examples(
     *paths: StrPath, on_error: Callable[[EditSpecError], object] | None = None
 ) -> Iterator[ExampleSpec]:
-    """Lazily read `.md`, `.json` and `.jsonl` files (gzipped too), `.parquet`, folders, and `-`.
+    """Read examples from files and folders, one at a time.
 
-    In a folder, files that are not examples are skipped. A bad record raises `ParseError`, or is
-    given to `on_error` and skipped. A file that can't be opened raises `OSError`.
+    Args:
+        paths: `.md`, `.json` and `.jsonl` files (gzipped or not), `.parquet` files, folders, or `-`
+            for standard input. In a folder, files that aren't examples are skipped.
+        on_error: Called with the error of each bad record, which is then skipped.
+
+    Raises:
+        ParseError: A record is bad, and there is no `on_error`.
+        OSError: A file can't be opened.
     """
 
     def fail(_: Entry, error: EditSpecError) -> None:
@@ -63,22 +69,23 @@ def entries_of(
     path: str,
     *,
     only_examples: bool = False,
-    oddities: Oddities | None = None,
+    zed_refusals: ZedRefusals | None = None,
     opener: Opener = open_input,
 ) -> Iterator[Entry]:
-    entries = _split_file(path, opener, {} if oddities is None else oddities)
+    """Yield a file's entries. With `only_examples`, a file of something else has none."""
+    entries = _split_file(path, opener, {} if zed_refusals is None else zed_refusals)
     if not only_examples:
         return entries
     is_parquet = split_name(path)[1] == "parquet"
     if is_parquet:
         with opener(path) as stream:
-            if not may_hold_examples(stream):
+            if not may_contain_examples(stream):
                 return iter(())
     seen = []
-    for entry in itertools.islice(entries, _MOST_UNTELLING):
+    for entry in itertools.islice(entries, _MOST_BROKEN_RECORDS):
         seen.append(entry)
         is_example = entry.is_example()
-        # A damaged archive hides what it holds, and passing over it could lose examples.
+        # A damaged archive hides its content, and skipping it could lose examples.
         if is_example or (isinstance(entry, BrokenEntry) and (is_parquet or is_gzip(path))):
             return itertools.chain(seen, entries)
         if is_example is False:
@@ -86,23 +93,23 @@ def entries_of(
     return iter(())
 
 
-def holds_json_lines(path: str) -> bool:
-    """Whether a `.json` file is laid out as JSON Lines, as `datasets` writes it."""
+def contains_json_lines(path: str) -> bool:
+    """Return whether a `.json` file contains JSON Lines, as `datasets` writes it."""
     return isinstance(next(entries_of(path), None), LineEntry)
 
 
-def _split_file(path: str, opener: Opener, oddities: Oddities) -> Iterator[Entry]:
+def _split_file(path: str, opener: Opener, zed_refusals: ZedRefusals) -> Iterator[Entry]:
     line = 0
     try:
         with opener(path) as stream:
-            for entry in _split_stream(path, stream, oddities):
+            for entry in _split_stream(path, stream, zed_refusals):
                 line = entry.line
                 yield entry
     except GZIP_ERRORS as error:
         yield BrokenEntry(path, line + 1, ParseError(f"the gzip data is damaged: {error}"))
 
 
-def _split_stream(path: str, stream: IO[bytes], oddities: Oddities) -> Iterator[Entry]:
+def _split_stream(path: str, stream: IO[bytes], zed_refusals: ZedRefusals) -> Iterator[Entry]:
     format = None if path == STDIO else format_of(path)
     if format == "md":
         return iter([MarkdownEntry(path, 1, None, stream.read(READ_SIZE))])
@@ -116,5 +123,5 @@ def _split_stream(path: str, stream: IO[bytes], oddities: Oddities) -> Iterator[
     if format is None and head.lstrip().startswith((b"+++", b"# ", b"## ")):
         return iter([MarkdownEntry(path, 1, None, head + stream.read(READ_SIZE))])
     if head != start:
-        oddities["a byte order mark before JSON"] = 1
-    return (split_json if format == "json" else split_json_lines)(path, head, stream, oddities)
+        zed_refusals["a byte order mark before JSON"] = 1
+    return (split_json if format == "json" else split_json_lines)(path, head, stream, zed_refusals)

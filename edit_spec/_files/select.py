@@ -12,7 +12,7 @@ _Result = TypeVar("_Result")
 
 
 class Filters(NamedTuple):
-    """In the order in which they apply."""
+    """The filters that choose records, in the order in which they apply."""
 
     offset: int = 0
     name: str = ""
@@ -27,7 +27,10 @@ def select(
     use: Callable[[Entry, Record], _Result],
     fail: Callable[[Entry, EditSpecError], _Result | None],
 ) -> Iterator[_Result]:
-    """What `use` makes of each chosen record. `fail` may raise, or give something in its place."""
+    """Yield the result of `use` for each chosen record.
+
+    For a bad record, `fail` may raise, return a replacement, or return None to skip it.
+    """
     offset, name, repo, tags, limit = filters
 
     def results() -> Iterator[_Result]:

@@ -7,8 +7,10 @@ _CHUNK = 2**16
 
 
 def splice(source: IO[bytes], changes: Iterable[tuple[bytes, bytes]], target: IO[bytes]) -> None:
-    """`changes` has the old and the new bytes of every record, in order. If none differs, the
-    copy is of no use and is not finished."""
+    """Copy a stream, replacing records. `changes` has each record's old and new bytes, in order.
+
+    If nothing differs, the copy isn't needed and is left unfinished.
+    """
     pending, is_changed = bytearray(), False
     for old, new in changes:
         while (at := pending.find(old)) < 0:

@@ -1,4 +1,4 @@
-"""Keep values on disk for a second pass, so that memory need not hold them."""
+"""Keep values on disk for a second pass, so that they needn't stay in memory."""
 
 import contextlib
 import pickle

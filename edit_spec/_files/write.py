@@ -22,10 +22,19 @@ from .parquet import encode_for_parquet, write_parquet
 def write_examples(
     specs: Iterable[ExampleSpec], path: StrPath, *, format: str | None = None
 ) -> None:
-    """Write to a file, whole or not at all, or as Markdown or JSON to a folder.
+    """Write examples to a file or a folder.
 
-    `format` is "md", "json", "jsonl" or "parquet", and follows the suffix by default. A file is
-    replaced. In a folder nothing is: an example whose name is taken gets a number.
+    A file is written whole or not at all, and replaces any old one. In a folder, each example gets
+    its own file and nothing is replaced: a name that is taken gets a number.
+
+    Args:
+        path: A file, a folder, or `-` for standard output. `.gz` compresses.
+        format: "md", "json", "jsonl" or "parquet". By default it follows the suffix. A folder needs
+            "md" or "json".
+
+    Raises:
+        EditSpecError: The format can't store an example. The message names the field.
+        OSError: The file can't be written.
     """
     path = os.fspath(path)
     if format is None:
@@ -104,7 +113,7 @@ def _frame(encoded: Iterator[bytes], path: str, format: str) -> Iterator[bytes]:
         yield first[0] if format == "md" else first[0] + b"\n"
     elif format == "md":
         count = "more: write them to a folder" if first else "none"
-        message = f"a Markdown file holds one example, and there are {count}"
+        message = f"a Markdown file can store one example, and there are {count}"
         raise EditSpecError(message, path=None if path == STDIO else path)
     else:
         yield b"["

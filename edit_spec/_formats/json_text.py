@@ -1,4 +1,4 @@
-"""JSON text to plain values and back, with nothing but our own errors."""
+"""Convert between JSON text and plain values, raising only our own errors."""
 
 import json
 import re
@@ -28,7 +28,7 @@ def load(text: str) -> Any:
 
 
 def explain(error: ValueError | RecursionError) -> ParseError:
-    """Our error for whatever the standard decoder raised."""
+    """Turn an exception of the standard decoder into a `ParseError`."""
     if isinstance(error, json.JSONDecodeError):
         # A text that ends too early is at fault on its last line, not on the one after.
         at = json.JSONDecodeError("", error.doc, min(error.pos, len(error.doc.rstrip("\r\n"))))
@@ -40,7 +40,7 @@ def explain(error: ValueError | RecursionError) -> ParseError:
 
 
 def _likely_cause(error: json.JSONDecodeError) -> str | None:
-    """The habit behind an error, where the decoder only says what it expected."""
+    """Guess the mistake behind a JSON error, since the decoder only says what it expected."""
     if not error.msg.startswith(("Expecting", "Extra data")):
         return None
     before, rest = error.doc[: error.pos], error.doc[error.pos : error.pos + 3]
@@ -60,8 +60,8 @@ def _likely_cause(error: json.JSONDecodeError) -> str | None:
     return next((cause for starts, cause in habits.items() if rest.startswith(starts)), None)
 
 
-def refuse_inexact(text: str, *, takes_repeats: bool = False) -> None:
-    """Raise, naming the key, if reading sound JSON and writing it again would change a value."""
+def refuse_lossy_rewrite(text: str, *, takes_repeats: bool = False) -> None:
+    """Raise, naming the key, if reading valid JSON and writing it again would change a value."""
     from decimal import Decimal
 
     def is_changed(value: Any) -> bool:
@@ -77,7 +77,9 @@ def refuse_inexact(text: str, *, takes_repeats: bool = False) -> None:
         for key, value in pairs:
             is_repeat = key in seen and not takes_repeats
             if is_repeat or is_changed(value):
-                cause = "is given twice" if is_repeat else "has a number that no float holds"
+                cause = (
+                    "is given twice" if is_repeat else "has a number that a float can't represent"
+                )
                 raise EditSpecError(f"{quote(key)} {cause}, so the record is not rewritten")
             seen.add(key)
 

@@ -24,7 +24,7 @@ def filename(name: str) -> str:
 
 
 def split_repository_url(url: str) -> tuple[str, str] | None:
-    """The owner and the name, or None if the URL lacks them."""
+    """Return a URL's owner and repository name, or None if it lacks them."""
     match = _REPOSITORY_URL.fullmatch(url)
     if not match:
         return None
@@ -40,17 +40,17 @@ def repo_name(url: str) -> tuple[str, str]:
 
 
 def is_unsafe(path: str) -> bool:
-    """Whether `path` is absolute or has a `..`, on any system."""
+    """Return whether a path is absolute or has a `..`, on any system."""
     return _UNSAFE_PATH.search(path) is not None
 
 
 def is_web_page(url: str) -> bool:
-    """Whether it is the address of a page about a repository, as a browser shows it."""
+    """Return whether a URL is a page about a repository, such as `/tree/main`."""
     return re.match(_WEB_PAGE, url) is not None
 
 
 def zed_spelling(url: str) -> str | None:
-    """The same repository in one of the two forms that Zed can fetch, if there is one."""
+    """Return the URL in one of the two forms that Zed can fetch, or None if there is none."""
     names = split_repository_url(url)
     if names is None or "/" in names[0]:
         return None
@@ -68,7 +68,7 @@ def zed_spelling(url: str) -> str | None:
 
 
 def branch_name(name: str) -> str:
-    """The nearest name whose `filename()` git takes for a branch, as Zed needs it to."""
+    """Return the nearest name whose `filename()` is a valid git branch, which Zed needs."""
     name = re.sub(r"[\x00-\x1f\x7f]|\.\.+(?!$)|\.(?=lock\.*$)", "-", name).rstrip(".")
     name = name[len(name) - len(filename(name).lstrip("-.")) :]
     return name if name not in ("", "HEAD") else f"{name}-example".lstrip("-")

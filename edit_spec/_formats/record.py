@@ -107,7 +107,7 @@ def _patches(value: object, path: str) -> list[str]:
 
 NEEDED, ALWAYS, IF_SET, IF_NOT_EMPTY = "needed", "always", "if set", "if not empty"
 # Each key in written order, with its kind and when it is written. `zed_version` follows the
-# keys that we only carry, so it stands apart.
+# keys that we only carry, so it isn't in this table.
 FIELDS: dict[str, tuple[str, str]] = {
     "name": ("string", ALWAYS),
     "repository_url": ("string", NEEDED),
@@ -140,7 +140,7 @@ _READERS: dict[str, Callable[[object, str], Any]] = {
 _STEPS = [(key, _READERS[kind], rule) for key, (kind, rule) in FIELDS.items()]
 KEYS = frozenset([*FIELDS, "zed_version"])
 RECENT_FILE_KEYS = ("recently_opened_files", "recently_viewed_files")
-# Zed holds a recent file's offset in 64 bits.
+# Zed stores a recent file's offset in 64 bits.
 OFFSET_LIMIT = 2**64
 
 
@@ -195,7 +195,7 @@ def _read_missing(key: str, rest: Record) -> list[str]:
 
 
 def to_plain(value: Any) -> Any:
-    """A deep copy, with dicts for any mappings and lists for any sequences and arrays."""
+    """Return a deep copy, with dicts for all mappings and lists for all sequences and arrays."""
     try:
         return _plain(value)
     except RecursionError:

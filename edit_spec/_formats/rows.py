@@ -1,4 +1,4 @@
-"""A record as a row of a table: the same columns for all, with free-form values as JSON text."""
+"""Convert between a record and a table's row, which has free-form values as JSON text."""
 
 from .._errors import ParseError
 from . import json_text
@@ -10,7 +10,7 @@ _OPTIONAL.remove("telemetry")
 
 
 def to_row(record: Record) -> Record:
-    """From a normal record."""
+    """Turn a normal record into a row."""
     row = {key: record.get(key) for key in (*FIELDS, "zed_version")}
     extra = {key: value for key, value in record.items() if key not in KEYS}
     for column, value in zip(JSON_COLUMNS, (row.pop("telemetry"), extra or None), strict=True):
@@ -18,8 +18,11 @@ def to_row(record: Record) -> Record:
     return row
 
 
-def is_plainly_a_row(value: Record) -> bool:
-    """A record may have extra keys of the columns' names, but it spells out no absent key."""
+def is_surely_a_row(value: Record) -> bool:
+    """Return whether a value is a row, and not a record with extra keys of the same names.
+
+    Only a row lists the keys that are absent.
+    """
     if "telemetry" in value or not any(column in value for column in JSON_COLUMNS):
         return False
     present = [value[key] for key in _OPTIONAL if key in value]
@@ -32,7 +35,7 @@ def from_row(row: Record) -> Record:
     if telemetry is not None:
         record["telemetry"] = telemetry
     if clashes := KEYS.intersection(extra or ()):
-        raise ParseError(f"extra_json can't hold `{min(clashes)}`, a key of the record")
+        raise ParseError(f"extra_json can't contain `{min(clashes)}`, a key of the record")
     # A column that was added to the table is newer than what the text has.
     return record | {k: v for k, v in (extra or {}).items() if is_absent(record.get(k))}
 

@@ -34,7 +34,7 @@ _TYPES["patches"] = _TYPES["strings"]
 
 
 def json_schema() -> Schema:
-    """The JSON Schema (2020-12) of a record as it is written. Other keys are allowed."""
+    """Return the JSON Schema (2020-12) of a record as we write it. Other keys are allowed."""
     properties = {key: copy.deepcopy(_TYPES[kind]) for key, (kind, _) in record.FIELDS.items()}
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",

@@ -72,7 +72,7 @@ def from_zeta_record(value: Record) -> Record:
         labels = [tag for part in labels.split(",") if (tag := part.strip(WHITESPACE))]
     if not is_absent(labels):
         record["tags"] = labels
-    if re.sub(_EVENT, "", events).strip(WHITESPACE):  # The history does not hold all of it.
+    if re.sub(_EVENT, "", events).strip(WHITESPACE):  # The history lacks some of it.
         record["events"] = value["events"]
     return record
 
@@ -87,13 +87,13 @@ def _text(value: Record, key: str) -> str | None:
 
 
 def _unfenced(text: str) -> tuple[str, str]:
-    """The fence's label, and the text inside it."""
+    """Return the label of the code fence around a text, and the text inside it."""
     fenced = re.fullmatch(r"\s*(`{3,})([^`\n]*)\n(?s:(.*))\1\s*", text)
     return (fenced[2].strip(WHITESPACE), fenced[3]) if fenced else ("", text)
 
 
 def _parts(text: str) -> _Parts:
-    """Where a marker of the region is missing, the region reaches the text's end."""
+    """Split a text at its editable region. Without a marker, the region reaches the text's edge."""
     text = re.sub(_ALONE, r"\1", text).replace(_FILE_START, "")
     before, rest = text.split(_START, 1) if _START in text else ("", text)
     region, _, after = rest.partition(_END)

@@ -9,7 +9,7 @@ from .._patch.headers import file_header, spell
 from .._patch.write import unified_hunks
 from .._spec import ExampleSpec
 from .._text.display import plural, quote
-from .._text.offsets import byte_offset, shield_cr
+from .._text.offsets import byte_offset, protect_cr
 from .changes import FileChange, as_text
 from .worktree import WorkTree
 
@@ -19,7 +19,10 @@ _EXCERPT_CONTEXT = 5
 def capture(
     tree: WorkTree, url: str, path: str, line: int, column: int
 ) -> tuple[ExampleSpec, list[str]]:
-    """The staged changes as the history and the others as the patch, and what was left out."""
+    """Make an example with the staged changes as its history and the rest as its patch.
+
+    Also return a description of each file that had to be left out.
+    """
     if path not in tree.index:
         raise EditSpecError(f"{quote(path)} is not a file in git's index: run `git add` on it")
     text = as_text(tree.clone.read(tree.index[path]), path)
@@ -47,19 +50,24 @@ def capture(
 
 
 class DiffWriter:
+    """Writes changed files as diffs that Zed can load, and lists what it leaves out."""
+
     def __init__(self, url: str, exists: Callable[[str], bool]) -> None:
         self.repository = repo_name(url)[1]
         self.exists = exists
         self.left_out: list[str] = []
 
     def path(self, path: str) -> str:
-        """A reader first tries a path without the repository's name, which may be another file."""
+        """Spell a path so that it can't be mistaken for one with the repository's name in front."""
         first, _, rest = path.partition("/")
         return f"{first}/{path}" if first == self.repository and self.exists(rest) else path
 
     def past(self, changes: list[FileChange], needed: set[str]) -> tuple[str, str]:
-        """The uncommitted diff and the history. Zed loads no deletion or empty new file from the
-        history, so such a file is made beforehand if it is `needed`, and is otherwise left out."""
+        """Return the uncommitted diff and the history for some changes.
+
+        Zed can't load a deletion or an empty new file from the history. An empty file that is
+        `needed` is created in the uncommitted diff, and the others are left out.
+        """
         uncommitted, history = "", ""
         for change in changes:
             if change.new_path is None:
@@ -96,7 +104,7 @@ class DiffWriter:
             old_path = self.path(old_path)
         elif new_path and new_path.startswith(f"{self.repository}/"):
             new_path = f"{self.repository}/{new_path}"  # A new file can't be told by trying.
-        return file_header(old_path, new_path) + shield_cr(hunks)
+        return file_header(old_path, new_path) + protect_cr(hunks)
 
 
 def _refuse_large(change: FileChange, size: int, lines: int) -> None:
@@ -119,7 +127,10 @@ def _index_of(text: str, line: int, column: int) -> int:
 
 
 def set_excerpt(spec: ExampleSpec, text: str, index: int, start: int, stop: int) -> None:
-    """Put the cursor at `index`, in whole lines around `start:stop` that the text has only once."""
+    """Set the excerpt to whole lines around `start:stop`, with the cursor at `index`.
+
+    The excerpt grows until it appears only once in the text.
+    """
     start, stop = text.rfind("\n", 0, start) + 1, text.find("\n", stop) + 1 or len(text)
     growth = _EXCERPT_CONTEXT
     while True:

@@ -1,4 +1,4 @@
-"""Changed files, from git's raw listing of them."""
+"""Read changed files from git's raw listing of them."""
 
 import re
 from typing import NamedTuple
@@ -21,7 +21,10 @@ class RawEntry(NamedTuple):
 
 
 class FileChange(NamedTuple):
-    """A path is None where the file does not exist, and a text where it is not UTF-8 text."""
+    """A file before and after a change.
+
+    A path is None if the file doesn't exist, and a text is None if it isn't UTF-8 text.
+    """
 
     old_path: str | None
     new_path: str | None
@@ -40,7 +43,7 @@ def parse_raw(listing: str) -> list[RawEntry]:
 def read_changes(
     clone: Clone, entries: list[RawEntry], aside: Clone | None = None
 ) -> list[FileChange]:
-    """Those that are more than a change of mode. `aside` may have the new contents."""
+    """Read the changed files, skipping changes of mode. `aside` may have the new contents."""
     changes = []
     for old_mode, new_mode, old_id, new_id, renamed_from, path in entries:
         old_path = None if old_mode == _ABSENT else renamed_from or path
@@ -59,7 +62,7 @@ def _text(clone: Clone, mode: str, object_id: str, path: str) -> str | None:
 
 
 def as_text(data: bytes, path: str) -> str | None:
-    """The file as Zed's buffer has it, or None if its content or its name is not UTF-8 text."""
+    """Decode a file as Zed does. Return None if its content or its name isn't UTF-8 text."""
     try:
         path.encode()
         return None if b"\0" in data else to_lf(data.decode().removeprefix(BOM))

@@ -1,7 +1,7 @@
-"""One clone's objects, through one long-lived `git cat-file`.
+"""Read a clone's objects through one long-lived `git cat-file`.
 
-A revision goes to its standard input, never to its arguments. A path does not go to git at all:
-trees are walked here, so no path can be an option, revision syntax or a way out of the tree.
+A revision goes to git's standard input, and never into its arguments. A path doesn't go to git at
+all, because trees are walked here. So no path can be taken for an option or a revision.
 """
 
 import contextlib
@@ -40,7 +40,7 @@ class MissingRevisionError(EditSpecError):
 
 
 class UnreadableCloneError(OSError):
-    """It is damaged, or belongs to another user."""
+    """git can't read a clone, which is damaged or belongs to another user."""
 
 
 def is_clone(folder: str) -> bool:
@@ -52,6 +52,8 @@ def _is_bare(folder: str) -> bool:
 
 
 class Clone:
+    """A local git repository that we only read. Threads may share one."""
+
     def __init__(self, folder: str, env: dict[str, str] | None = None) -> None:
         self.folder = folder
         # A bare clone is named outright, since safe.bareRepository can forbid finding one.
@@ -81,7 +83,7 @@ class Clone:
         return remotes
 
     def _why_unreadable(self) -> str | None:
-        """`git config` says only that there is no repository."""
+        """Ask git why it can't read the clone. `git config` only says that there is none."""
         try:
             self.git("rev-parse", "--git-dir")
         except process.GitError as error:
@@ -113,7 +115,7 @@ class Clone:
         return f"run `{printable(shlex.join(command))}`"
 
     def read(self, object_id: str, revision: str = "") -> bytes:
-        """`revision` is the one that needs the object, for the hint if it is not there."""
+        """Return an object's content. `revision` is only for the hint if the object is missing."""
         with self._turn:
             if (data := self._recent.pop(object_id, None)) is None:
                 data = self._read_object(object_id)
@@ -166,6 +168,8 @@ class Clone:
 
 
 class Revision(NamedTuple):
+    """The files of one commit."""
+
     clone: Clone
     name: str
     tree: str
@@ -201,7 +205,7 @@ class Revision(NamedTuple):
         return mode, object_id
 
     def files(self) -> Iterator[tuple[str, tuple[int, str]]]:
-        """Each file's and link's path, with its mode and its object's id."""
+        """Yield the path, mode and object id of each file and link."""
         folders = [("", self.tree)]
         while folders:
             folder, tree = folders.pop()
@@ -213,7 +217,10 @@ class Revision(NamedTuple):
                     yield path, (mode, raw.hex())
 
     def read_file(self, path: str) -> str | None:
-        """A file's text, or None if there is no such file. Links are followed inside the tree."""
+        """Return a file's text, or None if there is no such file.
+
+        Links within the tree are followed.
+        """
         for _ in range(_MOST_LINKS):
             mode, data = self.entry(path) or (0, b"")
             # Bytes that are not UTF-8 match no example's text, and the mismatch then shows them.

@@ -14,9 +14,18 @@ from .fetch import Fetcher
 
 
 class Clones:
-    """Local clones, as `--checkout` finds them. Each folder is a clone or holds clones.
+    """The local clones that examples are replayed against.
 
-    Given `fetch`, a revision that none has is fetched into a bare clone under that folder.
+    Use it in a `with` block, or call `close()`. Threads may share one, and it can be pickled for
+    other processes.
+
+    Args:
+        dirs: Clones, or folders that contain clones as `name` or `owner/name`. They are never
+            changed.
+        fetch: A folder to fetch missing revisions into. Without it, the network is not used.
+
+    Raises:
+        OSError: A folder doesn't exist, or git is missing.
     """
 
     def __init__(
@@ -43,9 +52,10 @@ class Clones:
                         self._add_if_readable(name.path, owner.name, name.name)
 
     def reader(self, spec: ExampleSpec) -> Callable[[str], str | None] | None:
-        """A `read_file` for the example's revision, or None if its repository has no clone.
+        """Return a `read_file` function for the example's revision, to pass to `load_example`.
 
-        If there is a clone and it lacks the revision, that raises `EditSpecError`.
+        Return None if the repository has no clone. Raise `EditSpecError` if it has one that lacks
+        the revision.
         """
         revision = find_revision(self, spec.repository_url, spec.revision)
         return None if revision is None else revision.read_file
@@ -75,14 +85,14 @@ class Clones:
                 self._by_remote.setdefault(_key(*remote), []).append(clone)
 
     def _add_if_readable(self, folder: str, *names: str) -> None:
-        """One clone of many that git refuses matters only to the examples that are about it."""
+        """Add a clone. If git refuses it, keep the error for the examples that need it."""
         try:
             self._add(folder, *names)
         except UnreadableCloneError as error:
             self._unreadable[self._clones[-1]] = error
 
     def _matching(self, owner: str, name: str) -> list[Clone]:
-        """The clones that may be of this repository, likeliest first."""
+        """Return the clones that may be of this repository, likeliest first."""
         return [
             *self._by_remote.get(_key(owner, name), ()),
             *self._by_folder.get(_key(owner.rpartition("/")[2], name), ()),
@@ -93,7 +103,7 @@ class Clones:
 def find_revision(
     clones: Clones, url: str, revision: str, *, required: bool = False
 ) -> Revision | None:
-    """None if there is no clone, unless one is `required`."""
+    """Find an example's revision. Return None if there is no clone, unless one is `required`."""
     names = split_repository_url(url)
     matching = clones._matching(*names) if names else []
     for clone in matching:
@@ -122,6 +132,6 @@ def _subfolders(folder: str) -> list[os.DirEntry[str]]:
         return sorted((entry for entry in entries if entry.is_dir()), key=lambda entry: entry.name)
 
 
-def passed_over(clones: Clones) -> list[str]:
-    """Why git refused each clone that it refused."""
+def unreadable_clones(clones: Clones) -> list[str]:
+    """Return git's reason for each clone that it refused to read."""
     return [str(error) for error in clones._unreadable.values()]

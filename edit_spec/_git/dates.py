@@ -57,7 +57,7 @@ def _iso_timestamp(found: re.Match[str], is_end: bool) -> int:
     return int(last_day.timestamp()) + 86_400 - 1
 
 
-def spelt(seconds: int) -> str:
+def as_utc(seconds: int) -> str:
     """Return a timestamp as a date and a time in UTC."""
     epoch = datetime.datetime(1970, 1, 1)
     return f"{epoch + datetime.timedelta(seconds=min(max(seconds, 0), 2**37))} UTC"

@@ -34,7 +34,7 @@ class Fetcher:
                 f"{quote(url)} is not fetched", "only https, ssh and git@host: URLs are"
             )
         if not REVISION.fullmatch(revision):
-            raise MissingRevisionError(f"{quote(revision)} is no revision that can be fetched")
+            raise MissingRevisionError(f"{quote(revision)} is not a revision that can be fetched")
         clone = self._clone(url, revision)
         base = re.split("[~^]", revision)[0]
         steps = revision[len(base) :]
@@ -44,7 +44,7 @@ class Fetcher:
         if not found and (url, revision) not in self._failures:
             counts = re.findall(r"~(\d{0,6})|\^", steps)
             depth = 1 + sum(int(count or 1) for count in counts)
-            with _alone_in(clone.folder):
+            with _locked(clone.folder):
                 clone.close()  # It has read how shallow the clone was, which others may change.
                 if not clone.find(ref + steps):
                     self._fetch(clone, url, revision, f"--depth={depth}", f"+{base}:{ref}")
@@ -71,22 +71,25 @@ class Fetcher:
         if folder not in self.clones and not is_clone(folder):
             os.makedirs(folder, exist_ok=True)
             env = {"GIT_DEFAULT_HASH": "sha256" if re.match("[0-9a-f]{64}", revision) else "sha1"}
-            with _alone_in(folder):
+            with _locked(folder):
                 if not is_clone(folder):
                     process.run(folder, "init", "--bare", "--quiet", "--template=", env=env)
         return self.clones.get(folder) or self.clones.setdefault(folder, Clone(folder))
 
 
 @contextlib.contextmanager
-def _alone_in(folder: str) -> Iterator[None]:
-    """Wait for other threads and processes. git's own locks fail and do not wait."""
+def _locked(folder: str) -> Iterator[None]:
+    """Lock a folder, waiting for other threads and processes. git's own locks don't wait."""
     with open(os.path.join(folder, "edit-spec.lock"), "ab") as stream:
         lock(stream, wait=True)
         yield
 
 
 def _allowed_protocols(clone: Clone) -> list[str]:
-    """Ours, less those that the user forbids. As in git, the variable outranks the settings."""
+    """Return our protocols, less those that the user forbids.
+
+    As in git, the environment variable overrides the settings.
+    """
     if (allowed := os.environ.get("GIT_ALLOW_PROTOCOL")) is not None:
         return [name for name in _PROTOCOLS if name in allowed.split(":")]
     listing = clone.git("config", "--list")
@@ -95,6 +98,6 @@ def _allowed_protocols(clone: Clone) -> list[str]:
 
 
 def _file_name(text: str) -> str:
-    """One component of a path or a ref, and another for each text."""
+    """Escape a text for use as one component of a path or a ref. No two texts give the same."""
     unsafe = r"[^A-Za-z0-9_.-]|^[.-]|\.(?=\.|$|lock$)"
     return re.sub(unsafe, lambda match: f"+{ord(match[0]):x}+", text)

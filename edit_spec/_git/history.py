@@ -1,4 +1,4 @@
-"""A clone's commits and what each changed, from git's plumbing, which no diff setting affects."""
+"""List a clone's commits and what each changed. The user's diff settings have no effect."""
 
 import contextlib
 import re
@@ -24,7 +24,7 @@ class Commit(NamedTuple):
 
 
 class Span(NamedTuple):
-    """Which commits: git's range, paths and dates."""
+    """The commits to take: git's range, and limits by path and date."""
 
     revisions: str
     paths: Sequence[str] = ()
@@ -51,7 +51,7 @@ def is_empty(clone: Clone, span: Span) -> bool:
 
 
 def commits(clone: Clone, span: Span) -> Iterator[Commit]:
-    """Newest first. With paths, only the commits and the changes that touch them."""
+    """Yield the span's commits, newest first. With paths, only changes to those are included."""
     if is_empty(clone, span):
         return
     # Finding renames reads files, and in a partial clone git would stop at the first that it lacks.

@@ -1,4 +1,4 @@
-"""Start git so that neither the caller's environment nor a clone's remotes can lead it astray."""
+"""Start git in a way that the caller's environment and a clone's remotes can't affect."""
 
 import os
 from typing import IO, TYPE_CHECKING

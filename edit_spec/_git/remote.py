@@ -1,4 +1,4 @@
-"""The URL by which others can reach a clone's repository."""
+"""Find the URL by which others can reach a clone's repository."""
 
 import re
 
@@ -9,10 +9,10 @@ from .clone import Clone
 
 
 def public_url(clone: Clone, given: str | None) -> str:
-    """`given` or else a remote's URL, without credentials and spelt as Zed needs it."""
+    """Return `given` or else a remote's URL, without credentials and spelt as Zed needs it."""
     if given is not None:
         if not split_repository_url(given) or is_web_page(given):
-            raise EditSpecError(f"{quote(given)} is not of the form https://HOST/OWNER/NAME")
+            raise EditSpecError(f"{quote(given)} is not a URL of the form https://HOST/OWNER/NAME")
         return _cleaned(given)
     for name in sorted(clone.remotes, key=lambda name: name != "origin"):
         url = _cleaned(clone.remotes[name][0])

@@ -1,7 +1,7 @@
-"""What is staged and unstaged in a clone.
+"""Read what is staged and unstaged in a clone.
 
-git only says which files changed. Their texts are compared elsewhere, so that none of the user's
-diff settings, drivers or attributes can change the result.
+git only says which files changed. We compare their texts ourselves, so that the user's diff
+settings, drivers and attributes can't change the result.
 """
 
 import contextlib
@@ -38,7 +38,7 @@ class WorkTree:
                 self.index[path] = object_id
 
     def is_published(self) -> bool:
-        """Whether HEAD is on a remote's branch, as far as the clone knows."""
+        """Return whether HEAD is on a remote's branch, as far as the clone knows."""
         return bool(self._git("for-each-ref", "--count=1", "--contains=HEAD", "refs/remotes"))
 
     def staged(self) -> list[FileChange]:

@@ -1,1 +1,1 @@
-"""The one reader, applier and writer of diffs."""
+"""Read, apply and write diffs."""

@@ -1,4 +1,4 @@
-"""The one applier. It places hunks by their lines rather than by their numbers."""
+"""Apply diffs. A hunk is placed by its lines, and its numbers only break ties."""
 
 from typing import NamedTuple
 
@@ -14,9 +14,19 @@ MOST_LISTED = 10
 
 
 def apply_patch(patch: str, text: str, *, path: str | None = None) -> CursorText[int | None]:
-    """Apply one file's hunks, and give the new text with the patch's cursor in it.
+    """Apply a patch to one file's text.
 
-    A patch for several files needs `path`. CRLF reads as LF, in the patch and in the text.
+    CRLF reads as LF, in the patch and in the text. A hunk's counts need not be right.
+
+    Args:
+        path: The file to take from a patch that changes several.
+
+    Returns:
+        The new text, and the byte offset in it of the patch's cursor, or None if it has none.
+
+    Raises:
+        PatchError: A hunk matches nowhere or in several places, or the text is no patch.
+        CursorError: The patch's cursor marker points nowhere.
     """
     diff = Diff(patch)
     if error := diff.refusal():
@@ -32,7 +42,7 @@ def apply_patch(patch: str, text: str, *, path: str | None = None) -> CursorText
 
 
 def _choose_file(diff: Diff, path: str | None) -> list[FileDiff]:
-    """One file's parts of the diff, through its renames."""
+    """Return the parts of a diff that are about one file, following its renames."""
     if not diff.has_header:
         return diff.files
     chains: list[list[FileDiff]] = []
@@ -57,7 +67,7 @@ def _choose_file(diff: Diff, path: str | None) -> list[FileDiff]:
 
 
 class Buffer(NamedTuple):
-    """A file as an editor holds it, with its BOM aside. Applying gives a new buffer."""
+    """A file's text as an editor keeps it, with its BOM apart. Applying returns a new buffer."""
 
     lines: Lines
     ends_in_newline: bool
@@ -101,7 +111,10 @@ class Buffer(NamedTuple):
         return len(self._match(hunk, 0)[0]) == 1
 
     def _match(self, hunk: Hunk, shift: int) -> tuple[list[int], list[str], list[str]]:
-        """The hunk's places, and its old and new lines without what proves to be spacing."""
+        """Return the rows where a hunk matches, and its old and new lines.
+
+        Empty lines at its end are dropped if they turn out to be only spacing.
+        """
         old, new = hunk.old_lines(), hunk.new_lines()
         rows = self._places(hunk, old, shift)
         if len(rows) != 1 and hunk.loose_end and (len(old) > hunk.loose_end or not self.lines):
@@ -135,7 +148,7 @@ class Buffer(NamedTuple):
         return [row - self.first_row, row]
 
     def _places(self, hunk: Hunk, old: list[str], shift: int) -> list[int]:
-        """The one row where the hunk goes, or else all where it might."""
+        """Return the one row where the hunk goes, or else all the rows where it might."""
         lines, stated = self.lines, self._stated_rows(hunk, old, shift)
         if not old:
             if not lines and (not hunk.numbers or hunk.numbers.old_start <= 1):
@@ -156,7 +169,7 @@ class Buffer(NamedTuple):
         if rows:
             return describe_matches(rows)
         if not old and stated is None:
-            return "the hunk only adds lines and has no line number, so it has no place"
+            return "the hunk only adds lines and has no line number: add a line of context"
         if not old:
             size = plural(len(self.lines), "line")
             return f"the hunk adds lines after line {stated}, but the text has {size}"
@@ -169,7 +182,7 @@ class Buffer(NamedTuple):
     def _moved_cursor(
         self, hunk: Hunk, row: int, cursor: PatchCursor | None
     ) -> tuple[int, int] | None:
-        """Put the cursor down if this is its hunk, and otherwise keep it with its line."""
+        """Return the cursor after a hunk: its own, or else the old one moved with its line."""
         if cursor is None and self.cursor is None:
             return None
         place = self.cursor

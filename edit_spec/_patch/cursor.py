@@ -1,4 +1,7 @@
-"""The cursor in a patch, as an offset into its new text: context and added lines, each with LF."""
+"""Read and write the cursor in a patch.
+
+Its offset is into the patch's new text: the context and added lines, each ending in LF.
+"""
 
 from typing import NamedTuple
 
@@ -8,7 +11,7 @@ from .._text.offsets import (
     CURSOR_POSITION_MARKER,
     INLINE_CURSOR_MARKER,
     char_index,
-    shield_cr,
+    protect_cr,
     to_lf,
     utf8_length,
 )
@@ -25,7 +28,11 @@ class PatchCursor(NamedTuple):
 
 
 def extract_cursor_from_patch(patch: str) -> tuple[str, int | None]:
-    """The patch without cursor markers, and the cursor's offset in its new text or None."""
+    """Return the patch without its cursor markers, and the cursor's offset or None.
+
+    The offset counts bytes in the patch's new text, which is its context and added lines. Raise
+    `CursorError` if a legacy marker line points nowhere.
+    """
     if CURSOR_POSITION_MARKER not in patch:
         before, marker, after = patch.partition(INLINE_CURSOR_MARKER)
         if not marker:
@@ -38,10 +45,10 @@ def extract_cursor_from_patch(patch: str) -> tuple[str, int | None]:
 
 
 def _plain_offset(before: str) -> int:
-    """The offset of a marker that ends `before`, or -1 if it takes the diff reader to tell.
+    """Return the offset of a marker that comes after `before`, or -1 if the patch is unusual.
 
-    It does not for one file header and then only hunk lines, which is nearly every patch. This
-    is eight times as fast, and a property test holds it to the reader's result.
+    This shortcut handles one file header followed by hunk lines, which is nearly every patch. It is
+    eight times as fast as the diff reader, and a property test checks that they agree.
     """
     rows = before.encode("utf-8", "surrogatepass").split(b"\n")
     if len(rows) < 3 or rows[0][:4] != b"--- " or rows[1][:4] != b"+++ ":
@@ -65,9 +72,13 @@ def _plain_offset(before: str) -> int:
 
 
 def encode_cursor_in_patch(patch: str, offset: int | None, *, strict: bool = True) -> str:
-    """The patch with one inline marker, at `offset` in its new text.
+    """Return the patch with one inline cursor marker, in place of any that it had.
 
-    Only an added line can hold it. With `strict=False`, a cursor anywhere else is left out.
+    Args:
+        offset: Bytes into the patch's new text, which is its context and added lines. With None,
+            the patch is returned unchanged.
+        strict: Only an added line can have a marker. Elsewhere, True raises `CursorError` and False
+            leaves the cursor out.
     """
     if offset is None:
         return patch
@@ -79,7 +90,7 @@ def encode_cursor_in_patch(patch: str, offset: int | None, *, strict: bool = Tru
     except CursorError:
         if strict:
             raise
-    return shield_cr(_join(rows, patch))
+    return protect_cr(_join(rows, patch))
 
 
 def with_marker(line: Line, index: int) -> str:
@@ -105,7 +116,7 @@ def find_cursor(diff: Diff) -> PatchCursor | None:
 
 
 def cursor_columns(diff: Diff) -> dict[Line, int]:
-    """The cursor's line and its index there, even if a legacy marker runs on into a later line."""
+    """Map the cursor's line to its index there. A legacy marker may run on into a later line."""
     if (cursor := find_cursor(diff)) is None:
         return {}
     column = cursor.column
@@ -118,7 +129,7 @@ def cursor_columns(diff: Diff) -> dict[Line, int]:
 
 
 def legacy_place(diff: Diff, marker: LegacyMarker) -> tuple[Line, int]:
-    """The line that a legacy marker points into, and the column in bytes."""
+    """Return the line that a legacy marker points into, and the column in bytes."""
     text = diff.rows[marker.row]
     if "^" not in text and "<" not in text:
         raise CursorError(NO_ARROW, line=marker.row + 1)

@@ -1,11 +1,11 @@
-r"""The one reader of unified diffs, as people type them.
+r"""Read unified diffs as people type them.
 
     diff = preamble file* | hunk*
     file = "--- " path "\n+++ " path "\n" hunk* signature?
     hunk = "@@ ...\n"? (" " | "-" | "+" | "" | "\ No newline")*
 
-Counts are never trusted, but to tell content from a file header, a signature or spacing. No line is
-an error here: each keeps its row (from 0), and the applier and the checks judge what was found.
+A hunk's counts are only used to tell its content from a file header, a signature or spacing.
+Reading never fails on a line. Each keeps its row, from 0, for the applier and the checks to judge.
 """
 
 import re
@@ -47,7 +47,7 @@ class Line(NamedTuple):
 
     @property
     def content(self) -> str:
-        """The text that the file has, which is without an added line's cursor markers."""
+        """The line as the file has it, without any cursor marker that an added line has."""
         return self.text.replace(INLINE_CURSOR_MARKER, "") if self.sign == "+" else self.text
 
 
@@ -65,6 +65,8 @@ class LegacyMarker(NamedTuple):
 
 @attrs.define(eq=False, repr=False, slots=False)
 class Hunk:
+    """A run of context, removed and added lines, with its `@@` header if it has one."""
+
     row: int
     has_header: bool = False
     is_bare: bool = False  # Its header is only `@@`.
@@ -77,7 +79,7 @@ class Hunk:
 
     @property
     def is_blank(self) -> bool:
-        """Whether it is no more than blank lines, as under a file header."""
+        """Whether it has only blank lines, as between a file header and the first hunk."""
         return not any(line.text or line.sign != " " for line in self.lines)
 
     @property
@@ -104,7 +106,7 @@ class Hunk:
 
 @attrs.define(eq=False, repr=False, slots=False)
 class FileDiff:
-    """One file's hunks. A path is None for /dev/null, and both are with no file header."""
+    """One file's hunks. A path is None for /dev/null, and both are None without a header."""
 
     row: int
     old_path: str | None = None
@@ -136,7 +138,7 @@ class FileDiff:
         return not self.strays and all(hunk.cut_off_at is None for hunk in self.hunks)
 
     def refusal(self) -> PatchError | None:
-        """Why it can't be applied to any text."""
+        """Return the error that keeps this diff from applying to any text, if there is one."""
         if self.half_header is not None:
             message = "this is half a file header, which is a `--- a/PATH` and a `+++ b/PATH` line"
             return PatchError(message, line=self.half_header + 1)
@@ -153,7 +155,7 @@ class FileDiff:
         return None
 
     def reversed(self) -> "FileDiff":
-        """What undoes it."""
+        """Return the diff that undoes this one."""
         return attrs.evolve(
             self,
             old_path=self.new_path,
@@ -164,6 +166,8 @@ class FileDiff:
 
 
 class Diff:
+    """A parsed patch. `rows` are its lines, and `files` its parts for each file."""
+
     def __init__(self, patch: str) -> None:
         if has_too_many_lines(patch):
             raise PatchError(TOO_MANY_LINES)
@@ -238,7 +242,7 @@ class _Reader:
             self._drop_spacing(hunk)
 
     def _skip(self, row: int) -> int:
-        """Read a header or a signature, and give the row after it. For content, give 0."""
+        """Read a file header or a signature, and return the row after it. For content, return 0."""
         hunk, rows = self.hunk, self.rows
         if self._is_pair(row):
             old, new = self._pair(row)
@@ -307,7 +311,7 @@ class _Reader:
         return is_git_path or hunk_follows
 
     def _counted_end(self) -> int:
-        """The row of whatever ends the open hunk if its counts come out exact, or else 0."""
+        """Return the row where the open hunk ends if its counts are exact, or else 0."""
         if not self.hunk or not self.hunk.numbers:
             return 0
         if self.counted_end is None:
@@ -392,7 +396,10 @@ class _Reader:
             self.file.strays.append(row)
 
     def _read_git_metadata(self, row: int, text: str) -> None:
-        """For a pure rename or an empty file, git writes no `---` and `+++` pair."""
+        """Read one of git's extra header lines.
+
+        They matter for a pure rename or an empty file, which have no `---` and `+++` pair.
+        """
         if text.startswith("diff --git "):
             self.git_line, self.is_link = text, False
         elif text.startswith(("rename to ", "copy to ")):

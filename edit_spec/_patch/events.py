@@ -1,4 +1,4 @@
-"""The edit history as the events that Zed's prompt formatter takes."""
+"""Split an edit history into the events that Zed's prompt formatter takes."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,13 @@ from .diff import Diff, FileDiff, is_legacy_marker
 
 
 class EditEvent(NamedTuple):
-    """One file's edit. `old_path` differs from `path` only for a rename."""
+    """One edit of the history, in one file.
+
+    Attributes:
+        path, old_path: The file after and before the edit. They differ only for a rename.
+        diff: The hunks, without a file header.
+        predicted: Whether the user made the edit by accepting a prediction.
+    """
 
     path: str
     old_path: str

@@ -1,4 +1,4 @@
-"""Paths as the header lines of a diff spell them."""
+"""Read and write the paths in the header lines of a diff."""
 
 import re
 
@@ -11,7 +11,7 @@ _MNEMONICS = ("c/", "i/", "w/", "o/")
 
 
 def unquote(spelling: str) -> str:
-    """The path, prefix included, from what follows `--- ` or `rename from `."""
+    """Return the path, with its prefix, from the text after `--- ` or `rename from `."""
     spelling = spelling.lstrip(" \t")
     quoted = _QUOTED.match(spelling)
     if not quoted:
@@ -26,7 +26,10 @@ def _unescape(match: re.Match[bytes]) -> bytes:
 
 
 def spell(path: str) -> str:
-    """The inverse of `unquote`. Zed ends a bare path at a space, and does not decode octal."""
+    """Quote a path if needed, as the inverse of `unquote`.
+
+    Zed ends an unquoted path at a space, and doesn't decode octal escapes.
+    """
     if not re.search(r'[\x00-\x20"\\]', path):
         return path
     escaped = re.sub(r'["\\]', r"\\\g<0>", path)
@@ -42,21 +45,21 @@ def has_mnemonic_prefixes(old: str, new: str) -> bool:
 
 
 def without_prefix(path: str, *, mnemonic: bool) -> str | None:
-    """The path in the repository, or None for the side of a file that does not exist."""
+    """Remove a prefix such as `a/`. Return None for /dev/null."""
     if path == DEV_NULL:
         return None
     return path[2:] if path.startswith(_MNEMONICS if mnemonic else ("a/", "b/")) else path
 
 
 def git_line_paths(line: str) -> tuple[str, str]:
-    """The two paths of a `diff --git` line for one file, which are equally long."""
+    """Return the two paths of a `diff --git` line for one file. They are equally long."""
     paths = line.removeprefix("diff --git ")
     middle = len(paths) // 2
     return unquote(paths[:middle]), unquote(paths[middle + 1 :])
 
 
 def file_header(old_path: str | None, new_path: str | None) -> str:
-    """The `---` and `+++` lines, under git's own if the file is renamed."""
+    """Return the `---` and `+++` lines, after git's rename lines if the paths differ."""
     old = spell(f"a/{old_path}") if old_path is not None else DEV_NULL
     new = spell(f"b/{new_path}") if new_path is not None else DEV_NULL
     pair = f"--- {old}\n+++ {new}\n"

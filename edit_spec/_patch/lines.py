@@ -1,8 +1,8 @@
-"""An immutable list of lines that is edited and searched without a pass over all of it.
+"""An immutable list of lines that can be edited and searched without reading all of it.
 
-Lines lie in pages, and an edit makes one page anew and shares the rest. A search asks an index
-which pages may hold the block. Ten times the hunks in ten times the text take 10 to 20 times as
-long this way, and 60 to 140 times with one plain list.
+Lines are kept in pages. An edit rebuilds one page and shares the rest, and a search asks an index
+which pages may contain the block. Ten times the hunks in ten times the text take 10 to 20 times as
+long this way, against 60 to 140 times with one plain list.
 """
 
 import bisect
@@ -18,10 +18,10 @@ _FEW_PAGES = 4
 
 
 class _Index:
-    """The pages that each run of lines has ever touched, in any version of one text.
+    """Maps each run of lines to the pages that it has been on, in any version of one text.
 
-    It only grows, so all versions share it, and it may name too many pages but never too few.
-    A *shape* is a run's number of lines or, if negative, a number of characters at a line's end.
+    It only grows, so all versions share it. It may name too many pages, but never too few. A
+    *shape* is the number of lines in a run or, if negative, a number of characters at a line's end.
     """
 
     def __init__(self) -> None:
@@ -32,7 +32,7 @@ class _Index:
         self._tables: dict[int, tuple[int, dict[int, list[int]]]] = {}
 
     def pages_with(self, block: list[str]) -> Collection[int]:
-        """Longer runs are tried only where the lines are too common to tell pages apart."""
+        """Return the pages that may contain a block, trying longer runs if its lines are common."""
         size = 1
         while len(pages := self.rarest(block, size)) > _FEW_PAGES:
             if size >= min(len(block), _LONGEST_RUN):
@@ -75,7 +75,7 @@ class Lines:
 
     @functools.cached_property
     def text(self) -> str:
-        """The lines, with an LF between each two."""
+        """The lines, joined by LF."""
         return "\n".join(["\n".join(page) for page in self._pages if page])
 
     def slice(self, start: int, stop: int) -> list[str]:
@@ -91,7 +91,10 @@ class Lines:
         return row >= 0 and self.slice(row, row + len(block)) == block
 
     def find(self, block: list[str], most: int, *, loose: bool = False) -> list[int]:
-        """Up to `most` rows at which `block` starts. If `loose`, it may start inside a line."""
+        """Return up to `most` rows at which `block` starts.
+
+        If `loose`, it may start inside a line.
+        """
         wanted = "\n".join([*block, ""] if loose else ["", *block, ""])
         rows: list[int] = []
         for row, text in self._stretches(block, loose):
@@ -140,7 +143,7 @@ class Lines:
         self._index.passages.append((page, lines, start - first, stop - first))
 
     def _stretches(self, block: list[str], loose: bool) -> Iterator[tuple[int, str]]:
-        """The first row and the text of each part that may hold the block."""
+        """Yield the first row and the text of each part that may contain the block."""
         index = self._index
         index.searches += 1
         choices = []

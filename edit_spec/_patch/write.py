@@ -1,10 +1,10 @@
-"""The one writer of unified diffs."""
+"""Write unified diffs."""
 
 from collections.abc import Iterator, Sequence
 
 from .._errors import CursorError
 from .._text.align import Change, changes
-from .._text.offsets import INLINE_CURSOR_MARKER, char_index, lines_with_ends, shield_cr, to_lf
+from .._text.offsets import INLINE_CURSOR_MARKER, char_index, lines_with_ends, protect_cr, to_lf
 from .._text.spans import differing_lines
 from .headers import file_header, has_git_prefixes, unquote
 
@@ -13,9 +13,16 @@ _LONGEST_SPLIT_WHOLE = 8000
 
 
 def make_patch(old: str, new: str, *, path: str | None = None, cursor: int | None = None) -> str:
-    """A patch from `old` to `new`, or "" if they are equal. CRLF reads as LF.
+    """Return a patch that turns `old` into `new`, or "" if they are equal.
 
-    `cursor` is a UTF-8 offset in `new`. With no `path` the patch has no file header.
+    CRLF reads as LF.
+
+    Args:
+        path: The file to name in the header. Without it, the patch has no header.
+        cursor: A byte offset in `new`, which is written as an inline marker.
+
+    Raises:
+        CursorError: The offset is not a place in `new`, or a changed line contains a marker.
     """
     return patch_between(old, new, path=path, cursor=cursor, first_row=0)
 
@@ -23,7 +30,7 @@ def make_patch(old: str, new: str, *, path: str | None = None, cursor: int | Non
 def patch_between(
     old: str, new: str, *, path: str | None, cursor: int | None, first_row: int
 ) -> str:
-    """`make_patch` for texts that start at `first_row` of their file."""
+    """Do what `make_patch` does, for texts that start at `first_row` of their file."""
     index = None if cursor is None else char_index(new, cursor)
     if index is not None:
         index -= new.count("\r\n", 0, index + 1)
@@ -37,11 +44,11 @@ def patch_between(
     if index is not None:
         runs = _with_cursor(new_lines, runs, new.count("\n", 0, index), new[:index])
     header = "" if path is None else file_header(path, path)
-    return header + shield_cr(write_hunks(old_lines, new_lines, runs, first_row=first_row))
+    return header + protect_cr(write_hunks(old_lines, new_lines, runs, first_row=first_row))
 
 
 def _with_cursor(lines: list[str], runs: list[Change], row: int, before: str) -> list[Change]:
-    """Put the marker into `lines`. Only an added line can hold it, so its line counts as one."""
+    """Put the marker into `lines`, and return the runs with the marker's line counted as added."""
     is_line = row < len(lines)  # After a final newline there is none yet.
     line, column = "".join(lines[row : row + 1]), len(before.rpartition("\n")[2])
     if INLINE_CURSOR_MARKER in line:
@@ -55,7 +62,7 @@ def _with_cursor(lines: list[str], runs: list[Change], row: int, before: str) ->
 
 
 def unified_hunks(old: str, new: str, *, first_row: int = 0) -> str:
-    """The exact hunks between two texts, which start at `first_row` of their files."""
+    """Return the exact hunks between two texts that start at `first_row` of their files."""
     if len(old) > _LONGEST_SPLIT_WHOLE:  # Only the changed lines and their context are split.
         start, stop, _, _ = differing_lines(old, new)
         for _ in range(CONTEXT):

@@ -1,1 +1,1 @@
-"""Which file a path means, and what an example's diffs make of the files."""
+"""Replay an example: find the files that its paths mean, and apply its diffs to them."""

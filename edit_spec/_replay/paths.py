@@ -1,4 +1,4 @@
-"""The one answer to "is this the same file?"."""
+"""Decide whether two paths of an example mean the same file."""
 
 from collections.abc import Iterable
 
@@ -10,7 +10,7 @@ def normal(path: str) -> str:
 
 
 class Paths:
-    """The paths of one example. `named` are those of its diffs."""
+    """Resolves the paths of one example. `named` lists the paths that its diffs use."""
 
     def __init__(self, url: str, cursor_path: str, named: Iterable[str] = ()) -> None:
         self.repository = (split_repository_url(url) or ("", ""))[1]
@@ -22,10 +22,10 @@ class Paths:
         self.cursor = next(filter(known.__contains__, spellings), spellings[0])
 
     def spellings(self, path: str, *, exists: bool = True) -> list[str]:
-        """What `path` may mean in the repository, likeliest first.
+        """Return the files of the repository that `path` may mean, likeliest first.
 
-        Older examples start paths with the repository's name. Where the cursor's path does not
-        exist, Zed drops its first component whatever it is.
+        Older examples start paths with the repository's name. If the cursor's path doesn't exist,
+        Zed drops its first component, whatever that is.
         """
         path = normal(path)
         first, _, rest = path.partition("/")
@@ -34,7 +34,7 @@ class Paths:
         return [path, rest] if rest and exists and path == self._normal_cursor else [path]
 
     def identity(self, path: str | None) -> str:
-        """The same for all spellings of a file. Hunks with no file header are the cursor's."""
+        """Return a key that all spellings of a file share. None means the cursor's file."""
         if path is None or normal(path) == self._normal_cursor:
             return self.cursor
         return self.spellings(path)[0]

@@ -1,4 +1,4 @@
-"""The one replay: the uncommitted diff, then the history, then the excerpt's place."""
+"""Apply an example's uncommitted diff and history, and then find its excerpt."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from .workspace import Failure, ReadFile, Workspace
 
 
 class Replay(NamedTuple):
-    """The edited files with the failures, and the cursor's file with the cursor if it was found."""
+    """The edited files with any failures, and the cursor's file if the excerpt was found."""
 
     workspace: Workspace
     cursor: CursorText[int] | None
@@ -46,15 +46,23 @@ def replay(
 
 
 def load_example(spec: ExampleSpec, read_file: ReadFile) -> CursorText[int]:
-    """The cursor's whole file after the uncommitted diff and the history, with the cursor.
+    """Return the cursor's whole file after the example's edits, with the cursor's offset.
 
-    `read_file(path)` gives a file's text at the example's revision, or None if it has none.
+    The uncommitted diff and then the history are applied in memory.
+
+    Args:
+        read_file: Returns a file's text at the example's revision, or None if there is no such
+            file. `Clones.reader` makes one.
+
+    Raises:
+        PatchError: A file is missing, or a diff doesn't apply.
+        CursorError: The excerpt doesn't appear exactly once in the edited file.
     """
     return replay_spec(spec, read_file)[1]
 
 
 def replay_spec(spec: ExampleSpec, read_file: ReadFile) -> tuple[Workspace, CursorText[int]]:
-    """A replay that raises its first failure."""
+    """Replay an example, and raise its first failure."""
     if read_file is None:  # What `Clones.reader` gives, passed on unchecked.
         raise EditSpecError(f"there is no clone of {quote(spec.repository_url)} to read from")
     try:

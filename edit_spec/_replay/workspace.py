@@ -1,4 +1,4 @@
-"""Files in memory, and diffs applied to them. They read as in Zed's buffers: with LF and no BOM."""
+"""Apply diffs to files in memory. As in Zed's buffers, the files have LF and no BOM."""
 
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
@@ -29,7 +29,7 @@ class Failure(NamedTuple):
 
 
 class Step(NamedTuple):
-    """An edit that was made, and the file before it."""
+    """An edit that was made, and the file as it was before."""
 
     field: str
     file: FileDiff
@@ -37,7 +37,10 @@ class Step(NamedTuple):
 
 
 class Workspace:
-    """Once an edit to a file fails, its text is unknown, and later edits to it are passed over."""
+    """The files of one example, as its diffs change them.
+
+    Once an edit to a file fails, its text is unknown, so later edits to it are skipped.
+    """
 
     def __init__(self, paths: Paths, load: Callable[[str], Buffer | None]) -> None:
         self.paths = paths
@@ -57,7 +60,7 @@ class Workspace:
         return Workspace(paths, load)
 
     def branch(self) -> "Workspace":
-        """A workspace that starts from this one, and whose edits do not come back to it."""
+        """Return a workspace that starts from this one, and whose edits don't affect it."""
         branch = Workspace(self.paths, self.get)
         branch.unknown = self.unknown.copy()
         return branch
@@ -70,7 +73,7 @@ class Workspace:
         return self._loaded[key]
 
     def open(self, field: str, path: str, line: int | None = None) -> tuple[str, Buffer] | None:
-        """The file's key and text. If there is none, that is a failure of `field`."""
+        """Return a file's key and text. If it is missing, record that as a failure of `field`."""
         if not self._is_usable(field, path, line):
             return None
         for key in self.paths.spellings(path):

@@ -1,1 +1,1 @@
-"""Offsets, lines, tokens, the cursor in an excerpt, and text made fit to print."""
+"""Work with plain text: offsets, lines, tokens, cursors, and safe printing."""

@@ -1,6 +1,6 @@
-"""What two lists have in common: the one longest common subsequence, for lines and for tokens.
+"""Diff two lists of lines or tokens by their longest common subsequence.
 
-`difflib` gives no shortest diff, and takes quadratic time on ordinary source files.
+`difflib` doesn't give a shortest diff, and takes quadratic time on ordinary source files.
 """
 
 import bisect
@@ -56,9 +56,10 @@ def common_suffix(old: Items, new: Items, longest: int) -> int:
 
 
 def exact_pairs(first: Items, second: Items) -> Pairs:
-    """The indexes of a longest common subsequence, by a table whose rows are integers' bits.
+    """Return the index pairs of a longest common subsequence.
 
-    It is walked back from its end. Equal items pair up, and a tie passes over one of `first`.
+    Each row of the usual table is the bits of one integer. The table is walked back from its end:
+    equal items pair up, and a tie skips an item of `first`.
     """
     masks = dict.fromkeys(second, 0)
     for index in itertools.compress(itertools.count(), map(masks.__contains__, first)):
@@ -88,7 +89,7 @@ def exact_pairs(first: Items, second: Items) -> Pairs:
 
 
 def changes(old: Items, new: Items) -> list[Change]:
-    """The runs of a shortest diff."""
+    """Return the changed runs of a shortest diff."""
     head, tail = common_ends(old, new)
     old_stop, new_stop = len(old) - tail, len(new) - tail
     runs = []
@@ -142,7 +143,7 @@ def _by_windows(first: Items, second: Items) -> Pairs:
 
 
 def _by_anchors(first: Items, second: Items) -> Pairs:
-    """Pair the longest rising run of the items that each side has once, and then the gaps."""
+    """Pair the items that each side has exactly once, as patience diff does, and then the gaps."""
     counts = collections.Counter([*first, *second])
     places = {item: index for index, item in enumerate(second) if counts[item] == 2}
     ends: list[int] = []
@@ -165,7 +166,7 @@ def _by_anchors(first: Items, second: Items) -> Pairs:
 
 
 def _joined(old: Items, new: Items, runs: list[Change]) -> list[Change]:
-    """Join two runs if one only adds or only removes, and could as well stand beside the other."""
+    """Join two runs if one of them only adds or only removes, and can slide up to the other."""
     joined: list[Change] = []
     for run in runs:
         while joined:

@@ -1,4 +1,4 @@
-"""Users' text made safe to print, and its width on a terminal."""
+"""Make users' text safe to print, and measure its width on a terminal."""
 
 import unicodedata
 
@@ -10,7 +10,7 @@ _JOINERS = frozenset(["\u200c", "\u200d", *map(chr, range(0xE0020, 0xE0080))])
 
 
 def printable(text: str, keep: str = "") -> str:
-    """Escape whatever could move the cursor, reorder text or hide, but for `keep`."""
+    """Escape the characters that could move the cursor, reorder text or hide, except `keep`."""
     if text.isprintable():
         return text
     controls = (char for char in set(text).difference(keep) if _is_control(char))
@@ -23,13 +23,13 @@ def _is_control(char: str) -> bool:
 
 
 def quote(text: str) -> str:
-    """`text` for use inside a one-line message."""
+    """Put text in backticks for a one-line message, shortening it if it is long."""
     more = "..." if len(text) > _QUOTE_LENGTH else ""
     return f"`{printable(text[:_QUOTE_LENGTH])}{more}`"
 
 
 def quote_pair(first: str, second: str) -> tuple[str, str]:
-    """Both quoted, and if they are long, from just before they start to differ."""
+    """Quote two texts. Long ones are shown from just before they start to differ."""
     same = common_prefix(first, second)
     if same > _QUOTE_LENGTH - 20:
         first, second = f"...{first[same - 20 :]}", f"...{second[same - 20 :]}"
@@ -41,7 +41,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def width(text: str) -> int:
-    """The terminal cells that `text` takes, with a tab as one."""
+    """Return how many terminal cells a text takes, counting a tab as one."""
     if text.isascii():
         return len(text)
     import regex  # Slow to import, and most runs never get here.

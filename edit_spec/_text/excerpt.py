@@ -1,4 +1,4 @@
-"""The cursor in an excerpt: `<|user_cursor|>` in place, or a marker line under its line."""
+"""Read and write the cursor in an excerpt: `<|user_cursor|>`, or a marker line below it."""
 
 from typing import NamedTuple
 

@@ -10,7 +10,7 @@ def most_alike(text: str, choices: Iterable[str], cutoff: float = 0.6) -> str | 
 
 
 def typos(text: str, phrase: str, most: int) -> int | None:
-    """How many letters of `text` are wrong for `phrase`, or None if more than `most`."""
+    """Return how many letters of `text` differ from `phrase`, or None if more than `most`."""
     if text == phrase:
         return 0
     # Ordinary prose fails these cheap bounds, which spares the import.

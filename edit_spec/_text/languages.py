@@ -1,4 +1,4 @@
-"""The one table of languages, by the suffix of a file's name."""
+"""Tell a file's language from its suffix."""
 
 import posixpath
 

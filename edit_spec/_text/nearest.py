@@ -1,4 +1,4 @@
-"""Say where some lines come closest to a text that does not have them."""
+"""Describe the nearest match for some lines that a text doesn't contain."""
 
 import collections
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from .display import quote, quote_pair
 from .fuzzy import most_alike
 from .offsets import WHITESPACE
 
-# A line that stands in more places than this says nothing about where the others belong.
+# A line that appears in more places than this says nothing about where the others belong.
 _MOST_VOTES_FROM_A_LINE = 20
 
 
@@ -39,7 +39,7 @@ def describe_nearest(wanted: list[str], lines: list[str], stated: int | None) ->
 
 
 def _vote(wanted: list[str], lines: list[str], stated: int) -> int | None:
-    """Each line that is in the text, once trimmed, votes for where the first would then be."""
+    """Return the row where `wanted` most likely starts, by a vote of its lines that match."""
     rows = collections.defaultdict(list)
     for row, line in enumerate(lines):
         rows[line.strip(WHITESPACE)].append(row)

@@ -33,7 +33,10 @@ else:
 
 
 class CursorText(NamedTuple, Generic[_Offset]):
-    """A text and a cursor in it, as a UTF-8 offset. The offset is None with no cursor."""
+    """A text and a cursor in it. `offset` counts UTF-8 bytes, and is None without a cursor.
+
+    Without a cursor, `before`, `after`, `row` and `column` raise `CursorError`.
+    """
 
     text: str
     offset: _Offset
@@ -70,12 +73,15 @@ def utf8_length(text: str) -> int:
 
 
 def byte_offset(text: str, index: int) -> int:
-    """Turn an index into `text` into a UTF-8 offset."""
+    """Turn an index into `text` into a UTF-8 offset. Raise `CursorError` if it is out of range."""
     return utf8_length(text[: _within("index", index, len(text), "characters")])
 
 
 def char_index(text: str, offset: int) -> int:
-    """Turn a UTF-8 offset into an index into `text`."""
+    """Turn a UTF-8 offset into an index into `text`.
+
+    Raise `CursorError` if the offset is out of range or inside a character.
+    """
     data = text.encode("utf-8", "surrogatepass")
     try:
         return len(
@@ -99,13 +105,13 @@ def to_lf(text: str) -> str:
     return text.replace("\r\n", "\n") if "\r" in text else text
 
 
-def shield_cr(text: str) -> str:
-    """Undo `to_lf` in advance, so that a CR that is content at a line's end survives it."""
+def protect_cr(text: str) -> str:
+    """Double the CR of each CRLF, so that a CR that is part of a line survives `to_lf`."""
     return text.replace("\r\n", "\r\r\n")
 
 
 def split_lines(text: str) -> list[str]:
-    """The lines without their LF. A final LF starts no new line."""
+    """Split a text into lines without their LF. A final LF doesn't start a new line."""
     lines = text.split("\n")
     if not lines[-1]:
         lines.pop()
@@ -117,10 +123,10 @@ def lines_with_ends(text: str) -> list[str]:
 
 
 def closed(text: str) -> str:
-    """With a final LF, unless it is empty."""
+    """Return the text with a final LF, unless it is empty."""
     return text if not text or text.endswith("\n") else text + "\n"
 
 
 def ending_like(line: str, typed: str) -> str:
-    """`line` with the CRs that `typed` ends in, in place of its own."""
+    """Return `line`, ending in the same CRs as `typed`."""
     return line.rstrip("\r") + typed[len(typed.rstrip("\r")) :]

@@ -28,12 +28,12 @@ class Range(TypedDict):
 
 
 def estimated_tokens(size: int) -> int:
-    """How many of a model's tokens Zed reckons for `size` bytes."""
+    """Return Zed's estimate of how many tokens `size` bytes are."""
     return size // 3
 
 
 def _within_reach(data: bytes, cursor: int, budget: int) -> tuple[int, int]:
-    """Whole rows that cost more than `budget` on each side of the cursor's, or all there are.
+    """Return the span of whole rows that `budget` tokens could reach from the cursor.
 
     Counting every row instead makes a prompt on pallets/click take 1.2 times as long.
     """
@@ -45,6 +45,8 @@ def _within_reach(data: bytes, cursor: int, budget: int) -> tuple[int, int]:
 
 
 class Rows:
+    """The rows of a text, each with its cost in tokens."""
+
     def __init__(
         self,
         data: bytes,
@@ -53,7 +55,7 @@ class Rows:
         *,
         budget: int | None = None,
     ) -> None:
-        """`budget` is the most tokens that a range will grow by. Only rows in reach then count."""
+        """Measure the rows. With `budget`, measure only those that so many tokens can reach."""
         start, end = (0, len(data)) if budget is None else _within_reach(data, cursor, budget)
         lengths = list(map(len, data[start:end].split(b"\n")))
         self._starts = list(itertools.accumulate([size + 1 for size in lengths], initial=start))
@@ -89,7 +91,7 @@ class Rows:
         return self._grow_greedily(editable, left, True) if snapped == editable else snapped
 
     def grow_evenly(self, budget: int) -> tuple[RowSpan, int]:
-        """The rows, and what is left of the budget."""
+        """Grow up and down in turn. Return the rows, and what is left of the budget."""
         costs, first = self._costs, self.cursor_row
         last, end = first, len(costs) - 1
         budget = max(budget - costs[first], 0)
@@ -133,7 +135,7 @@ class Rows:
         return (first, last), budget
 
     def _row_of(self, offset: int) -> int:
-        """The nearest row, for an offset that is out of reach."""
+        """Return the row of an offset, or the nearest measured row."""
         return bisect.bisect_right(self._starts, offset, 1, len(self._costs)) - 1
 
 

@@ -23,12 +23,12 @@ def tokens(text: str) -> list[str]:
 
 
 def fine_tokens(text: str) -> list[str]:
-    """With words split at `_` and where camel case starts a new one."""
+    """Return the tokens, with words split at `_` and at camel-case humps."""
     return _finder(text.isascii(), True)(text)
 
 
 def visible_tokens(text: str) -> list[str]:
-    """The fine tokens that are not blank."""
+    """Return the fine tokens that aren't white space."""
     return _finder(text.isascii(), True, False)(text.rstrip(WHITESPACE))
 
 

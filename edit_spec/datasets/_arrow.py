@@ -12,7 +12,11 @@ if TYPE_CHECKING:
 
 
 def to_arrow(specs: Iterable[ExampleSpec]) -> "pyarrow.Table":
-    """A table with the schema of our Parquet files. `ExampleSpec.from_dict` takes its rows."""
+    """Return the examples as a `pyarrow.Table` with the columns of our Parquet files.
+
+    `ExampleSpec.from_dict` reads its rows. This needs the extra `data`. Raise `EditSpecError` if an
+    example has a value that can't be stored.
+    """
     schema = arrow_schema()
     import pyarrow
 

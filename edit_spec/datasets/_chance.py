@@ -8,7 +8,7 @@ _Item = TypeVar("_Item")
 
 
 class Chance:
-    """Each draw is named, so that it depends on the seed and its name, and not on earlier draws."""
+    """A source of seeded numbers. Each depends on the seed and a name, and not on earlier ones."""
 
     def __init__(self, seed: str) -> None:
         self._seed = seed

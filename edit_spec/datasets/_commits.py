@@ -58,16 +58,21 @@ def from_commits(
     until: str | None = None,
     all: bool = False,
 ) -> Iterator[ExampleSpec]:
-    """Lazily make examples from the commits in git's range `revisions`, newest first.
+    """Make examples from a git history, one at a time and newest first.
 
-    `clone` is a folder, or a list of folders that take turns. `paths` limits the files, and `url`
-    replaces the remote's URL. `since` and `until` are ISO dates, or relative ones as git has them.
+    Args:
+        clone: A clone's folder, or a list of folders that take turns.
+        revisions: A range of commits, as git takes it.
+        paths: Use only the changes to these paths.
+        url: The repository's URL, in place of the remote's.
+        mix: Make a fair benchmark, with at most one example for each commit.
+        kinds: Make only some kinds of example, such as "typing". It implies `mix`.
+        seed: Chooses among the examples that a commit could give.
+        since, until: ISO dates, or relative ones such as "2 weeks ago".
+        all: Make every example that each commit can give, for training. It implies `mix`.
 
-    `mix` makes a fair benchmark with at most one example for each commit, chosen by `seed`. `kinds`
-    keeps to some of its kinds. `all` makes every example that a commit can give, for training.
-    Each of those two implies `mix`.
-
-    Raise `EditSpecError` for a folder that is not a clone, or a bad range, kind or date.
+    Raises:
+        EditSpecError: A folder is not a clone, or a range, kind or date is bad.
     """
     folders = [clone] if isinstance(clone, str | os.PathLike) else list(clone)
     wanted = chosen_kinds(mix or all, kinds)

@@ -1,4 +1,4 @@
-"""Find examples whose excerpts are nearly the same, by MinHash, and keep a few of each kind."""
+"""Find examples whose excerpts are nearly the same, by MinHash, and keep a few of each."""
 
 import array
 import collections
@@ -39,7 +39,11 @@ def likeness_of(cursor_position: str, expected_patches: Iterable[str]) -> Likene
 
 
 def deduplicate(specs: Iterable[ExampleSpec], max_duplicates: int = 1) -> list[ExampleSpec]:
-    """The examples in their order, with at most `max_duplicates` of each cluster of like ones."""
+    """Return the examples in order, keeping at most `max_duplicates` of each similar group.
+
+    Examples are similar if their excerpts share about half of their 5-token runs. One that expects
+    no edit is never a duplicate of one that expects an edit. This needs the extra `data`.
+    """
     if not isinstance(max_duplicates, int) or max_duplicates < 1:
         raise EditSpecError(f"max_duplicates must be a whole number from 1, not {max_duplicates!r}")
     signatures = _Signatures()
@@ -54,7 +58,10 @@ def deduplicate(specs: Iterable[ExampleSpec], max_duplicates: int = 1) -> list[E
 def thin(
     pairs: Iterable[tuple[Likeness | None, _Value]], most: int, report: Callable[[int], object]
 ) -> Iterator[_Value]:
-    """Values wait on disk while their texts are compared. One with no text always stays."""
+    """Yield the values that aren't duplicates. One without a likeness always stays.
+
+    The values wait on disk while their texts are compared.
+    """
     signatures, dropped = _Signatures(), 0
     spool: Spool[tuple[bool, _Value]] = Spool()
     with contextlib.closing(spool):
@@ -80,7 +87,7 @@ class _Signatures:
         self._expect_edits = bytearray()
 
     def add(self, likeness: Likeness) -> bool:
-        """Gives whether the text is new. If not, it is not added."""
+        """Add a text, unless the very same one was added before. Return whether it is new."""
         data = likeness.text.encode(errors="backslashreplace")
         digest = hashlib.blake2b(data, digest_size=16).digest() + bytes([likeness.expects_edit])
         if digest in self._seen:
@@ -95,7 +102,7 @@ class _Signatures:
         return True
 
     def choose(self, most: int) -> list[bool]:
-        """Whether each text stays."""
+        """Return whether each text stays, keeping at most `most` of each cluster."""
         stays = [False] * len(self._signatures)
         for cluster in self._clusters():
             for index in cluster if len(cluster) <= most else self._least_alike(cluster, most):
@@ -103,7 +110,7 @@ class _Signatures:
         return stays
 
     def _agreement(self, one: int, other: int) -> int:
-        """How many hashes are the same."""
+        """Return how many hashes two texts have in common."""
         difference = int.from_bytes(self._signatures[one]) ^ int.from_bytes(self._signatures[other])
         return array.array("I", difference.to_bytes(_SIGNATURE.size)).count(0)
 
@@ -133,7 +140,7 @@ class _Signatures:
         return clusters.values()
 
     def _buckets(self) -> Iterator[list[int]]:
-        """One band at a time, since all their tables together would outweigh the signatures."""
+        """Yield the groups of texts that agree on a band. One band at a time saves memory."""
         for start in range(0, _SIGNATURE.size, _BAND_SIZE):
             bands = [signature[start : start + _BAND_SIZE] for signature in self._signatures]
             buckets: dict[bytes, list[int]] = {
@@ -163,7 +170,10 @@ class _Signatures:
         return kept
 
     def _least_covered(self, kept: list[int], others: list[int], most: int) -> list[int]:
-        """Likeness is now how many of a member's hashes any kept one has, however many are kept."""
+        """Keep the members that share the fewest hashes with all the kept ones together.
+
+        This is the cheap way to thin a cluster that is too large to compare pair by pair.
+        """
 
         def hashes(index: int) -> tuple[int, ...]:
             return _SIGNATURE.unpack(self._signatures[index])

@@ -29,7 +29,7 @@ class Skipped(NamedTuple):
 
 
 class CommitEdit:
-    """One run of changed lines, in a file that has had the runs above it.
+    """One run of changed lines, in a file where the runs above it are already made.
 
     It keeps only indexes into the file's two versions, since a file may be large.
     """

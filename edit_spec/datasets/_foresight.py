@@ -1,6 +1,6 @@
-"""Whether an edit could be foreseen from what a model is shown.
+"""Judge whether an edit could be foreseen from what a model is shown.
 
-The rules lean towards no. An edit that nobody could foresee only adds noise to a score.
+The rules lean towards no, because an edit that nobody could foresee only adds noise to a score.
 """
 
 import itertools
@@ -14,8 +14,8 @@ from .._text.ranges import EVENTS_SHOWN, ranges_around
 from .._text.tokens import tokens
 from ._edits import CommitEdit, Moment
 
-# A longer edit holds so many words that sharing one with it shows nothing.
-_LONGEST_TELLING_EDIT = 12
+# A longer edit has so many words that sharing one with it shows nothing.
+_LONGEST_RELATED_EDIT = 12
 _MOST_EXPECTED_LINES = 3
 _WORDS = re.compile(r"\w+").findall
 # No prompt format can show code with its own markers, nor a line that fills the whole budget.
@@ -31,7 +31,7 @@ class View(NamedTuple):
 
     @staticmethod
     def of(moment: Moment) -> "View | None":
-        """None if the expected edit is out of reach."""
+        """Return what a model sees at a moment, or None if the expected edit is out of reach."""
         (start, stop), (top, bottom) = ranges_around(moment.text, moment.cursor)
         shown = moment.text[top:bottom]
         is_within = start <= moment.start <= stop and moment.stop <= stop + 1
@@ -39,12 +39,12 @@ class View(NamedTuple):
 
 
 def is_substantial(old: str, new: str) -> bool:
-    """Whether more changes than white space or digits."""
+    """Return whether anything but white space and digits changes."""
     return re.sub(r"[\s\d]+", "", old) != re.sub(r"[\s\d]+", "", new)
 
 
 def changed_tokens(edit: CommitEdit) -> tuple[set[str], set[str]]:
-    """Those that it removes, and those that it adds. One that only moves is neither."""
+    """Return the tokens that an edit removes, and those that it adds."""
     old, new = (_visible("".join(lines)) for lines in (edit.removed, edit.added))
     runs = changes(old, new)
     removed = {token for run in runs for token in old[run.old_start : run.old_stop]}
@@ -53,14 +53,14 @@ def changed_tokens(edit: CommitEdit) -> tuple[set[str], set[str]]:
 
 
 def follows_from(edit: CommitEdit, history: Sequence[CommitEdit]) -> bool:
-    """Whether it is short, and does nothing that one of the last edits did not do."""
+    """Return whether an edit is short, and only does what one of the last edits did."""
     if max(len(edit.removed), len(edit.added)) > _MOST_EXPECTED_LINES:
         return False
     if not is_substantial("".join(edit.removed), "".join(edit.added)):
         return False
     removed, added = changed_tokens(edit)
     for earlier in history[-EVENTS_SHOWN:]:
-        if max(len(earlier.removed), len(earlier.added)) > _LONGEST_TELLING_EDIT:
+        if max(len(earlier.removed), len(earlier.added)) > _LONGEST_RELATED_EDIT:
             continue
         their_removed, their_added = changed_tokens(earlier)
         is_same = removed <= their_removed and added <= their_added
@@ -70,7 +70,10 @@ def follows_from(edit: CommitEdit, history: Sequence[CommitEdit]) -> bool:
 
 
 def _fits(edit: CommitEdit, earlier: CommitEdit) -> bool:
-    """New lines have no old text to go by, so they must be the same ones, in a like place."""
+    """Return whether an edit fits an earlier one.
+
+    A pure insertion has no old text to go by, so it must add the same lines beside a same line.
+    """
     if edit.removed:
         return True
     is_same = _visible("".join(edit.added)) == _visible("".join(earlier.added))
@@ -83,20 +86,21 @@ def _neighbours(edit: CommitEdit) -> set[tuple[str, str]]:
     return {(side, line) for side, line in sides.items() if _WORDS(line)}
 
 
-def can_be_completed(line: str, rest: str, shown: str, history: Sequence[CommitEdit]) -> bool:
-    """Whether what is shown spells out how `line`, up to the cursor, goes on with `rest`.
+def can_be_completed(line: str, completion: str, shown: str, history: Sequence[CommitEdit]) -> bool:
+    """Return whether the context shows that the typed `line` goes on with `completion`.
 
-    Each two tokens in a row must be seen in a row. Several lines must be seen as a whole.
+    Every pair of adjacent tokens in the completion must already appear in the context. A completion
+    of several lines must appear as a whole.
     """
     seen = [shown]
     for earlier in history[-(EVENTS_SHOWN - 1) :]:  # The typing itself is the last event.
-        if len(earlier.added) <= 4 * _LONGEST_TELLING_EDIT:
+        if len(earlier.added) <= 4 * _LONGEST_RELATED_EDIT:
             seen.append("".join(earlier.added))
-    if "\n" in rest.rstrip("\n"):
-        wanted = " ".join(["", *_visible(line + rest), ""])
+    if "\n" in completion.rstrip("\n"):
+        wanted = " ".join(["", *_visible(line + completion), ""])
         return any(wanted in " ".join(["", *_visible(text), ""]) for text in seen)
     known = {pair for text in seen for pair in itertools.pairwise(_visible(text))}
-    whole = _visible(line + rest)
+    whole = _visible(line + completion)
     # From the last token that is typed, or the one before if that is the last of all.
     first = min(len(_visible(line)) - 1, len(whole) - 2)
     needed = list(itertools.pairwise(whole[max(first, 0) :]))

@@ -1,4 +1,4 @@
-"""The moments that an edit of a commit can stand for: typing it, or being about to make it."""
+"""Turn a commit's edits into moments: while typing an edit, just before it, or after all."""
 
 import posixpath
 import re
@@ -70,7 +70,7 @@ def _is_fair_completion(completion: str) -> bool:
 
 
 def _leaves_bracket_open(completion: str) -> bool:
-    """If it does, the closing bracket would already be after the cursor, and give it away."""
+    """Return whether a bracket stays open, so that its partner after the cursor is a giveaway."""
     wanted: list[str] = []
     for bracket in re.findall(r"[][(){}]", completion):
         if bracket in _CLOSING:

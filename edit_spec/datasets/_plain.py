@@ -1,4 +1,7 @@
-"""The plain example of a commit: its edit most like an earlier one, with the cursor on it."""
+"""Make the example that a commit gives without `--mix`.
+
+It expects the edit that is most like an earlier one, with the cursor on that edit.
+"""
 
 from .._spec import ExampleSpec
 from .._text.align import common_ends

@@ -1,4 +1,4 @@
-"""Which files are source code that a person wrote."""
+"""Tell whether a file is source code that a person wrote."""
 
 import re
 

@@ -28,7 +28,20 @@ def split(
     seed: int = 0,
     stratify: str = "cursor-path",
 ) -> dict[_Name, list[ExampleSpec]]:
-    """A size is a count, a share from 0.0 to 1.0, or None for the rest."""
+    """Divide examples into named parts, keeping related ones together.
+
+    Args:
+        sizes: For each part, a count, a share from 0.0 to 1.0, or None for the rest. Sizes are met
+            as nearly as whole groups allow.
+        seed: Another seed gives another split.
+        stratify: What stays together: "cursor-path", "commit", "repo", "project" or "none".
+
+    Returns:
+        A list of examples for each key of `sizes`, in input order.
+
+    Raises:
+        EditSpecError: The sizes are invalid, or ask for more examples than there are.
+    """
     if stratify not in STRATA:
         raise EditSpecError(f"stratify must be one of {', '.join(STRATA)}, not {stratify!r}")
     specs = list(specs)
@@ -65,15 +78,15 @@ def group_of(url: str, revision: str, cursor_path: str, index: int, stratify: st
 
 
 def assign(groups: Sequence[str], sizes: Sequence[Size], seed: int) -> dict[str, int]:
-    """Each group's place among the sizes. `groups` has one item for each example."""
+    """Map each group to the index of its part. `groups` has one item for each example."""
     counts = collections.Counter(groups)
     targets = _targets(sizes, len(groups))
 
-    def lot(group: str) -> bytes:
+    def seeded_order(group: str) -> bytes:
         # `random` promises the same shuffle only within one version of Python.
         return hashlib.sha256(f"{seed} {group}".encode(errors="surrogatepass")).digest()
 
-    free = sorted(counts, key=lot)
+    free = sorted(counts, key=seeded_order)
     # The small outputs choose first, since they have the fewest ways to come out right.
     order = sorted(targets, key=targets.__getitem__)
     last = sizes.index(None) if None in sizes else None
@@ -104,7 +117,7 @@ def _targets(sizes: Sequence[Size], total: int) -> dict[int, int]:
 
 
 def _draw(free: list[str], counts: Mapping[str, int], target: int) -> list[str]:
-    """Groups that hold as near `target` examples as any do, for choice the early ones."""
+    """Choose groups with as near `target` examples as possible, preferring the early ones."""
     drawn, missing = [], target
     for group in free:
         if counts[group] <= missing:
@@ -119,7 +132,10 @@ def _draw(free: list[str], counts: Mapping[str, int], target: int) -> list[str]:
 
 
 def _nearest_sum(groups: list[str], counts: Mapping[str, int], target: int) -> list[str]:
-    """Bit n of a state says that the groups so far can make n."""
+    """Choose the groups whose sizes add up nearest to `target`.
+
+    Bit n of `state` says that some of the groups so far add up to n.
+    """
     mask = (1 << 2 * target + 1) - 1
     steps, state, spent = [], 1, set()
     for group in groups:

@@ -1,4 +1,4 @@
-"""The public functions. None changes its argument."""
+"""The public functions of `edit_spec.evaluation`. None of them changes its arguments."""
 
 import contextlib
 import copy
@@ -32,7 +32,7 @@ from ._running.pool import run_jobs
 from ._running.replies import OLLAMA_CHAT_WARNING
 from ._running.saved import SavedAnswers
 from ._running.scoring import score_all
-from ._running.server import require_timeout
+from ._running.server import DEFAULT_TIMEOUT, require_timeout
 from ._running.stored import choose_provider, parsed, read_output
 
 OnError = Callable[[EditSpecError], object]
@@ -40,7 +40,12 @@ Scored = Iterable[ExampleSpec]
 
 
 def load_project(spec: ExampleSpec, read_file: ReadFile | None = None) -> PromptInputs:
-    """The example's `prompt_inputs`: those that it has, or from its files, or from its excerpt."""
+    """Return the example's `prompt_inputs`: the text around the cursor, and the history.
+
+    Stored inputs are used if they are up to date. Otherwise they come from the whole file if
+    `read_file` is given, or else from the excerpt. Raise `EditSpecError` if the example can't be
+    loaded.
+    """
     scene = scene_for(spec, read_file)
     inputs = scene.inputs  # Reading stored inputs checks them.
     if scene.has_stored_inputs:
@@ -55,11 +60,19 @@ def add_context(
     language_servers: Mapping[str, Sequence[str]] | None = None,
     on_error: OnError | None = None,
     refresh: bool = False,
-    timeout: float = 120,
+    timeout: float = DEFAULT_TIMEOUT,
 ) -> Iterator[ExampleSpec]:
-    """Lazily give a copy of each example with syntax ranges and related files in its inputs.
+    """Yield a copy of each example with syntax ranges and related files in its inputs.
 
-    One that fails comes as far as it got. Why goes to `on_error`, or else into a warning.
+    This needs the extra `context`. Some language servers run a repository's code, so use them only
+    on repositories that you trust.
+
+    Args:
+        language_servers: A command, as a list of words, for each language.
+        on_error: Called with the error of an example that fails, which is still yielded. Without
+            it, the error becomes a warning.
+        refresh: Replace the related files that an example already has.
+        timeout: The seconds that a server may take for one example.
     """
     from ._context.editor import Editor  # It needs the extra `context`.
 
@@ -78,7 +91,17 @@ def add_context(
 def format_prompt(
     spec: ExampleSpec, provider: StrPath | None = "zeta2.1", read_file: ReadFile | None = None
 ) -> Prompt:
-    """The model's input, and the expected and rejected patches as it should write them."""
+    """Return the model's input, and the expected and rejected patches as it should write them.
+
+    `expected_output` is None if the provider can't express the expected edit.
+
+    Args:
+        provider: A provider's name, a `.toml` file, or None for the stored one.
+        read_file: Reads whole files, as in `load_example`. Without it, the excerpt is used.
+
+    Raises:
+        EditSpecError: The provider is unknown, or the example can't be loaded.
+    """
     return stale.new_prompt(scene_for(spec, read_file), _provider(spec, provider))
 
 
@@ -88,7 +111,12 @@ def parse_output(
     provider: StrPath | None = "zeta2.1",
     read_file: ReadFile | None = None,
 ) -> Prediction:
-    """The patch and the cursor that an output means, or an `error` if it can't be read."""
+    """Turn a model's output into a prediction, with its patch and cursor.
+
+    An output that can't be read gives a prediction with an `error`. Only a fault of the example or
+    an unknown provider raises `EditSpecError`. `provider` and `read_file` are as in
+    `format_prompt`.
+    """
     require(output, str, "output")
     scene = scene_for(spec, read_file)
     return read_output(scene, _provider(spec, provider), output)
@@ -97,7 +125,11 @@ def parse_output(
 def score_prediction(
     spec: ExampleSpec, prediction: Mapping[str, Any] | str, read_file: ReadFile | None = None
 ) -> Score:
-    """Score a prediction, or just a patch. Only a fault of the example raises."""
+    """Score a prediction, or just a patch, against the example's expected patches.
+
+    A prediction that fails gets a score with an `error`. Only a fault of the example, such as an
+    expected patch that doesn't apply, raises `EditSpecError`.
+    """
     if isinstance(prediction, str):
         prediction = {"actual_patch": prediction}
     checked = require(prediction, Prediction, "prediction")
@@ -125,11 +157,27 @@ def evaluate(
     refresh: bool = False,
     require_clone: bool = False,
 ) -> Iterator[ExampleSpec]:
-    """Lazily give a copy of each example, in order, with each step's result in `extra`.
+    """Load, prompt, predict and score each example. Yield a copy with the results in `extra`.
 
-    One that can't be run or scored comes with no `score`. Why goes to `on_error`, or else into a
-    warning. A `Server` gets 10 requests at once by default, and a function one call at a time.
-    Answers are saved in the file `resume` as they arrive, and those that it has are not asked for.
+    Examples come in input order. One that can't be run or scored has no `score`.
+
+    Args:
+        model: A `Server`, or a function from a prompt to an output. With None, the stored
+            predictions are scored.
+        provider: A provider's name or a `.toml` file. The default is the stored one, or else
+            "zeta2.1".
+        clones: Where to read whole files. Without it, the model sees only excerpts.
+        repetitions: How many predictions to make for each example.
+        max_parallelism: Requests at once. The default is 10 for a server and 1 for a function.
+        on_error: Called with the error of each unscored example. Without it, the error becomes a
+            warning.
+        baseline: The name of a baseline to use in place of a model, such as "copy".
+        resume: A file that saves each answer as it arrives. Answers in it aren't asked for again.
+        refresh: Redo the stored steps, and ask the model again.
+        require_clone: Treat an example with no clone as an error.
+
+    Raises:
+        ServerError: No request can succeed, as with a wrong URL or key.
     """
     plan = Plan(
         provider=None if provider is None else given_provider(provider),
@@ -157,9 +205,9 @@ def evaluate(
 
 
 def distill(scored: Iterable[ExampleSpec]) -> Iterator[ExampleSpec]:
-    """Lazily give each example with its valid predictions as its expected patches.
+    """Yield each example with its valid predictions as its expected patches.
 
-    One that has none is left out, and so, with a warning, is one that can't be run.
+    An example without a valid prediction is left out. So is one that can't be run, with a warning.
     """
     for job in run_jobs(map(Job, scored), Plan(last=Stage.PARSE, distills=True)):
         spec = _spec_of(job, None, "left out")
@@ -168,7 +216,10 @@ def distill(scored: Iterable[ExampleSpec]) -> Iterator[ExampleSpec]:
 
 
 def summarize(specs: Scored) -> Summary:
-    """Means and sums over the scores of the examples, and how many have none."""
+    """Return the means, intervals and counts of some scored examples.
+
+    An example that has changed since it was scored counts as unscored, with a warning.
+    """
     results = Results()
     for spec in specs:
         results.add_stored(spec)
@@ -243,7 +294,7 @@ def _provider(spec: ExampleSpec, name: StrPath | None) -> Provider:
 
 
 def _spec_of(job: Job, on_error: OnError | None, consequence: str) -> ExampleSpec:
-    """If the job failed, the caller is told first."""
+    """Return a job's example, after reporting its error if it failed."""
     assert job.spec
     if job.error:
         error = type(job.error)(f"{quote(job.spec.name)}: {job.error.message}")

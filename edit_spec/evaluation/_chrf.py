@@ -1,4 +1,4 @@
-"""Released pickles name this module."""
+"""Keeps `delta_chr_f` importable from here, because pickles of older releases name it."""
 
 from ._metrics.chrf import delta_chr_f
 

@@ -1,4 +1,4 @@
-"""What each step stores in a record. The types here are also what stored values are checked by.
+"""The types of what each step stores in a record. Stored values are checked against them.
 
 A stored value may lack a key that is `NotRequired` or may be None. Other keys pass unchecked.
 """
@@ -103,7 +103,7 @@ class Prediction(TypedDict, total=False):
 
 
 class Score(TypedDict, total=False):
-    """One prediction beside the expected patches."""
+    """The metrics of one prediction. The manual's page on metrics explains each key."""
 
     delta_chr_f: typing.Required[float]
     delta_chr_f_true_positives: int
@@ -218,9 +218,10 @@ class Summary(TypedDict, total=False):
 
 
 def require(value: Any, shape: Any, path: str) -> Any:
-    """Check `value` against a type of this module. An error names the key, starting with `path`.
+    """Check a value against a type of this module, and return it.
 
-    It gives the value, or a copy with 120 for 120.0: a table makes floats of numbers with gaps.
+    An error names the key, starting with `path`. Whole floats such as 120.0 become integers,
+    because a table turns integer columns with gaps into floats.
     """
     try:
         return _checker(shape)(value)
@@ -234,7 +235,7 @@ def require(value: Any, shape: Any, path: str) -> Any:
 
 
 def stored_list(extra: Mapping[str, Any], key: str, shape: Any) -> list[Any]:
-    """The checked list under `key`, which is empty if the record has none."""
+    """Return the checked list under `key`, or an empty one if the record has none."""
     found = extra.get(key)
     return [] if found is None else list(require(found, shape, key))
 
@@ -251,7 +252,10 @@ _Check = Callable[[Any], Any]
 
 
 class _Mismatch(Exception):
-    """Its path is built on the way out, so that sound values cost no strings."""
+    """A value has the wrong type.
+
+    Its path is added on the way out, so valid values cost nothing.
+    """
 
     def __init__(self, shape: type, value: object) -> None:
         self.shape, self.value, self.path = shape, value, ""

@@ -1,4 +1,4 @@
-"""Released pickles name this module."""
+"""Keeps `Server` importable from here, because pickles of older releases name it."""
 
 from ._running.server import Server, ServerError
 

@@ -43,11 +43,15 @@ def test_a_language_is_fixed_into_the_one_file_that_the_diffs_name():
 def test_a_record_that_would_change_in_another_key_is_not_fixed(cli, member):
     line = ExampleSpec.from_markdown(STRAY).to_json()[:-1] + f",{member}}}\n"
     run = cli("check", "--fix", write("a.jsonl", line))
-    assert (read("a.jsonl"), "`x`" in run.err, bool(run.status)) == (line, True, True)
+    assert read("a.jsonl") == line
+    assert "`x`" in run.err
+    assert bool(run.status)
 
 
 @pytest.mark.parametrize("command", ["convert", "load-project"])
 def test_nor_is_a_number_rounded_in_place(cli, command):
     line = ExampleSpec.from_markdown(SOUND).to_json()[:-1] + ',"x":1e-400}\n'
     run = cli(command, "-i", write("a.jsonl", line))
-    assert (read("a.jsonl"), "`x`" in run.err, run.status) == (line, True, 1)
+    assert read("a.jsonl") == line
+    assert "`x`" in run.err
+    assert run.status == 1

@@ -199,7 +199,9 @@ def test_one_run_reports_every_section():
 def test_a_specs_findings_name_the_field_and_have_no_line():
     spec = ExampleSpec.from_markdown(STRAY)
     (found,) = check_spec(spec)
-    assert (found.rule, found.line, found.fixable) == ("stray-diff-line", None, True)
+    assert found.rule == "stray-diff-line"
+    assert found.line is None
+    assert found.fixable is True
     assert found.message.startswith("expected_patches[0], line 4: ")
 
 

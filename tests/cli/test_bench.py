@@ -81,7 +81,9 @@ def test_a_model_that_stopped_halfway_goes_on(bench, server):
     assert (bench()[0].status, ranked()) == (1, [("floor", "leader")])
     server.respond = lambda _: completion()
     run, asked = bench()
-    assert (run.status, asked, os.path.exists("runs/one.jsonl.partial")) == (0, ["one"] * 2, False)
+    assert run.status == 0
+    assert asked == ["one"] * 2
+    assert not os.path.exists("runs/one.jsonl.partial")
 
 
 def test_a_server_that_is_down_does_not_stop_the_others(bench):
@@ -90,14 +92,18 @@ def test_a_server_that_is_down_does_not_stop_the_others(bench):
         down = f'[down]\nurl = "http://127.0.0.1:{deaf.getsockname()[1]}/v1"\n'
         write("models.toml", down + read("models.toml"))
         run, _ = bench()
-    assert (run.status, "down is left out" in run.err, len(ranked())) == (1, True, 2)
+    assert run.status == 1
+    assert "down is left out" in run.err
+    assert len(ranked()) == 2
 
 
 def test_a_server_gets_only_its_own_key(bench, server, monkeypatch):
     monkeypatch.setenv("EDIT_SPEC_API_KEY", "general-key")
     add_model(f'[two]\nurl = "{server.url}"\napi_key_env = "EDIT_SPEC_TWO"\n')
     run, asked = bench()
-    assert (run.status, asked, "set the variable EDIT_SPEC_TWO" in run.err) == (2, [], True)
+    assert run.status == 2
+    assert asked == []
+    assert "set the variable EDIT_SPEC_TWO" in run.err
     monkeypatch.setenv("EDIT_SPEC_TWO", "second-key")
     bench()
     sent = {(request["model"], request["authorization"]) for request in server.requests}
@@ -134,7 +140,9 @@ URL = 'url = "http://127.0.0.1:1/v1"'
 def test_the_whole_file_is_checked_before_the_first_request(bench, table, message):
     add_model(table)
     run, asked = bench()
-    assert (run.status, asked, message in run.err) == (2, [], True)
+    assert run.status == 2
+    assert asked == []
+    assert message in run.err
 
 
 def test_a_run_is_not_read_as_examples(cli, bench):

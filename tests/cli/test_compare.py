@@ -45,11 +45,9 @@ def test_a_run_that_lacks_the_hard_examples_does_not_remove_them_for_the_others(
     whole = run_file("whole.jsonl", *[[RIGHT]] * 10, *[[NO_EDIT]] * 10)
     nearly = run_file("nearly.jsonl", *[[NO_EDIT]] * 19)
     run, ranking = ranking_of(cli, whole, nearly, run_file("easy.jsonl", *[[RIGHT]] * 10))
-    assert (run.status, ranking["examples"], verdicts(ranking)[-1]) == (
-        1,
-        19,
-        ("easy", "incomplete"),
-    )
+    assert run.status == 1
+    assert ranking["examples"] == 19
+    assert verdicts(ranking)[-1] == ("easy", "incomplete")
     assert ranking["runs"][0]["summary"]["net_benefit"] == pytest.approx(1000 / 19)
     assert "leaving out 1 " in run.out and "scored only 10 of 20 examples" in run.out
 
@@ -61,7 +59,8 @@ def test_an_example_whose_own_patch_does_not_apply_counts_against_no_run(cli):
         write(name, records + json_lines(broken | {"predictions": [{"actual_patch": ""}]}))
     run, ranking = ranking_of(cli, "a.jsonl", "b.jsonl")
     assert verdicts(ranking) == [("a", "leader"), ("b", "too few to tell")]
-    assert (run.status, "leaving out 1 " in run.out) == (0, True)
+    assert run.status == 0
+    assert "leaving out 1 " in run.out
 
 
 def test_examples_give_the_expected_patches_and_filters_choose_among_them(cli):
@@ -77,7 +76,9 @@ def test_a_slice_is_marked_only_if_it_is_surely_weak(cli, failures, is_marked):
     answers = [[NO_EDIT]] * failures + [[RIGHT]] * (20 - failures)
     go = read(run_file("a.jsonl", *answers, tags=["all", "go"], edit_history="+a\n"))
     out = cli("compare", write("a.jsonl", python + go)).out
-    assert ("*0.0" in out, "tag go" in out, "tag all" in out) == (is_marked, True, False)
+    assert ("*0.0" in out) == is_marked
+    assert "tag go" in out
+    assert "tag all" not in out
 
 
 def test_runs_that_were_loaded_differently_get_a_warning(cli):

@@ -138,7 +138,7 @@ def test_in_place_refuses_to_drop_text(cli, before, unheld):
     [
         ("a.md --markdown", "needs -o"),
         ("a.md a.md --in-place", "one file"),
-        ("a.md --in-place -o b.md", "does not go with"),
+        ("a.md --in-place -o b.md", "be combined with"),
         ("a.md -o b.json --to md", "contradicts"),
         ("a.md -o b.txt", "add --to"),
         ("a.md -o .", "is a folder"),

@@ -52,7 +52,8 @@ def test_a_stored_output_is_parsed_in_its_own_format(cli):
     write("a.jsonl", json_lines(RECORD | {"predictions": [stale], "score": [{}]}))
     record = json.loads(cli("parse-output", "a.jsonl").out)
     assert record["predictions"][0]["actual_patch"].endswith("-a\n+b\n")
-    assert (record["predictions"][0]["x"], "score" in record) == (1, False)
+    assert record["predictions"][0]["x"] == 1
+    assert "score" not in record
 
 
 def test_the_report_and_the_summary(cli):
@@ -104,7 +105,7 @@ def test_two_runs_are_compared_by_name(cli):
         (["--baseline", "rejected"], 1, "no rejected_patch"),
         (["--checkout", ".", "--require-clone"], 1, "no clone of `acme/shop`"),
         (["--provider", "x"], 2, "teacher:MODEL"),
-        (["--url", "http://127.0.0.1:1"], 2, "go together"),
+        (["--url", "http://127.0.0.1:1"], 2, "both --url and --model"),
         (["--url", "127.0.0.1", "--model", "m"], 2, "http://HOST"),
         (["--html", "a.jsonl"], 2, "already an input"),
         (["--compare", "absent.jsonl"], 2, "absent.jsonl"),
@@ -114,7 +115,8 @@ def test_two_runs_are_compared_by_name(cli):
 )
 def test_the_exit_status(cli, options, status, message):
     run = cli("eval", write("a.jsonl", run_of(RIGHT, WRONG)), *options)
-    assert (run.status, message in run.err) == (status, True)
+    assert run.status == status
+    assert message in run.err
 
 
 def test_with_no_prediction_at_all_it_names_the_three_ways(cli):
@@ -147,7 +149,8 @@ def test_a_clone_gives_the_whole_file(cli, monkeypatch, option):
     )
     assert "needs a clone" in cli("eval", "a.jsonl", "--baseline", "expected").out
     run = cli("eval", "a.jsonl", "--baseline", "expected", "--fail-under", 100, *option)
-    assert (run.status, "0 loaded from the excerpt alone" in run.out) == (0, True)
+    assert run.status == 0
+    assert "0 loaded from the excerpt alone" in run.out
 
 
 def test_show_has_the_predictions_and_their_scores(cli):
@@ -187,7 +190,8 @@ def test_the_output_does_not_replace_the_compared_run(cli):
 def test_a_compared_run_that_is_not_whole_fails(cli, rest):
     write("old.jsonl", run_of(WRONG) + rest)
     run = cli("eval", write("new.jsonl", run_of(RIGHT)), "--compare", "old.jsonl")
-    assert (run.status, "old.jsonl:2" in run.err) == (1, True)
+    assert run.status == 1
+    assert "old.jsonl:2" in run.err
 
 
 def test_examples_of_one_name_have_a_row_each(cli):
@@ -197,7 +201,8 @@ def test_examples_of_one_name_have_a_row_each(cli):
         "--html",
         "a.html",
     )
-    assert ("e0 (2)" in run.out, "e0 (2)" in read("a.html")) == (True, True)
+    assert "e0 (2)" in run.out
+    assert "e0 (2)" in read("a.html")
 
 
 def test_the_histogram_spreads_the_scores(cli):
@@ -272,7 +277,8 @@ def test_the_gate_fails_on_a_sure_loss_against_any_run(cli, other, status, messa
     write("new.jsonl", run_of(RIGHT, *[WRONG] * 5))
     compared = "--compare", write("a.jsonl", run_of(*other)), "--compare", "new.jsonl"
     run = cli("eval", "new.jsonl", *compared, "--fail-if-worse", "--summary-json", "s.json")
-    assert (run.status, message in run.out + run.err) == (status, True)
+    assert run.status == status
+    assert message in run.out + run.err
     assert [line.split()[0] for line in run.out.split("\n")[:3]] == ["Run", "new.jsonl", "a.jsonl"]
     summary = json.loads(read("s.json"))
     first, last = summary["comparisons"]

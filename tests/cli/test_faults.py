@@ -61,7 +61,9 @@ def test_a_write_that_runs_out_of_room_leaves_the_original(arguments, content):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
     )
     assert done.stderr.decode() == f"edit-spec: error: {path}: File too large\n"
-    assert (done.returncode, read(path), os.listdir()) == (2, content, [path.name])
+    assert done.returncode == 2
+    assert read(path) == content
+    assert os.listdir() == [path.name]
 
 
 @JOBS

@@ -61,11 +61,9 @@ def test_the_summary_of_net_benefit(cli):
     assert (
         summary["net_benefit"] == summary["slices"]["repository"]["acme/shop"]["net_benefit"] == 10
     )
-    assert (summary["best_net_benefit"], summary["help_rate"], summary["miss_rate"]) == (
-        80,
-        0.5,
-        0.4,
-    )
+    assert summary["best_net_benefit"] == 80
+    assert summary["help_rate"] == 0.5
+    assert summary["miss_rate"] == 0.4
 
 
 def against(cli, *options):
@@ -76,7 +74,8 @@ def test_another_spelling_of_the_expected_patches_unpairs_nothing(cli):
     run_file("old.jsonl", *[[RIGHT]] * 10)
     run_file("new.jsonl", *[[WRONG]] * 10, expected_patches=[RIGHT + "\n"])
     run = against(cli, "--fail-if-worse")
-    assert (run.status, "10 pairs): worse" in run.err) == (1, True)
+    assert run.status == 1
+    assert "10 pairs): worse" in run.err
 
 
 def test_a_right_answer_that_was_added_counts_for_the_compared_run_too(cli):
@@ -92,14 +91,16 @@ def test_the_gate_fails_if_many_names_are_not_paired(cli):
     changed = read("old.jsonl").replace('"edit_history": ""', '"edit_history": "+a\\n"', 2)
     write("new.jsonl", changed)
     run = against(cli, "--fail-if-worse")
-    assert (run.status, "only 8 of the 10 names" in run.err) == (1, True)
+    assert run.status == 1
+    assert "only 8 of the 10 names" in run.err
 
 
 def test_a_part_of_a_set_passes_with_a_warning_that_names_a_gate(cli):
     run_file("old.jsonl", *[[RIGHT]] * 60)
     run_file("new.jsonl", *[[RIGHT]] * 14)
     run = against(cli, "--fail-if-worse")
-    assert (run.status, "--gate 'comparison.pairs>=N'" in run.err) == (0, True)
+    assert run.status == 0
+    assert "--gate 'comparison.pairs>=N'" in run.err
     assert against(cli, "--gate", "comparison.pairs>=60").status == 1
 
 
@@ -108,7 +109,8 @@ def test_with_too_few_pairs_the_gate_goes_by_the_mean(cli, last, status):
     run_file("old.jsonl", *[[RIGHT]] * 5)
     run_file("new.jsonl", *[[RIGHT]] * 4, [last])
     run = against(cli, "--fail-if-worse")
-    assert (run.status, "too few to tell" in run.out) == (status, True)
+    assert run.status == status
+    assert "too few to tell" in run.out
 
 
 @pytest.mark.parametrize(
@@ -126,7 +128,8 @@ def test_with_too_few_pairs_the_gate_goes_by_the_mean(cli, last, status):
 )
 def test_a_gate_on_any_number_of_the_summary(cli, gate, status, message):
     run = cli("eval", run_file("a.jsonl", [RIGHT], [WRONG], tags=["v1.2"]), "--gate", gate)
-    assert (run.status, message in run.err) == (status, True)
+    assert run.status == status
+    assert message in run.err
 
 
 def test_eval_warns_that_it_averages_two_models(cli):

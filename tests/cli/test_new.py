@@ -52,7 +52,9 @@ def test_a_history_of_many_files(cli, monkeypatch):
     spec = new(cli, "src/café.py:1:3", "--name", "my name")
     assert snapshot(".") == before
 
-    assert (spec.name, spec.repository_url, spec.revision) == ("my name", URL, revision)
+    assert spec.name == "my name"
+    assert spec.repository_url == URL
+    assert spec.revision == revision
     assert [(event.old_path, event.path) for event in spec.edit_events()] == [
         ("made", "made"),
         ("old name", "new name"),
@@ -165,7 +167,8 @@ def test_a_change_that_is_too_large_is_named(cli):
     make_clone(".", {"f": "a\n"})
     stage(".", {"huge.txt": "x\n" * 3_000_000})
     run = cli("new", "f:1:1")
-    assert (run.status, "`huge.txt` is over the limit" in run.err) == (1, True)
+    assert run.status == 1
+    assert "`huge.txt` is over the limit" in run.err
 
 
 def test_tags(cli):

@@ -28,7 +28,9 @@ def shell(line):
 @pytest.mark.parametrize("choice", [["--name", "typo"], ["--offset", "9"], ["--limit", "0"]])
 def test_a_filter_that_keeps_nothing_replaces_nothing(cli, output, choice):
     run = cli("convert", write("a.jsonl", LINE), *output, *choice)
-    assert (run.status, "no example was kept" in run.err, read("a.jsonl")) == (1, True, LINE)
+    assert run.status == 1
+    assert "no example was kept" in run.err
+    assert read("a.jsonl") == LINE
 
 
 def test_the_file_is_finished_when_nobody_reads_the_notes():
@@ -41,7 +43,9 @@ def test_the_file_is_finished_when_nobody_reads_the_notes():
 def test_an_input_is_not_the_output(source):
     write("a.jsonl", LINE)
     done = shell(f"edit-spec convert {source} >> a.jsonl")
-    assert (done.returncode, b"also the output" in done.stderr, read("a.jsonl")) == (1, True, LINE)
+    assert done.returncode == 1
+    assert b"also the output" in done.stderr
+    assert read("a.jsonl") == LINE
 
 
 def test_the_name_of_standard_output_appends():
@@ -58,7 +62,8 @@ def test_the_name_of_standard_output_appends():
 def test_a_file_that_is_cut_short_is_not_passed_over(cli, command, name, data):
     write(f"evals/{name}", data)
     run = cli(command, "evals")
-    assert (run.status, name in run.out + run.err) == (1, True)
+    assert run.status == 1
+    assert name in run.out + run.err
 
 
 def meanwhile(monkeypatch, module, name, action):
@@ -72,16 +77,22 @@ def meanwhile(monkeypatch, module, name, action):
 def test_of_two_runs_that_make_one_file_the_second_fails(cli, monkeypatch, output, made):
     meanwhile(monkeypatch, os, "link", lambda: write(made, "theirs"))
     run = cli("convert", write("a.jsonl", LINE), "-o", *output)
-    assert (run.status, "exists" in run.err, read(made)) == (2, True, "theirs")
+    assert run.status == 2
+    assert "exists" in run.err
+    assert read(made) == "theirs"
 
 
 def test_an_edit_that_is_saved_meanwhile_stays(cli, monkeypatch):
     meanwhile(monkeypatch, fix, "_fix_entry", lambda: write("a.md", STRAY + "More.\n"))
     run = cli("check", "--fix", write("a.md", STRAY))
-    assert (run.status, "changed while" in run.err, read("a.md")) == (2, True, STRAY + "More.\n")
+    assert run.status == 2
+    assert "changed while" in run.err
+    assert read("a.md") == STRAY + "More.\n"
     meanwhile(monkeypatch, select.Entry, "record", lambda: write("a.jsonl", LINE * 2))
     run = cli("convert", "-i", write("a.jsonl", LINE))
-    assert (run.status, "changed while" in run.err, read("a.jsonl")) == (1, True, LINE * 2)
+    assert run.status == 1
+    assert "changed while" in run.err
+    assert read("a.jsonl") == LINE * 2
 
 
 @pytest.mark.parametrize(("step", "options"), [("link", []), ("replace", ["--force"])])
@@ -104,7 +115,8 @@ def test_an_interrupt_in_the_last_step_takes_every_file_back(cli, monkeypatch, s
 def test_a_bad_line_is_kept_as_it_is(cli):
     write("a.jsonl", b"{bad \xff\r\n" + LINE.encode())
     run = cli("convert", "-i", "a.jsonl", "--failed", "keep")
-    assert (run.status, "kept a.jsonl:1" in run.err) == (0, True)
+    assert run.status == 0
+    assert "kept a.jsonl:1" in run.err
     errors = []
     assert [spec.name for spec in read_examples("a.jsonl", on_error=errors.append)] == ["one"]
     assert [error.line for error in errors] == [1]

@@ -1,6 +1,11 @@
 """`edit-spec show`, `edit-spec rules` and the overview. The README has a whole `show`."""
 
+import shlex
+
+import pytest
+
 from edit_spec._checks.registry import RULES
+from edit_spec._cli.commands import COMMANDS
 
 from ..support.data import SAMPLES, SOUND, changed, write
 
@@ -42,3 +47,22 @@ def test_the_overview(cli):
     assert cli().status == cli("frobnicate").status == 2
     assert "convert" in cli("--help").out
     assert cli("--version").out.startswith("edit-spec 0.")
+
+
+def test_help_lists_every_command_under_its_job(cli):
+    text = cli("--help").out
+    assert text.index("write and check examples:") < text.index("  check ") < text.index("  bench ")
+    assert all(f"\n  {name} " in text for name in COMMANDS)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_commands_help_has_an_example_that_it_accepts(cli, monkeypatch, name):
+    example = cli(name, "--help").out.rpartition("example:\n  edit-spec ")[2]
+    monkeypatch.setattr(f"edit_spec._cli.{COMMANDS[name].module}.run", lambda _: 0)
+    assert cli(*shlex.split(example.partition(">")[0])).status == 0
+
+
+def test_a_misspelt_command_gets_a_suggestion(cli):
+    run = cli("chekc")
+    assert run.status == 2
+    assert "did you mean check?" in run.err

@@ -37,7 +37,9 @@ def test_its_pickles_open():
     spec, excerpt, event, finding, error = pickle.loads((FIRST / "objects.pickle").read_bytes())
     assert spec == full_spec("pickled")
     assert (excerpt, event) == (spec.cursor_excerpt(), spec.edit_events()[0])
-    assert (type(finding), finding.column, finding.example) == (Finding, 2, None)
+    assert type(finding) is Finding
+    assert finding.column == 2
+    assert finding.example is None
     assert (type(error), str(error)) == (PatchError, "p:3: m")
 
 

@@ -45,7 +45,9 @@ def test_an_example(cli):
     before = snapshot(".")
     (spec,), notes = examples(cli)
     assert snapshot(".") == before
-    assert (spec.name, spec.revision, spec.repository_url) == (f"shop-{head[:7]}", parent, URL)
+    assert spec.name == f"shop-{head[:7]}"
+    assert spec.revision == parent
+    assert spec.repository_url == URL
     assert (spec.tags, spec.reasoning) == (["from-commit"], "Change files")
     assert [event.path for event in spec.edit_events()] == ["a"]
     assert spec.cursor_position.endswith("line 29\nx = <|user_cursor|>old_name\n")
@@ -137,7 +139,8 @@ def test_a_long_history_with_any_settings_by_range_by_path_and_shallow(cli, monk
     monkeypatch.chdir("../shallow/shop")
     assert "--url" in cli("from-commits").err
     found, notes = examples(cli, "--url", URL)
-    assert (found, "shallow clone" in notes) == (specs[:3], True)
+    assert found == specs[:3]
+    assert "shallow clone" in notes
 
 
 @needs_git

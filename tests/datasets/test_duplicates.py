@@ -39,7 +39,9 @@ def test_a_cluster_keeps_its_first_and_then_the_least_alike():
     base = words(rng, 200)
     variants = [" ".join(base[: 200 - change] + words(rng, change)) for change in (0, 2, 40, 1, 20)]
     texts = [*variants, "unrelated", variants[0]]
-    assert (kept(texts), kept(texts, 2), kept(texts, 3)) == ([0, 5], [0, 2, 5], [0, 2, 4, 5])
+    assert kept(texts) == [0, 5]
+    assert kept(texts, 2) == [0, 2, 5]
+    assert kept(texts, 3) == [0, 2, 4, 5]
     assert kept(texts, 99) == [0, 1, 2, 3, 4, 5]
 
 

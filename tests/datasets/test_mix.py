@@ -250,7 +250,8 @@ def test_dates_count_whole_in_utc(monkeypatch, since, until, kept):
 def test_what_is_not_a_date_is_wrong_usage(cli, date):
     make_clone(".", {"a.py": LINES})
     run = cli("from-commits", "--until", date)
-    assert (run.status, "is not a date" in run.err) == (2, True)
+    assert run.status == 2
+    assert "is not a date" in run.err
 
 
 def test_a_run_prints_its_range_and_why_it_is_empty(cli):

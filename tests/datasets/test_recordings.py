@@ -59,11 +59,9 @@ def test_an_example_shows_its_moment_and_expects_a_text_that_followed(seed):
     for spec in specs:
         number, found = int(spec.name.removeprefix("a-")), described(spec)
         path, text, cursor = session.states[number]
-        assert (found["path"], found["before"], found["after"]) == (
-            path,
-            text[:cursor],
-            text[cursor:],
-        )
+        assert found["path"] == path
+        assert found["before"] == text[:cursor]
+        assert found["after"] == text[cursor:]
         later = {state[:2] for n, state in session.states.items() if n >= number}
         assert {(path, expected) for expected in found["expected"]} <= later
         assert SECRET not in spec.to_json() and ".env" not in spec.to_json()
@@ -124,14 +122,17 @@ def test_a_bad_line_is_an_error_with_its_number(bad):
 )
 def test_another_file_is_not_a_recording(cli, name, content):
     run = cli("from-recording", write(name, content))
-    assert (run.status, "not a workspace recording" in run.err) == (1, True)
+    assert run.status == 1
+    assert "not a workspace recording" in run.err
 
 
 def test_a_document_is_ignored_from_an_entry_that_does_not_fit_until_it_is_set(cli):
     misfit = {"kind": "changed", "id": 0, "time": 0, "edit": [[0, 10**6, ""]]}
     broken = [*LOG[:6], misfit, *LOG[6:]]
     run = cli("from-recording", write(NAME, json_lines(*broken)), "--all")
-    assert (run.status, run.err.count("warning:"), f"{NAME}:7:" in run.err) == (0, 1, True)
+    assert run.status == 0
+    assert run.err.count("warning:") == 1
+    assert f"{NAME}:7:" in run.err
     assert "b.rs" in run.out and "a.py" not in run.out
     with pytest.warns(UserWarning, match="does not fit"):
         repaired = examples_of([*LOG[:6], misfit, LOG[1], *LOG[6:]], all=True)

@@ -131,7 +131,9 @@ def test_ty_finds_another_files_definitions_as_the_history_leaves_them(python_ex
     assert texts["def tax(price):"]["text"] == "def tax(price):\n    return price // 5"
     assert (texts["def fresh():"]["order"], texts["def tax(price):"]["order"]) == (0, 1)
     shown = "\n".join(each["text"] for each in file["excerpts"])
-    assert ("class Cart:" in shown, shown.count("def add_"), shown.count("+= 1")) == (True, 3, 3)
+    assert "class Cart:" in shown
+    assert shown.count("def add_") == 3
+    assert shown.count("+= 1") == 3
 
 
 def test_gopls_does_too(monkeypatch):
@@ -155,11 +157,9 @@ def test_gopls_does_too(monkeypatch):
         "\n".join(e["text"] for e in file["excerpts"]) for file in inputs["related_files"]
     )
     assert fresh == "func fresh(Cart) int { return 1 }"
-    assert ("fieldB struct" in cart, "inner9" in cart, cart.endswith("\t}\n}")) == (
-        True,
-        False,
-        True,
-    )
+    assert "fieldB struct" in cart
+    assert "inner9" not in cart
+    assert cart.endswith("\t}\n}")
 
 
 def test_a_result_depends_on_no_earlier_example_and_no_patch(python_example):
@@ -220,11 +220,9 @@ def test_the_run_counts_what_it_could_not_add(cli):
     revision = make_clone("shop", dict.fromkeys(names, "x = (((\n"))
     write_examples([example(revision, name, f"x{CURSOR} = (((\n") for name in names], "a.jsonl")
     run = run_context(cli, fake("works"))
-    assert (run.status, run.err.count("1 example had no"), "found nothing for 1" in run.err) == (
-        0,
-        2,
-        True,
-    )
+    assert run.status == 0
+    assert run.err.count("1 example had no") == 2
+    assert "found nothing for 1" in run.err
     assert "had no grammar: .txt" in run.err
     assert cli("context", "a.jsonl").status == 2
 
@@ -235,7 +233,9 @@ def test_a_server_that_gives_only_errors_does_not_wipe_the_related_files(cli, py
     run_context(cli, fake("works"), "-i")
     before = read("a.jsonl")
     run = run_context(cli, fake("errs"), "-i", "--refresh")
-    assert (run.status, "no index" in run.err, read("a.jsonl")) == (1, True, before)
+    assert run.status == 1
+    assert "no index" in run.err
+    assert read("a.jsonl") == before
 
 
 def test_a_run_says_that_new_context_drops_its_scores(cli, python_example):
@@ -304,7 +304,7 @@ def test_only_what_differs_is_written_and_a_servers_litter_goes(python_example, 
     [
         ("exits", "exited"),
         ("hangs", "in 3 s"),
-        ("babbles", "nonsense: `Hello!`"),
+        ("babbles", "invalid message: `Hello!`"),
         ("shapeless", "wrong shape"),
         ("misspells", "wrong shape"),
     ],
@@ -312,7 +312,9 @@ def test_only_what_differs_is_written_and_a_servers_litter_goes(python_example, 
 def test_a_server_that_fails_costs_one_example(cli, python_example, leaves_nothing, habit, message):
     write_examples([python_example], "a.jsonl")
     run = run_context(cli, fake(habit), "--timeout", 3 if habit == "hangs" else 60)
-    assert (run.status, run.out.count("\n"), message in run.err) == (1, 1, True)
+    assert run.status == 1
+    assert run.out.count("\n") == 1
+    assert message in run.err
     assert "my last words" in run.err
 
 
@@ -360,7 +362,9 @@ def test_no_link_leads_outside_and_odd_entries_do_no_harm(cli, python_example, l
         [example(revision, "main.py", MAIN, edit_history=h) for h in (through_link, "")], "a.jsonl"
     )
     run = run_context(cli, fake("works", "out/secret.py"))
-    assert (run.status, run.err.count("error:"), os.listdir("outside")) == (1, 1, ["secret.py"])
+    assert run.status == 1
+    assert run.err.count("error:") == 1
+    assert os.listdir("outside") == ["secret.py"]
     assert "secret" not in run.out
     (started,) = read_json_lines(Path("log"))
     assert {"in.py", "Case.py", "case.py"} <= started["files"].keys()

@@ -26,11 +26,14 @@ def record(name, added, tags=(), **prediction):
     }
 
 
+RIGHT = record("right", "total = price", ["easy"])
+NEAR = record("near", "total = prices", ["easy", "b c"])
+BROKEN = record("broken", "", error=HOSTILE)
 RUN = [
-    record("right", "total = price", ["easy"]),
-    record("near", "total = prices", ["easy", "b c"]),
+    RIGHT,
+    NEAR,
     record(HOSTILE, HOSTILE, [HOSTILE], actual_output=HOSTILE, model=HOSTILE),
-    record("broken", "", error=HOSTILE),
+    BROKEN,
 ]
 
 
@@ -66,7 +69,7 @@ def three_runs(report):
         return [record(name, added, model=model, **more) for name, added in answers.items()]
 
     return report(
-        [*RUN[:2], RUN[3]],
+        [RIGHT, NEAR, BROKEN],
         run("big", "total = price", "total = price"),
         run("small", "total = cost", "total = cost", latency_ms=9),
     )

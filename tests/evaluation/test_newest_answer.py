@@ -90,7 +90,8 @@ def test_an_answer_that_could_not_be_replaced_stays_and_is_not_scored(cli, model
     model.run("-i", "--refresh", failing={1})
     assert list(map(serial_of, read_json_lines(Path("in.jsonl")))) == [3, 1, 4]
     run = cli("eval", "in.jsonl")
-    assert (run.status, "`e1`: its prediction is outdated" in run.err) == (1, True)
+    assert run.status == 1
+    assert "`e1`: its prediction is outdated" in run.err
 
 
 def test_a_refresh_that_gets_only_errors_changes_nothing(model):
@@ -106,7 +107,8 @@ def test_scoring_a_file_whose_refresh_was_stopped_fails(cli, model):
     model.run("-i")
     model.run("-i", "--refresh", interrupt_at=2)
     run = cli("eval", "in.jsonl")
-    assert (run.status, "has 2 answers newer than" in run.err) == (1, True)
+    assert run.status == 1
+    assert "has 2 answers newer than" in run.err
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -235,4 +237,6 @@ def test_an_example_with_no_expected_patch_expects_no_edit():
 
 def test_distilling_nothing_fails_and_writes_nothing(cli):
     run = cli("distill", SAMPLES, "-o", "out.jsonl")
-    assert (run.status, "nothing to write" in run.err, os.listdir()) == (1, True, [])
+    assert run.status == 1
+    assert "nothing to write" in run.err
+    assert os.listdir() == []

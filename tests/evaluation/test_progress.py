@@ -130,7 +130,8 @@ def test_distilling_keeps_each_valid_prediction_once_with_its_cursor(cli):
         RECORD | {"predictions": each, "qa": [], "x": 1} for each in (predictions, predictions[3:])
     ]
     run = cli("distill", "-", stdin=json_lines(*records))
-    assert (run.status, "left out 1 example" in run.err) == (0, True)
+    assert run.status == 0
+    assert "left out 1 example" in run.err
     spec = ExampleSpec.from_dict(json.loads(run.out))
     assert [apply_patch(patch, "a\n") for patch in spec.expected_patches] == [
         ("bc\n", 1),

@@ -93,7 +93,7 @@ def test_an_output(provider, text, output, result):
 )
 def test_code_that_holds_a_marker_has_no_prompt_but_has_a_score(provider, marker):
     spec = spec_of(f"<|user_cursor|>{marker}\n")
-    with pytest.raises(EditSpecError, match="editable range holds"):
+    with pytest.raises(EditSpecError, match="editable range contains"):
         ev.format_prompt(spec, provider)
     assert ev.score_prediction(spec, "")["delta_chr_f"] == 100
 

@@ -108,7 +108,9 @@ def test_each_is_asked_at_its_address_with_the_stops_that_the_code_lacks(cli):
         for provider in ("fim:qwen", "sweep", "mercury", own):
             cli("predict", "a.jsonl", *server.options, "-p", provider)
     fim, sweep, mercury, chat = server.requests
-    assert (fim["stop"][0], len(fim["stop"]), fim["max_tokens"]) == ("<|fim_middle|>", 4, 64)
+    assert fim["stop"][0] == "<|fim_middle|>"
+    assert len(fim["stop"]) == 4
+    assert fim["max_tokens"] == 64
     assert (sweep["stop"], mercury["path"]) == (["<|file_sep|>"], "/v1/edit/completions")
     assert [each["content"] for each in chat["messages"]] == ["Be brief.", "f"]
 
@@ -118,7 +120,8 @@ def test_an_example_out_of_reach_is_counted_marked_and_in_the_mean(cli):
     write("a.jsonl", json_lines(RECORD, typed))
     with serving(lambda _: completion("b", "length")) as server:
         run = cli("eval", "a.jsonl", *server.options, "-p", "fim:seed", "-i", "--html", "a.html")
-    assert (run.out.count("out of reach"), "1 out of reach" in run.out) == (2, True)
+    assert run.out.count("out of reach") == 2
+    assert "1 out of reach" in run.out
     specs = list(read_examples("a.jsonl"))
     del specs[0].extra["prompt"]
     summary = ev.summarize(ev.evaluate(specs))
@@ -176,7 +179,7 @@ def test_a_changed_file_remakes_its_prompt_and_a_record_loads_no_file(cli):
             cli("predict", "a.jsonl", "-i", "--force", *server.options, "-p", "own.toml")
         assert cli("predict", "a.jsonl", *server.options).status == 1
     assert [each["prompt"] for each in server.requests] == ["one", "two"]
-    assert "left 1 prediction alone" in cli("parse-output", "a.jsonl").err
+    assert "left 1 prediction unchanged" in cli("parse-output", "a.jsonl").err
     assert json.loads(cli("score", "a.jsonl").out)["score"][0]["exact_match"]
 
 

@@ -56,7 +56,8 @@ def test_a_clone_can_be_required():
     errors = []
     options = {"clones": Clones("."), "require_clone": True, "on_error": errors.append}
     (spec,) = ev.evaluate([SPEC], baseline="expected", **options)
-    assert ("score" in spec.extra, "no clone" in errors[0].message) == (False, True)
+    assert "score" not in spec.extra
+    assert "no clone" in errors[0].message
 
 
 def test_saved_answers_are_not_asked_for_again():

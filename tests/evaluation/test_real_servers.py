@@ -97,7 +97,9 @@ def test_the_recipe_takes_long_prompts_at_the_default_parallelism(cli, url):
     write("a.jsonl", json_lines(*(numbers(160, 7 * n) for n in range(6))))
     run = ask(cli, "a.jsonl", url, "--max-tokens", 8)
     sizes = [json.loads(line)["predictions"][0]["prompt_tokens"] for line in run.out.splitlines()]
-    assert (run.status, len(sizes), min(sizes) > 5120 / SCALE) == (0, 6, True)
+    assert run.status == 0
+    assert len(sizes) == 6
+    assert min(sizes) > 5120 / SCALE
 
 
 @pytest.mark.parametrize("provider", ["zeta2.1", "fim:starcoder"])
@@ -113,18 +115,22 @@ def test_ollama_is_sent_the_very_tokens_that_llama_cpp_is(cli, url, ollama, prov
 def test_ollama_answers_a_chat(cli, ollama):
     run = ask(cli, SAMPLE, ollama, "--api", "ollama", "-p", "teacher", "--max-tokens", 4)
     (prediction,) = json.loads(run.out)["predictions"]
-    assert (prediction["completion_tokens"], "cut off" in prediction["error"]) == (4, True)
+    assert prediction["completion_tokens"] == 4
+    assert "cut off" in prediction["error"]
 
 
 def test_for_ollama_a_prompt_too_long_is_an_error(cli, ollama):
     run = ask(cli, write("a.jsonl", json_lines(numbers(2500))), ollama, "--api", "ollama")
-    assert (run.status, "predictions" in json.loads(run.out)) == (1, False)
+    assert run.status == 1
+    assert "predictions" not in json.loads(run.out)
     assert "context" in run.err
 
 
 def test_ollamas_own_openai_api_is_not_trusted_with_a_raw_prompt(cli, ollama):
     run = ask(cli, SAMPLE, ollama + "/v1", "--max-tokens", 4)
-    assert (run.status, run.out, "--api ollama" in run.err) == (1, "", True)
+    assert run.status == 1
+    assert run.out == ""
+    assert "--api ollama" in run.err
 
 
 @pytest.mark.parametrize("provider", ["zeta2", "zeta2.1", "teacher"])
@@ -154,7 +160,8 @@ def test_a_run_through_to_a_report(cli, url, provider):
     assert prediction["actual_output"].strip()
     assert (prediction["model"], len(asked.extra["score"])) == ("small", 1)
     assert "Raw output" in read("run.html")
-    assert (run.status, "predictions" in too_long.extra) == (1, False)
+    assert run.status == 1
+    assert "predictions" not in too_long.extra
     assert "`long`: the server answered 400" in run.err
     assert "context size" in run.err
 

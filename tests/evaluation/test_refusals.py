@@ -84,7 +84,9 @@ def test_an_error_that_every_request_gets_stops_the_run(cli, count):
     with serving(lambda _: (200, {"error": "Unexpected endpoint or method."}, {})) as server:
         url = server.url.removesuffix("/v1")
         run = cli("eval", examples(count), "--url", url, "--model", "m", "-o", "out.jsonl")
-    assert (run.status, run.err.count("\n"), os.listdir()) == (1, 1, ["in.jsonl"])
+    assert run.status == 1
+    assert run.err.count("\n") == 1
+    assert os.listdir() == ["in.jsonl"]
     assert "adding /v1" in run.err
     assert len(set(map(number, server.requests))) < 50
 

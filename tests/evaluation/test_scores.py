@@ -28,7 +28,8 @@ def spec_with(**fields):
 
 
 def assert_perfect(score):
-    assert (score["delta_chr_f"], score["exact_match"]) == (100, True)
+    assert score["delta_chr_f"] == 100
+    assert score["exact_match"] is True
     assert score.get("cursor_exact_match", True)
 
 
@@ -105,7 +106,8 @@ def test_a_failed_prediction_never_beats_a_valid_one(seed, prediction):
     assert failed.pop("error")
     for key in ("no_edit", "place", "expects_edit"):
         assert failed.pop(key) == ev.score_prediction(case.spec, "")[key]
-    assert (failed.pop("edit_progress"), "offers_edit" in failed) == (-100, False)
+    assert failed.pop("edit_progress") == -100
+    assert "offers_edit" not in failed
     assert failed.pop("wrong_editable_region") is None
     assert {key for key, value in failed.items() if value} <= {
         "made_from",
@@ -243,11 +245,9 @@ def test_bad_prompt_inputs_cost_one_example_and_name_the_key(change, key):
     )
     with pytest.warns(UserWarning, match=f"`bad`.*{key}"):
         summary = ev.summarize(ev.evaluate([bad, good]))
-    assert (
-        summary["total_examples"],
-        summary["unscored_examples"],
-        summary["avg_delta_chr_f"],
-    ) == (1, 1, 0)
+    assert summary["total_examples"] == 1
+    assert summary["unscored_examples"] == 1
+    assert summary["avg_delta_chr_f"] == 0
 
 
 def test_a_rewrite_of_a_huge_file_is_refused_and_two_distant_edits_are_scored():

@@ -91,11 +91,9 @@ def test_what_is_sent(cli):
         "authorization": f"Bearer {KEY}",
     }
     assert "stop" not in older
-    assert (chat["path"], chat["model"], chat["max_tokens"]) == (
-        "/v1/chat/completions",
-        "big",
-        4096,
-    )
+    assert chat["path"] == "/v1/chat/completions"
+    assert chat["model"] == "big"
+    assert chat["max_tokens"] == 4096
 
 
 @pytest.mark.parametrize(
@@ -191,7 +189,9 @@ def test_a_first_request_that_fails_stops_the_run(cli, status):
         deaf.bind(("127.0.0.1", 0))
         url = server.url if status else f"http://127.0.0.1:{deaf.getsockname()[1]}"
         run = cli("eval", examples(50), "--url", url, "--model", "m", "-o", "out.jsonl")
-    assert (run.status, run.err.count("\n"), os.listdir()) == (1, 1, ["in.jsonl"])
+    assert run.status == 1
+    assert run.err.count("\n") == 1
+    assert os.listdir() == ["in.jsonl"]
     assert str(status or "can't connect") in run.err
 
 
@@ -306,14 +306,16 @@ def test_a_functions_own_error_is_not_hidden():
 def test_the_key_is_taken_out_of_an_answer(cli):
     with serving(lambda _: completion(OUTPUT.replace("b", KEY))) as server:
         run = cli("predict", examples(1), *server.options)
-    assert (KEY in run.out, "+[key]" in run.out) == (False, True)
+    assert KEY not in run.out
+    assert "+[key]" in run.out
 
 
 @pytest.mark.parametrize("start", [b"Content-Length: 600\r\n\r\n", b"X-Header: "])
 def test_a_reply_that_trickles_has_a_deadline(cli, start):
     with serving(lambda _: Drip(b"HTTP/1.1 200 OK\r\n" + start)) as server:
         run = cli("eval", examples(1), *server.options, "--timeout", 0.3)
-    assert (run.status, "timed out" in run.err) == (1, True)
+    assert run.status == 1
+    assert "timed out" in run.err
 
 
 def test_an_answer_that_follows_a_torn_line_is_saved_whole(cli):
@@ -364,7 +366,9 @@ def test_a_models_own_failure_is_in_the_mean_even_when_parsed_again(cli, reply):
 def test_an_empty_account_stops_the_run(cli, reply):
     with serving(lambda asked: reply if number(asked) else completion()) as server:
         run = cli("eval", examples(50), *server.options, "--max-parallelism", 1)
-    assert (run.status, run.err.count("\n"), len(server.requests)) == (1, 1, 2)
+    assert run.status == 1
+    assert run.err.count("\n") == 1
+    assert len(server.requests) == 2
 
 
 @pytest.mark.parametrize("end", ["/completions", "/chat/completions/"])
@@ -407,7 +411,8 @@ def test_resuming_otherwise_loses_no_record_and_no_answer(cli, change, has_outpu
             cli(*command, *change)
         server.respond, server.requests = lambda _: completion(), []
         assert (cli(*command).status, len(server.requests)) == (0, 1)
-    assert (scores(), os.path.exists("out.jsonl.partial")) == ([[100]] * 4, False)
+    assert scores() == [[100]] * 4
+    assert not os.path.exists("out.jsonl.partial")
 
 
 def test_a_second_run_on_one_output_stops_before_it_asks(cli):
@@ -418,14 +423,17 @@ def test_a_second_run_on_one_output_stops_before_it_asks(cli):
             assert asked.wait(60)
             second = cli(*command, "--timeout", 5)
             released.set()
-    assert (first.returncode, len(server.requests), "another run" in second.err) == (0, 1, True)
+    assert first.returncode == 0
+    assert len(server.requests) == 1
+    assert "another run" in second.err
 
 
 def test_an_answer_too_large_to_store_has_failed_and_its_record_stays(cli):
     reply = 200, {"choices": [{"text": OUTPUT.replace("b", "b" * 9_000_000)}]}, {}
     with serving(lambda _: reply) as server:
         assert cli("score", examples(1), *server.options, "-o", "out.jsonl").status == 0
-    assert (scores(), "too large to store" in read("out.jsonl")) == ([[0]], True)
+    assert scores() == [[0]]
+    assert "too large to store" in read("out.jsonl")
 
 
 def test_refresh_uses_no_answer_from_before_it(cli):
@@ -481,5 +489,6 @@ def test_costs_survive_resuming_and_an_odd_count_costs_only_itself(cli, odd):
         server.respond = respond
         assert "requests at once" in cli(*command).out
     summary = ev.summarize(read_examples("out.jsonl"))
-    assert (summary["avg_prompt_tokens"], "avg_completion_tokens" in summary) == (10, False)
+    assert summary["avg_prompt_tokens"] == 10
+    assert "avg_completion_tokens" not in summary
     assert read("out.jsonl").count('"latency_ms"') == 3

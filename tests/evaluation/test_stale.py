@@ -1,4 +1,4 @@
-"""Nothing stale is used, and nothing that still holds is paid for again."""
+"""Nothing stale is used, and nothing that is up to date is paid for again."""
 
 import json
 import random
@@ -13,11 +13,17 @@ from ..support.repository import make_clone
 from ..support.server import completion, serving
 
 EXAMPLE = RECORD | {"cursor_position": "x\na<|user_cursor|>\n"}
+OTHER_EXCERPT = {"cursor_position": "y\na<|user_cursor|>\n"}
+OTHER_PATCH = {"expected_patches": [f"{HEADER}-a\n+c\n"]}
+OTHER_LABELS = {"name": "other", "tags": ["new"]}
 EDITS = [
-    *({"cursor_position": f"{top}\na<|user_cursor|>\n"} for top in ("x", "y", "long line")),
+    {"cursor_position": EXAMPLE["cursor_position"]},
+    OTHER_EXCERPT,
+    {"cursor_position": "long line\na<|user_cursor|>\n"},
     *({"edit_history": f"--- a/g\n+++ b/g\n+{line}\n"} for line in "12"),
-    *({"expected_patches": [f"{HEADER}-a\n+{line}\n"]} for line in "bc"),
-    {"name": "other", "tags": ["new"]},
+    {"expected_patches": EXAMPLE["expected_patches"]},
+    OTHER_PATCH,
+    OTHER_LABELS,
 ]
 
 
@@ -81,8 +87,8 @@ def test_after_any_steps_and_edits_a_score_is_fresh_or_withheld(cli, server, see
     ("edit", "options", "requests"),
     [
         ({}, [], 0),
-        (EDITS[-2] | EDITS[-1], [], 0),
-        (EDITS[1], [], 1),
+        (OTHER_PATCH | OTHER_LABELS, [], 0),
+        (OTHER_EXCERPT, [], 1),
         ({}, ["--temperature", 1], 1),
         ({}, ["--max-tokens", 4000], 1),
         ({}, ["--refresh"], 1),
@@ -98,16 +104,18 @@ def test_only_a_change_to_the_request_costs_one(cli, server, edit, options, requ
 
 def test_with_no_model_an_edited_example_stays_unscored(cli, server):
     cli("score", path := write("a.jsonl", json_lines(EXAMPLE)), "-i", *server.options)
-    change(path, **EDITS[1])
+    change(path, **OTHER_EXCERPT)
     for _ in range(2):
         run = cli("eval", path, "-i")
-        assert (run.status, "stale" in run.err, '"score"' in read(path)) == (1, True, False)
+        assert run.status == 1
+        assert "stale" in run.err
+        assert '"score"' not in read(path)
 
 
 def test_a_users_own_prompt_is_sent_and_outlasts_a_corrected_patch(cli, server):
     cli("format-prompt", path := write("a.jsonl", json_lines(EXAMPLE)), "-i")
     prompt = read_json_lines(path)[0]["prompt"] | {"input": "mine"}
-    change(path, prompt=prompt, **EDITS[-2])
+    change(path, prompt=prompt, **OTHER_PATCH)
     record = json.loads(cli("predict", path, *server.options).out)
     assert server.requests[0]["prompt"] == "mine"
     assert "\nc\n" in record["prompt"]["expected_output"]
@@ -144,7 +152,7 @@ def test_what_ep_stored_is_scored_and_survives_parsing_again(cli, provider):
     ]
     spec = ExampleSpec.from_dict(EXAMPLE | {"expected_patches": [""], "predictions": predictions})
     write_examples([spec], "a.jsonl")
-    assert "left 2 predictions alone" in cli("parse-output", "a.jsonl", "-i").err
+    assert "left 2 predictions unchanged" in cli("parse-output", "a.jsonl", "-i").err
     (scored,) = ev.evaluate(read_examples("a.jsonl"))
     assert [score["delta_chr_f"] for score in scored.extra["score"]] == [100, 0, 0, 100]
     assert scored.extra["predictions"][1:3] == predictions[1:3]

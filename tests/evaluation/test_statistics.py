@@ -46,12 +46,16 @@ def test_an_example_with_many_predictions_counts_once():
 def test_the_order_of_examples_with_the_same_name_changes_no_comparison():
     run = [scored(100, name="e", edit_history="+a\n"), scored(0, name="e")]
     found = ev.compare(run, run[::-1])
-    assert (found["pairs"], found["better"], found["worse"]) == (2, [], [])
+    assert found["pairs"] == 2
+    assert found["better"] == []
+    assert found["worse"] == []
 
 
 def test_an_example_that_differs_between_runs_is_counted_and_not_paired():
     found = ev.compare([scored(100, name="e", edit_history="+a\n")], [scored(0, name="e")])
-    assert (found["pairs"], found["changed"], found["only_in_other_run"]) == (0, ["e"], [])
+    assert found["pairs"] == 0
+    assert found["changed"] == ["e"]
+    assert found["only_in_other_run"] == []
 
 
 def test_the_latency_is_a_median_and_a_90th_percentile():

@@ -140,7 +140,7 @@ def test_a_failed_write_leaves_things_as_they_were(path, format):
     assert (os.listdir(), read("a.jsonl")) == (["a.jsonl"], "old")
 
 
-@pytest.mark.parametrize(("path", "message"), [("a.md", "holds one"), ("a.txt", "must end in")])
+@pytest.mark.parametrize(("path", "message"), [("a.md", "can store one"), ("a.txt", "must end in")])
 def test_a_path_that_cannot_hold_the_examples_is_refused(path, message):
     with pytest.raises(EditSpecError, match=message):
         write_examples([ONE, ONE], path)

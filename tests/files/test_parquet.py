@@ -174,5 +174,6 @@ def test_another_tools_columns_are_not_moved(cli, command):
     record = ExampleSpec.from_markdown(STRAY).to_dict() | {"mine": 1}
     pq.write_table(pa.Table.from_pylist([record]), "a.parquet")
     run = cli(*command, "a.parquet")
-    assert (bool(run.status), "the column `mine`" in run.err) == (True, True)
+    assert bool(run.status)
+    assert "the column `mine`" in run.err
     assert pq.read_table("a.parquet").to_pylist() == [record]

@@ -116,7 +116,10 @@ def test_filename():
 def test_offsets_count_bytes():
     assert (byte_offset("é日a", 2), char_index("é日a", 5)) == (5, 2)
     cursor = CursorText("a\né日", 4)
-    assert (cursor.before, cursor.after, cursor.row, cursor.column) == ("a\né", "日", 1, 2)
+    assert cursor.before == "a\né"
+    assert cursor.after == "日"
+    assert cursor.row == 1
+    assert cursor.column == 2
 
 
 @pytest.mark.parametrize(("offset", "cause"), [(-1, "outside"), (3, "outside"), (1, "inside")])
@@ -159,4 +162,7 @@ def test_specs_and_findings_pickle():
 def test_errors_pickle_whole(kind):
     error = pickle.loads(pickle.dumps(kind("why", path="a.md", line=2, column=3)))
     assert (type(error), str(error)) == (kind, "a.md:2:3: why")
-    assert (error.message, error.path, error.line, error.column) == ("why", "a.md", 2, 3)
+    assert error.message == "why"
+    assert error.path == "a.md"
+    assert error.line == 2
+    assert error.column == 3

@@ -32,7 +32,9 @@ THEIRS = {
 
 def test_each_key_finds_its_place():
     spec = ExampleSpec.from_dict(THEIRS)
-    assert (spec.repository_url, spec.revision, spec.cursor_path) == ("", "", "src/a b.py")
+    assert spec.repository_url == ""
+    assert spec.revision == ""
+    assert spec.cursor_path == "src/a b.py"
     assert spec.cursor_position == "top\né<|user_cursor|> = 1\nprint(cost)\nbottom\n\n"
     assert [(event.path, event.diff[-6:]) for event in spec.edit_events()] == [
         ("old.py", "\n+```\n"),
@@ -92,7 +94,8 @@ def test_they_are_found_converted_and_scored(cli):
     assert cli("convert", "data", "-m", "-o", "out").status == 0
     assert list(read_examples("out")) == list(read_examples("data"))
     run = cli("eval", "data", "--baseline", "expected")
-    assert (run.status, "Exact match 100% of 3" in run.out) == (0, True)
+    assert run.status == 0
+    assert "Exact match 100% of 3" in run.out
     assert "does not read a record in this layout" in cli("check", "data").out
 
 
@@ -105,5 +108,7 @@ def test_a_record_with_ground_truth_and_an_event_that_names_no_file(label, path)
     with pytest.raises(ParseError, match="no answer"):
         ExampleSpec.from_dict(record)
     spec = ExampleSpec.from_dict(record | {"ground_truth": "ab\n"})
-    assert (spec.cursor_path, spec.edit_events()[0].path, spec.extra) == (path, path, {})
+    assert spec.cursor_path == path
+    assert spec.edit_events()[0].path == path
+    assert spec.extra == {}
     assert apply_patch(spec.expected_patches[0], "a\n").text == "ab\n"

@@ -57,7 +57,8 @@ def test_a_clone_can_be_required(cli):
     os.mkdir("empty")
     assert cli("check", "a.jsonl", "--checkout", "empty").status == 0
     run = cli("check", "a.jsonl", "--checkout", "empty", "--require-clone")
-    assert (run.status, "no clone of `acme/shop`" in run.out) == (1, True)
+    assert run.status == 1
+    assert "no clone of `acme/shop`" in run.out
     assert cli("check", "a.jsonl", "--require-clone").status == 2
     assert cli("check", "a.jsonl", "--checkout", "absent").status == 2
 
@@ -144,6 +145,7 @@ def test_a_clone_of_another_owner_costs_only_its_own_examples(cli, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(trusted.resolve()))
     write("a.jsonl", json_lines(RECORD | {"revision": revision}))
     run = cli("check", "a.jsonl", "--checkout", "all", "--require-clone")
-    assert (run.status, "safe.directory" in run.err) == (0, True)
+    assert run.status == 0
+    assert "safe.directory" in run.err
     with Clones("all") as clones, pytest.raises(EditSpecError, match="safe.directory"):
         clones.reader(spec_at(revision, repository_url="https://host/acme/theirs"))

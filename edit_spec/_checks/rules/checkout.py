@@ -1,4 +1,4 @@
-"""Rules about what a replay against the clone showed."""
+"""Rules that report what went wrong when an example was replayed against its clone."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ from ..samples import CURSOR, EXPECTED, FRONT, URL, cursor, expected, front
 from .diffs import git_refuses_diff, hunk_counts
 
 _MOST_SUGGESTED = 3
-_HUNK_HINT = "a hunk's context and removed lines must be the file's, and stand in one place"
+_HUNK_HINT = "a hunk's context and removed lines must match the file in exactly one place"
 
 
 def _fields(subject: Subject) -> dict[str, Field]:

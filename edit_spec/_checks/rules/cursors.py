@@ -78,12 +78,12 @@ def _place_of(field: Field, at: int) -> Place:
 
 
 class _Arrow(NamedTuple):
-    """A marker line's `^` or `<`, with the line and the column in bytes at which it points."""
+    """The `^` or `<` of a marker line, with the line and the byte column that it points at."""
 
     place: Place
     line: str
     column: int
-    lead: str | None  # What stands before a `^`.
+    lead: str | None  # The text before a `^`.
 
 
 def _arrows(subject: Subject) -> Iterator[_Arrow]:
@@ -138,7 +138,7 @@ def cursor_past_line_end(subject: Subject) -> Iterator[Fault]:
 @rule(
     "cursor-misaligned",
     WARNING,
-    "A `^` that seems to stand under another character than it selects",
+    "A `^` that appears under a different character than the one it selects",
     "The column counts bytes, so wide or multi-byte text before the cursor shifts it.",
     cursor("café = pri", "#         ^[CURSOR_POSITION]"),
     cursor("café = pri<|user_cursor|>"),
@@ -196,7 +196,7 @@ def misplaced_cursor(subject: Subject) -> Iterator[Fault]:
 
 
 def _inline_markers(field: Field) -> list[tuple[Line, int]]:
-    """Up to two on each line, which is enough to show what is wrong with it."""
+    """Find the inline cursor markers in a diff. Two on a line are enough to show a mistake."""
     markers = []
     for line in field.diff.lines() if INLINE_CURSOR_MARKER in field.text else ():
         if (first := line.text.find(INLINE_CURSOR_MARKER)) >= 0:
@@ -242,7 +242,10 @@ def _follows_stray(field: Field, marker: LegacyMarker) -> bool:
 
 
 def _inline_rows(field: Field) -> dict[int, str | None] | None:
-    """One repair for all of a patch's legacy markers, if it keeps the cursor where it is."""
+    """Return the rows that turn a patch's legacy markers into one inline marker.
+
+    Return None if that would move the cursor.
+    """
     diff = field.diff
     rows: dict[int, str | None] = dict.fromkeys(marker.row for marker in diff.legacy_markers)
     try:
@@ -268,7 +271,7 @@ def _inline_rows(field: Field) -> dict[int, str | None] | None:
 def leftover_marker(subject: Subject) -> Iterator[Fault]:
     found: list[tuple[Place, str]] = []
     field = subject.cursor_position
-    if field and "<|" in field.text and not subject.is_proven:
+    if field and "<|" in field.text and not subject.applies_to_clone:
         for row, text in enumerate(field.text.split("\n")):
             # With no other cursor, `cursor-marker` tells of the old one.
             if (match := _PROMPT_MARKER.search(text)) and (
@@ -282,7 +285,7 @@ def leftover_marker(subject: Subject) -> Iterator[Fault]:
                 is_marker = is_marker_line(line.text[: arrow.start()], arrow[0][1:])
                 is_quoted = line.text[: arrow.start()].endswith(('"', "'", "`"))
                 match = arrow if is_marker and not is_quoted else match
-            if match and (line.sign == "+" or not subject.is_proven):
+            if match and (line.sign == "+" or not subject.applies_to_clone):
                 found.append((field.at(line.row, match.start() + 1), match[0]))
     for place, marker in found:
         hint = f"remove it; the cursor is written {INLINE_CURSOR_MARKER}, inside its line"

@@ -102,7 +102,7 @@ def _repeats(subject: Subject, patches: Sequence[Field]) -> Iterator[tuple[Field
 
 
 def _meaning(diff: Diff, paths: Paths) -> Hashable:
-    """What a patch does, whatever its counts and the form of its cursor marker."""
+    """Return a value that is equal for two patches that differ only in counts or marker style."""
     try:
         cursor = find_cursor(diff)
     except CursorError:

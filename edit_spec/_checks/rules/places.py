@@ -143,7 +143,7 @@ def unsafe_path(subject: Subject) -> Iterator[Fault]:
 def language_as_path(subject: Subject) -> Iterator[Fault]:
     path = subject.cursor_path
     language, _, rest = path.text.partition(" ") if path else ("", "", "")
-    if path is None or language.lower() not in _LANGUAGES or subject.is_proven:
+    if path is None or language.lower() not in _LANGUAGES or subject.applies_to_clone:
         return
     named = [each for field in subject.diffs() for each in field.diff.paths()]
     if subject.paths.cursor in map(subject.paths.identity, named):
@@ -168,9 +168,9 @@ def language_as_path(subject: Subject) -> Iterator[Fault]:
     "# add tax to the total\n",
 )
 def duplicate_name(subject: Subject) -> Iterator[Fault]:
-    if subject.namesake:
+    if subject.same_name_at:
         name = quote(filename(subject.name))
-        message = f"the example at {subject.namesake} has the file name {name} too"
+        message = f"the example at {subject.same_name_at} has the file name {name} too"
         yield Fault(
             subject.name_place, message, "rename one; an example with no name takes its file's"
         )

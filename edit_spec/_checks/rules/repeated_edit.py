@@ -17,7 +17,7 @@ _MOST_COMPARED = 10
 
 
 class _Change(NamedTuple):
-    """A run of removed and added lines. Its context is in order of distance from it."""
+    """A run of removed and added lines. Its context lines are listed nearest first."""
 
     path: str | None
     removed: tuple[str, ...]
@@ -65,8 +65,8 @@ class _History:
 
     def _is_undone(self, change: _Change, step: int) -> bool:
         sign, lines = ("-", change.added) if change.added else ("+", change.removed)
-        telling = [line for line in lines if line.strip(WHITESPACE)] or lines
-        return any(self.latest.get((change.path, sign, line), step) > step for line in telling)
+        not_blank = [line for line in lines if line.strip(WHITESPACE)] or lines
+        return any(self.latest.get((change.path, sign, line), step) > step for line in not_blank)
 
 
 @rule(

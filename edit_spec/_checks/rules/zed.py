@@ -1,4 +1,4 @@
-"""Rules about what is right, and that Zed gets wrong all the same."""
+"""Rules about valid examples that Zed still refuses or misreads."""
 
 import itertools
 import re
@@ -20,7 +20,7 @@ from ..samples import expected, record
     WARNING,
     "A JSON record that we read and Zed does not",
     "Exports from pandas and `datasets` have null for a list and a float for an integer, which "
-    "`edit-spec convert` mends. Zed also needs all five keys of `telemetry`, and refuses a "
+    "`edit-spec convert` fixes. Zed also needs all five keys of `telemetry`, and refuses a "
     "key given twice, a BOM, a blank line in JSON Lines, and anything but one record in `.json`.",
     record("null"),
     record("[]"),
@@ -32,7 +32,7 @@ def zed_refuses_json(subject: Subject) -> Iterator[Fault]:
 @rule(
     "zed-cannot-check-out",
     WARNING,
-    "A URL that Zed can't fetch, or a name that is no branch name",
+    "A URL that Zed can't fetch, or a name that git can't use for a branch",
     "Zed takes no final slash, subgroup, `ssh://` or `user@`. It also makes a git branch of the "
     "name, which rules out `0..n`, `Cargo.lock`, a first `-` and a first or last dot.",
     "# Finish the call.\n",
@@ -54,7 +54,7 @@ def zed_cannot_check_out(subject: Subject) -> Iterator[Fault]:
 @rule(
     "zed-misreads-diff",
     WARNING,
-    "A right diff that Zed gets wrong",
+    "A valid diff that Zed misreads",
     "The cases are a content line that looks like a file header, a path with an unquoted space "
     "or an octal escape, git's `i/` and `w/` prefixes, a rename with no hunk, a file deleted "
     "or created empty in the history, a hunk that needs an earlier one under the same file "
@@ -110,7 +110,10 @@ def _dependent_hunks(file: FileDiff, before: Buffer | None) -> Iterator[Hunk]:
 
 
 def _builds_on(hunk: Hunk, old: list[str], at: int, earlier: Hunk, new: list[str], to: int) -> bool:
-    """Whether `old` and `new` agree when lined up at `at` and `to`, and no numbers part them."""
+    """Return whether a hunk's old lines include lines that an earlier hunk added.
+
+    `old[at]` is lined up with `new[to]`. Line numbers that are far apart rule it out.
+    """
     if hunk.numbers and earlier.numbers:
         distance = hunk.numbers.new_start - earlier.numbers.new_start
         if not -len(old) < distance < len(new):

@@ -1,1 +1,1 @@
-"""The Markdown codec. Only `blocks` and what imports it need mistune."""
+"""Read and write Markdown. Only `blocks` and the modules that import it need mistune."""

@@ -1,4 +1,4 @@
-"""Markdown's block structure: mistune's parser, with positions and with exact block text.
+"""Find Markdown's blocks with mistune's parser, keeping positions and exact text.
 
 Where CommonMark, mistune and Zed's parser (pulldown-cmark) differ, this follows Zed's.
 """
@@ -37,7 +37,10 @@ _RULES = [
 
 
 class _Parser(BlockParser):
-    """Every `state` is a `State`. mistune's signatures do not let the overrides say so."""
+    """mistune's block parser, changed to build our nodes.
+
+    Every `state` is a `State`, but mistune's signatures don't let the overrides say so.
+    """
 
     SPECIFICATION = {
         **BlockParser.SPECIFICATION,
@@ -163,7 +166,7 @@ _PARSER.rules = _RULES
 
 
 def scan_blocks(source: str, start: int) -> Scan:
-    """The headings, code blocks and prose of `source[start:]`, in order. Never raises."""
+    """Find the headings, code blocks and prose of `source[start:]`. This never raises."""
     scan = Scan()
     state = State(source, scan)
     state.cursor = start + source.startswith("\n", start)  # A blank line is one turn less.

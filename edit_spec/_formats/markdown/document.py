@@ -1,6 +1,6 @@
-"""Markdown as a located document: its parts, its problems and the record that they make.
+"""Parse an example's Markdown into its parts, its problems and its record.
 
-Building one never raises. `record()` raises the first problem, and the checks report them all.
+Parsing never raises. `record()` raises the first problem, and the checks report them all.
 """
 
 import bisect
@@ -26,6 +26,8 @@ SETS_URL = r"""(?m)^[ \t+]*["']?repository_url["']?[ \t]*[=:]"""
 
 
 class Document:
+    """A parsed Markdown example that knows the position of each part."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         too_large = len(text) > MAX_RECORD_SIZE
@@ -59,7 +61,7 @@ class Document:
             self._report_missing_cursor()
 
     def record(self) -> Record:
-        """The normal record."""
+        """Return the normal record, or raise `ParseError` for the first problem."""
         if self.problems:
             at, message, hint = self.problems[0]
             line, column = self.locate(at)
@@ -67,7 +69,7 @@ class Document:
         return self.fields
 
     def locate(self, at: int) -> tuple[int, int]:
-        """The line and the column, both from 1, of an index into the source."""
+        """Return the line and the column, both from 1, of an index into the source."""
         line = bisect.bisect_right(self._line_starts, at)
         return line, at - self._line_starts[line - 1] + 1
 
@@ -77,7 +79,7 @@ class Document:
 
     @functools.cached_property
     def lines(self) -> list[str]:
-        """As they were typed."""
+        """The lines as they were typed, with any BOM and CR."""
         return self.text.split("\n")
 
     def block(self, section: str) -> Fence | None:
@@ -167,7 +169,7 @@ class Document:
         return "\n\n".join(filter(None, texts))
 
     def _in_block(self, block: Fence, row: int) -> int:
-        """The index in the source of a block's line."""
+        """Return the index in the source at which a row of a block starts."""
         line, _ = self.locate(block.at)
         return self._line_starts[min(line + row, len(self._line_starts) - 1)]
 
@@ -191,10 +193,12 @@ class Document:
         try:
             extra = json_text.load(block.text)
             if not isinstance(extra, dict):
-                raise ParseError("the block must hold a JSON object")
+                raise ParseError("the block must contain a JSON object")
             for key in extra:
                 if key in KEYS and key not in sections.EXTRA_KEYS:
-                    raise ParseError(f"`{key}` has its own place in the file and can't stand here")
+                    raise ParseError(
+                        f"`{key}` has its own place in the file, and can't be set here"
+                    )
             if "reasoning" in record and "reasoning" in extra:
                 raise ParseError("`reasoning` is set here and by the Reasoning section")
             return normalize(record | extra)

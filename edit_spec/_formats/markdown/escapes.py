@@ -1,6 +1,6 @@
-"""Backslash escapes and entities, in a name and in an info string.
+"""Decode and write backslash escapes and entities, in a name or an info string.
 
-Text is escaped only where Markdown could change it, so that the rest stays as Zed writes it.
+Text is escaped only where Markdown could change it, so the rest stays as Zed writes it.
 """
 
 import re
@@ -34,7 +34,7 @@ def escape_info(path: str) -> str:
 
 
 def escape_name(name: str, *, links_defined: bool) -> str:
-    """The text of an H1 that every CommonMark reader takes as `name`."""
+    """Return the text of an H1 that every CommonMark reader takes as `name`."""
     if not (
         may_be_markup(name, links_defined=links_defined)
         or decode(name) != name
@@ -47,7 +47,7 @@ def escape_name(name: str, *, links_defined: bool) -> str:
 
 
 def may_be_markup(text: str, *, links_defined: bool) -> bool:
-    """Whether `text` has what emphasis, code, HTML or a link needs. It errs towards yes."""
+    """Return whether the text may contain emphasis, code, HTML or a link. If unsure, say yes."""
     stars = re.findall(r"(?<![ *])\*+|(?<!\*)\*+(?![ *])", text) if "*" in text else []
     underscores = re.findall(r"(?<!\w)_+|(?<!_)_+(?!\w)", text) if "_" in text else []
     return (

@@ -1,7 +1,7 @@
-"""Where a fenced block ends, and the two ways in which it ends elsewhere than was meant.
+"""Find where a fenced block ends, and notice when it ends too early or too late.
 
-After either mistake the parse goes on from where the author meant it to, so that the rest of the
-file can still be checked.
+After such a mistake, parsing goes on from where the author meant the block to end, so that the rest
+of the file can still be checked.
 """
 
 import re
@@ -20,7 +20,7 @@ _MOST_RECOVERIES = 20
 
 
 def read_fence(opening: re.Match[str], state: State) -> tuple[Fence, int]:
-    """The block that `opening` starts, and the index after it."""
+    """Return the block that `opening` starts, and the index after it."""
     source = state.exact
     marker = opening["fence"]
     at, info_start = opening.span()
@@ -77,7 +77,7 @@ def read_fence(opening: re.Match[str], state: State) -> tuple[Fence, int]:
 
 
 def _find_closing_line(source: str, start: int, marker: str) -> tuple[int, int, int]:
-    """Its start and end, and the last line before it that starts with `marker`, or 0."""
+    """Return the closing line's start and end, and where an inner fence starts, or else 0."""
     inner_fence = 0
     while (at := source.find(marker, start)) >= 0:
         line_start = source.rfind("\n", 0, at) + 1

@@ -14,7 +14,7 @@ _STRING_OR_COMMENT = (
 
 
 def with_keys(front: FrontMatter, values: Mapping[str, Any]) -> str:
-    """The TOML with these values. None removes a key."""
+    """Return the front matter's TOML with these values set. A value of None removes its key."""
     statements, tables = _statements(front.toml)
     wanted = dict(values)
     parts = []
@@ -31,7 +31,7 @@ def with_keys(front: FrontMatter, values: Mapping[str, Any]) -> str:
 
 
 def _statements(toml: str) -> tuple[list[tuple[str, dict[str, Any]]], str]:
-    """The shortest runs of lines that are TOML, each with what it sets; and the tables after."""
+    """Split TOML into top-level statements, each with what it sets, and the tables after them."""
     import tomllib  # See docs/performance.md on start-up.
 
     masked = re.sub(_STRING_OR_COMMENT, lambda match: "_" * len(match[0]), toml)
@@ -62,14 +62,13 @@ def _assign(statement: str, old: Any, new: Any) -> str:
     last = next(reversed(_tokens(rest)), None)
     has_comment = last and last[0].startswith("#") and last.end() == len(rest) - 1
     value = rest[: last.start() if last and has_comment else None].strip()
-    is_upright = isinstance(new, list) and "\n" in value
-    return (
-        f"{key}={rest.replace(value, _upright(value, old, new) if is_upright else _spell(new), 1)}"
-    )
+    is_multiline = isinstance(new, list) and "\n" in value
+    written = _one_item_per_line(value, old, new) if is_multiline else _spell(new)
+    return f"{key}={rest.replace(value, written, 1)}"
 
 
-def _upright(typed: str, old: list[str], new: list[str]) -> str:
-    """A list with an item on each line, and each comment with the item that it was at."""
+def _one_item_per_line(typed: str, old: list[str], new: list[str]) -> str:
+    """Write a list with one item on each line, keeping each comment beside its item."""
     indent = "".join(re.findall(r"""\n([ \t]*)["']""", typed)[:1]) or "    "
     above: dict[str, str] = {}
     beside: dict[str, str] = {}

@@ -1,4 +1,4 @@
-"""The TOML between the two `+++` lines."""
+"""Read the front matter: the TOML between the two `+++` lines."""
 
 import re
 from typing import Any
@@ -33,7 +33,7 @@ _CLOSING = re.compile(r"\n\+\+\+[ \t]*\r?(?:\n|\Z)")
 
 
 class FrontMatter:
-    """Indexes are into the text given. With no front matter, all of them are 0."""
+    """The parsed front matter. Its indexes are into the whole text, and are 0 if there is none."""
 
     __slots__ = ("body", "problems", "start", "toml", "values")
 
@@ -97,7 +97,7 @@ class FrontMatter:
         return Problem(self.start + at, f"the front matter is not TOML: {cause[:200]}", hint)
 
     def key_positions(self) -> dict[str, int]:
-        """Where each key or table is first set, as far as a look at line starts can tell."""
+        """Return where each key or table is first set, judging by the starts of lines."""
         pattern = r"""(?m)^[ \t\[]*(?:"([^"\n]*)"|'([^'\n]*)'|([\w-]+))[ \t]*[=.\]]"""
         return {
             match[1] or match[2] or match[3] or "": self.start + match.start()

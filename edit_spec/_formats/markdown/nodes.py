@@ -1,4 +1,4 @@
-"""What the block parser finds. `at` and `end` are indexes into the document's source."""
+"""The nodes that the block parser finds. `at` and `end` are indexes into the source."""
 
 from typing import NamedTuple
 

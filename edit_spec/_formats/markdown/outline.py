@@ -1,4 +1,4 @@
-"""Which section each block belongs to, and the mistakes that would misplace one."""
+"""Assign each block to its section, and find the mistakes that would misplace one."""
 
 import re
 
@@ -55,7 +55,7 @@ class Outline:
             previous = node
 
     def _resolve_near_miss(self, suspects: list[Heading], section: str | None) -> str | None:
-        """Report a near miss, and give the section that the block was meant for."""
+        """Report a misspelt heading, and return the section that its block was meant for."""
         for heading in reversed(suspects):
             meant = section_nearly_named(heading.text.lstrip("#"))
             if meant and not (meant == section and heading.level in (3, 4)):
@@ -89,7 +89,7 @@ def is_accepted_marker(prose: Prose) -> bool:
 
 
 def _unspaced_headings(prose: Prose) -> list[Heading]:
-    """Lines such as `##Expected Patch`, which Markdown reads as text."""
+    """Find lines such as `##Expected Patch`, which Markdown reads as text."""
     text = prose.text
     if "#" not in text:
         return []

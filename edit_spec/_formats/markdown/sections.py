@@ -1,4 +1,4 @@
-"""The sections of an example, and which heading opens or nearly opens each."""
+"""The sections of an example, and the headings that open them."""
 
 import re
 
@@ -21,7 +21,7 @@ WITH_MANY_BLOCKS = (HISTORY, EXPECTED)
 WITH_DIFFS = (UNCOMMITTED, HISTORY, EXPECTED, REJECTED)
 RECENT_FILES = {OPENED: "recently_opened_files", VIEWED: "recently_viewed_files"}
 NO_HISTORY = "(No edit history)"
-# The keys of the record that have no section, and so may stand in Extra Fields.
+# The keys of the record that have no section, and so may appear in Extra Fields.
 EXTRA_KEYS = frozenset(["reasoning", "telemetry", "human_feedback", "rating", "zed_version"])
 
 _BY_TITLE = {title.lower(): title for title in (REASONING, *WITH_BLOCKS)}
@@ -31,7 +31,7 @@ _LONGEST = 100
 
 
 def without_emphasis(text: str) -> str:
-    """A short text without the emphasis that it starts with, as Zed reads it."""
+    """Remove the emphasis that a short text starts with, as Zed does."""
     while len(text) < _LONGEST and text.startswith(("*", "_")):
         match = re.fullmatch(r"(\*+|_+)(\S.*?\S)\1(.*)", text)
         if not match:
@@ -45,7 +45,7 @@ def section_named(title: str) -> str | None:
 
 
 def section_nearly_named(title: str) -> str | None:
-    """The section that `title` names but for a plural, a colon or two wrong letters."""
+    """Return the section that a title names, allowing a plural, a colon or two wrong letters."""
     if len(title) > _LONGEST:
         return None
     words = " ".join(re.sub("[*_`]", " ", decode(title)).lower().split()).rstrip(":" + WHITESPACE)

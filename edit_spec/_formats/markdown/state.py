@@ -9,11 +9,11 @@ from .nodes import Node, Problem, Prose
 
 
 class OverLimit(Exception):
-    """Ends the parse. Its argument is the message."""
+    """Stops the parse when the input is past a limit. Its argument is the message."""
 
 
 class Scan:
-    """What the states of one parse share, and in the end its result."""
+    """The result of a parse, which all its nested states add to."""
 
     __slots__ = (
         "complete",
@@ -51,7 +51,7 @@ class State(BlockState):
         self.counted = 0
 
     def position(self, start: int) -> int:
-        """Where the line at `start` is in the document."""
+        """Return the index in the whole document of the line at `start`."""
         if self.parent is None:
             return start
         # mistune parses a copy of a list's or quote's text, so the line has to be found again.
@@ -64,7 +64,7 @@ class State(BlockState):
         return at
 
     def is_lazy(self) -> bool:
-        """Whether the line at the cursor is in its list or quote only to go on with a paragraph."""
+        """Return whether the current line is a paragraph's lazy continuation, as in CommonMark."""
         if self.parent is None:
             return False
         # mistune keeps track of this in a quote, but not in a list.
@@ -78,7 +78,7 @@ class State(BlockState):
         return state
 
     def open_paragraph(self) -> Prose | None:
-        """The paragraph that the line at the cursor could continue."""
+        """Return the paragraph that the current line could continue, if any."""
         return self.paragraph if self.paragraph and self.paragraph.stop == self.cursor else None
 
     def add_prose(self, start: int, stop: int) -> Prose:
@@ -102,10 +102,10 @@ class State(BlockState):
         return paragraph.stop
 
     def append_token(self, token: dict[str, Any]) -> None:
-        """Nodes take the place of mistune's tokens."""
+        """Ignore mistune's token, since we build nodes instead."""
 
     def prepend_token(self, token: dict[str, Any]) -> None:
-        """As `append_token`."""
+        """Ignore mistune's token, since we build nodes instead."""
 
     def child_state(self, src: str, lazy_line_starts: set[int] | None = None) -> "State":
         if self.depth() >= MAX_NESTING:

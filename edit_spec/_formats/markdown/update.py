@@ -1,6 +1,6 @@
-"""Rewrite the fields of a file that differ from a record, and nothing else.
+"""Rewrite the fields of a Markdown file that differ from a record, and nothing else.
 
-What is new is cut from the writer's Markdown for the record, so both spell a field alike.
+New parts are cut from the writer's Markdown for the record, so both spell a field alike.
 """
 
 import itertools
@@ -54,7 +54,7 @@ def update(text: str, record: Record) -> str:
 
 
 def _closed(document: Document) -> Document:
-    """A last block that is left open would take in whatever is added."""
+    """Close a last block that was left open, since it would swallow whatever is added."""
     last = document.nodes[-1]
     if not isinstance(last, Fence) or last.closed or last.nested:
         return document
@@ -151,15 +151,15 @@ class _Update:
 
     def _blocks(self, section: str, texts: list[str]) -> None:
         blocks = self.old.outline.blocks.get(section, [])
-        held = [f"{ACCEPTED_MARKER}\n{b.text}" if b.marker else b.text for b in blocks]
+        old_texts = [f"{ACCEPTED_MARKER}\n{b.text}" if b.marker else b.text for b in blocks]
         if section == sections.HISTORY:
-            texts = _split_like("".join(texts), held)
+            texts = _split_like("".join(texts), old_texts)
         if not blocks:
             self._fill(section, "\n".join(self._block(section, text) for text in texts))
         elif section == sections.CURSOR:  # Perhaps only the path has changed.
             self._replace(section, blocks[0], texts[0])
         else:
-            for start, stop, new_start, new_stop in changes(held, texts):
+            for start, stop, new_start, new_stop in changes(old_texts, texts):
                 for block, text in itertools.zip_longest(
                     blocks[start:stop], texts[new_start:new_stop]
                 ):
@@ -234,12 +234,12 @@ class _Update:
         self.edits.append((at, at, part))
 
     def _span(self, node: Heading | Fence | Prose) -> tuple[int, int]:
-        """Its whole lines."""
+        """Return the start and end of the whole lines that a node is on."""
         return self.text.rfind("\n", 0, node.at) + 1, self.text.index("\n", node.end - 1) + 1
 
 
 def _split_like(history: str, blocks: list[str]) -> list[str]:
-    """The history as blocks, with those at its two ends that it still has as they were."""
+    """Split a history into blocks, keeping the old blocks that it still starts and ends with."""
     first: list[str] = []
     last: list[str] = []
     for block in blocks:
@@ -256,7 +256,7 @@ def _split_like(history: str, blocks: list[str]) -> list[str]:
 
 
 def _with_line_ends(old: Document, updated: str) -> str:
-    """Lines that stay keep their own ends, and new ones end like the file's first."""
+    """Restore the line ends of unchanged lines. New lines end like the file's first."""
     typed, lines = old.text.removeprefix(BOM).split("\n"), updated.split("\n")
     cr = "\r" if typed[0].endswith("\r") else ""
     result: list[str] = []

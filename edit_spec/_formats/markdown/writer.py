@@ -1,4 +1,4 @@
-"""A normal record as Markdown: Zed's layout, plus what it takes to lose nothing."""
+"""Write a normal record as Markdown, in Zed's layout with additions that prevent loss."""
 
 import re
 
@@ -76,7 +76,7 @@ def write_markdown(record: Record) -> str:
 
 
 def extra_fields(record: Record, *, with_reasoning: bool) -> Record:
-    """What has no section of its own."""
+    """Return the fields that have no section of their own."""
     return {
         key: value
         for key, value in record.items()
@@ -149,7 +149,10 @@ def _reads_back_as_prose(reasoning: str) -> bool:
 
 
 def _stays_in_container(node: Node, document: Document) -> bool:
-    """mistune lets an unindented line go on with any block of a list, and Zed only with text."""
+    """Return whether mistune and Zed's parser agree that a node is inside its list or quote.
+
+    mistune lets an unindented line continue any block of a list, and Zed's parser only text.
+    """
     if isinstance(node, Prose):
         return not node.html
     if isinstance(node, Heading) or not node.closed:
@@ -182,4 +185,4 @@ def _refuse_path(field: str, path: str, forbidden: str) -> None:
         fault = "has a tab" if found == {"\t"} else "has a line break"
     else:
         return
-    raise EditSpecError(f"{field} {fault}, so Markdown can't hold it")
+    raise EditSpecError(f"{field} {fault}, so Markdown can't store it")

@@ -14,14 +14,19 @@ from .steps import Step
 
 
 def from_recording(path: StrPath, *, seed: int = 0, all: bool = False) -> Iterator[ExampleSpec]:
-    """Lazily make examples from a recording of VS Code's Copilot extension, or a folder of them.
+    """Make examples from a recording of VS Code's Copilot extension, one at a time.
 
-    There is one example for each stretch of editing, chosen by `seed`. With `all`, there is one for
-    every usable moment, which suits training. The examples contain whatever was typed into source
-    code, even a secret that was deleted again.
+    The examples contain whatever was typed into source code, even a secret that was deleted again.
+    An entry that doesn't fit its document gives a warning.
 
-    An entry that does not fit its document gives a warning. A file that is not a recording raises
-    `ParseError`, and one that can't be opened raises `OSError`.
+    Args:
+        path: A recording, or a folder to search for recordings.
+        seed: Chooses the one example of each stretch of editing.
+        all: Make an example at every usable moment, for training.
+
+    Raises:
+        ParseError: A file is not a recording.
+        OSError: A file can't be opened.
     """
 
     def warn(misfit: EditSpecError) -> None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ..._patch.headers import file_header
 from ..._patch.write import unified_hunks
-from ..._text.offsets import ACCEPTED_MARKER, shield_cr, utf8_length
+from ..._text.offsets import ACCEPTED_MARKER, protect_cr, utf8_length
 from .steps import Edit, Maker, Step
 
 _MOST_EVENTS = 10
@@ -32,7 +32,7 @@ class _OpenEvent(NamedTuple):
             header = f"{ACCEPTED_MARKER}\n{header}"
         hunks = map(unified_hunks, texts, texts[1:])
         return [
-            header + shield_cr(each) for each in hunks if 0 < utf8_length(each) <= _LONGEST_DIFF
+            header + protect_cr(each) for each in hunks if 0 < utf8_length(each) <= _LONGEST_DIFF
         ]
 
 

@@ -290,7 +290,7 @@ def _maker_of(about: object) -> Maker:
 
 
 def _edit_between(old: str, new: str, maker: Maker, written: tuple[int, int] | None = None) -> Edit:
-    """`written` is the span of the new text that was typed, where the log tells."""
+    """Return the edit between two texts. `written` is the span that was typed, if known."""
     head, tail = common_ends(old, new)
     first, last = written or (head, len(new) - tail)
     row = new.count("\n", 0, first)

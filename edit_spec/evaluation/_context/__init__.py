@@ -1,1 +1,1 @@
-"""What a model is shown: the files, the inputs of a prompt, and the editable region."""
+"""Work out what a model is shown: the files, the prompt's inputs and the editable region."""

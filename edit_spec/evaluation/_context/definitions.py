@@ -50,7 +50,7 @@ def find_definitions(
     cursor: CursorText[int],
     parser: Parser,
 ) -> dict[str, tuple[Outline, list[Definition]]]:
-    """For each file of the project that a name leads to, its outline and those places."""
+    """Return the definitions of the names near the cursor, by file, with each file's outline."""
     try:
         return _Conversation(server, folder, language_of(path)).definitions(path, cursor, parser)
     except (LookupError, TypeError, AttributeError, RecursionError, ValueError) as error:
@@ -117,17 +117,17 @@ class _Conversation:
     def _places_to_look(
         self, outline: Outline, data: bytes, cursor: CursorText[int]
     ) -> list[tuple[int, int]]:
-        """The rows near the cursor, and the head of each item that holds it."""
+        """Return where to look for names: near the cursor, and in enclosing items' heads."""
         starts = [0, *itertools.accumulate(len(line) + 1 for line in data.split(b"\n"))]
         at = self._position(data, cursor.offset)
         rows = [(max(at[0] - _NEAR_ROWS, 0), min(at[0] + _NEAR_ROWS + 1, len(starts) - 1))]
         for item in outline.items:
-            if item.span.holds(TextSpan(at, at)) and (body := outline.body(item)):
+            if item.span.contains(TextSpan(at, at)) and (body := outline.body(item)):
                 rows.append((item.span.start[0], body[0]))
         return [(starts[first], starts[stop]) for first, stop in rows]
 
     def _outline(self, path: str) -> Outline | None:
-        """None for what is no file of text."""
+        """Return a file's outline, or None if it isn't a text file."""
         if path not in self._outlines:
             file = pathlib.Path(self._folder.root, path)
             text = as_text(file.read_bytes(), path) if os.path.isfile(file) else None
@@ -145,7 +145,7 @@ class _Conversation:
         return Outline(text.split("\n"), _items(symbols or []))
 
     def _locations(self, result: Any) -> Iterator[tuple[str, TextSpan]]:
-        """Those inside the project."""
+        """Yield the locations of a reply that are inside the project."""
         for each in [result] if isinstance(result, dict) else result or ():
             uri = each.get("targetUri") or each["uri"]
             span = _span(each.get("targetSelectionRange") or each["range"])

@@ -27,7 +27,7 @@ from .parser import Parser  # noqa: E402
 from .syntax import GRAMMARS  # noqa: E402
 
 # Whose server a language takes if it has none of its own.
-_KIN = {"tsx": "typescript", "javascript": "typescript", "cpp": "c"}
+_SHARES_SERVER_WITH = {"tsx": "typescript", "javascript": "typescript", "cpp": "c"}
 
 
 class Added(NamedTuple):
@@ -38,7 +38,10 @@ class Added(NamedTuple):
 
 
 class Editor:
-    """Each example gets a new server, so that no result can depend on the examples before it."""
+    """Adds context to examples.
+
+    Each example gets a new language server, so that no result depends on the examples before it.
+    """
 
     def __init__(self, language_servers: Mapping[str, Sequence[str]], timeout: float) -> None:
         self._commands = dict(_command(*each) for each in language_servers.items())
@@ -73,7 +76,9 @@ class Editor:
         inputs = attrs.evolve(inputs, syntax_ranges=ranges)
         if inputs.related_files and not refresh:
             return Added(inputs, False, None)
-        command = self._commands.get(language) or self._commands.get(_KIN.get(language, ""))
+        command = self._commands.get(language) or self._commands.get(
+            _SHARES_SERVER_WITH.get(language, "")
+        )
         if command is None:
             return Added(inputs, False, "server")
 
@@ -125,7 +130,7 @@ def _command(language: str, command: Sequence[str]) -> tuple[str, list[str]]:
 
 
 def _is_shown(excerpt: RelatedExcerpt, inputs: Inputs) -> bool:
-    """Whether it lies within the context, as the editor judges that."""
+    """Return whether the prompt shows an excerpt anyway, by the editor's rule."""
     context, rows, top = inputs.ranges()[1], excerpt["row_range"], inputs.start_row or 0
     first, last = (top + inputs.row_of(context[end]) for end in ("start", "end"))
     return first <= rows["start"] and rows["end"] <= last

@@ -1,6 +1,5 @@
-"""A temporary folder that holds one example's files at a time, for a language server to work in."""
+"""Keep one example's files in a temporary folder, for a language server to work in."""
 
-import contextlib
 import os
 import shutil
 import stat
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from ..._errors import EditSpecError
 from ..._formats.names import is_unsafe
 from ..._git.clone import Revision
+from ..._git.tree import may_write, write_tree
 from ..._paths import relative_path
 from ..._text.display import quote
 
@@ -24,7 +24,10 @@ class _Written(NamedTuple):
 
 
 class WorkFolder:
-    """Only what differs from the last example is written. What a server left or changed goes."""
+    """A temporary copy of a project.
+
+    Only the files that differ from the last example are written.
+    """
 
     def __init__(self) -> None:
         self._temporary = tempfile.TemporaryDirectory(prefix="edit-spec-")
@@ -40,23 +43,20 @@ class WorkFolder:
             raise
 
     def lay_out(self, revision: Revision, edited: Mapping[str, str | None]) -> None:
-        """The revision's files, with `edited` in their place. None is a deleted file."""
+        """Make the folder match a revision, with the `edited` texts. None is a deleted file."""
         wanted: dict[str, _Content] = dict(revision.files())
         for path, text in edited.items():
             wanted.pop(path, None)
             if text is not None:
                 wanted[path] = stat.S_IFREG, text.encode(errors="surrogateescape")
-        # Nothing that git could take for a repository or its settings is laid down.
-        wanted = {
-            p: c for p, c in wanted.items() if not is_unsafe(p) and "/.git/" not in f"/{p.lower()}/"
-        }
+        wanted = {path: content for path, content in wanted.items() if may_write(path)}
         try:
             self._bring_to(wanted, revision)
         except (OSError, ValueError) as error:
             name = relative_path(getattr(error, "filename", None) or self.root, self.root)
             cause = getattr(error, "strerror", None) or error
             raise EditSpecError(
-                f"can't lay out {quote(name)} for the language server: {cause}"
+                f"can't write {quote(name)} for the language server: {cause}"
             ) from None
 
     def _bring_to(self, wanted: dict[str, _Content], revision: Revision) -> None:
@@ -69,33 +69,26 @@ class WorkFolder:
         def data(source: str | bytes) -> bytes:
             return revision.clone.read(source, revision.name) if isinstance(source, str) else source
 
-        # The sweep took all links away, and they come back last: nothing is written through one.
         # Where names that differ only in case are one file, the first stays, so edits come first.
-        links = {}
-        missing = wanted.keys() - self._written.keys()
-        for path in sorted(missing, key=lambda path: (isinstance(wanted[path][1], str), path)):
-            (mode, source), full = wanted[path], os.path.join(self.root, path)
-            with contextlib.suppress(FileExistsError, NotADirectoryError):
-                os.makedirs(os.path.dirname(full), exist_ok=True)
-                if stat.S_ISLNK(mode):
-                    links[path] = os.fsdecode(data(source))
-                elif not os.path.lexists(full):
-                    with open(full, "xb") as stream:
-                        stream.write(data(source))
-                    self._written[path] = _Written(wanted[path], _stamp(os.stat(full)))
-        made = []
-        for path, target in links.items():
-            full = os.path.join(self.root, path)
-            if any(other.startswith(f"{path}/") for other in missing):
+        missing = sorted(
+            wanted.keys() - self._written.keys(),
+            key=lambda path: (isinstance(wanted[path][1], str), path),
+        )
+        links = [path for path in missing if stat.S_ISLNK(wanted[path][0])]
+        for link in links:
+            if any(path.startswith(f"{link}/") for path in missing):
+                full = os.path.join(self.root, link)
                 raise FileExistsError(0, "it is both a link and a folder", full)
-            with contextlib.suppress(OSError):  # On Windows, a link needs a privilege.
-                os.symlink(target, full)
-                made.append(full)
-        for full in [each for each in made if self.path_of(each) is None]:
-            os.unlink(full)
+        entries = ((path, wanted[path][0], data(wanted[path][1])) for path in missing)
+        for path in write_tree(self.root, entries):
+            status = os.stat(os.path.join(self.root, path))
+            self._written[path] = _Written(wanted[path], _stamp(status))
+        files = [os.path.join(self.root, link) for link in links]
+        for leading_out in [file for file in files if self.path_of(file) is None]:
+            os.unlink(leading_out)
 
     def _sweep(self, folder: str, wanted: dict[str, _Content], before: dict[str, _Written]) -> bool:
-        """Remove all that is not wanted just as it is. It gives whether anything stays."""
+        """Remove whatever is unwanted or has changed. Return whether anything is left."""
         has_any = False
         with os.scandir(os.path.join(self.root, folder)) as entries:
             for entry in list(entries):
@@ -115,7 +108,7 @@ class WorkFolder:
         return has_any
 
     def path_of(self, file: str) -> str | None:
-        """A file's path in the project, or None if it leads outside."""
+        """Return a file's path in the project, or None if it leads outside."""
         path = relative_path(os.path.realpath(file), self.root)
         return None if is_unsafe(path) else path
 

@@ -1,4 +1,4 @@
-"""What a prompt is made from: loaded from an example, or read from its `prompt_inputs`."""
+"""The inputs of a prompt, loaded from an example or read from its `prompt_inputs`."""
 
 import contextlib
 import functools
@@ -39,7 +39,7 @@ ZETA_EXTENT = Extent(EDITABLE_TOKENS, CONTEXT_TOKENS)
 
 
 def digest(*parts: object) -> str:
-    """A short name for some texts and numbers. Records store these, so it must never change."""
+    """Return a short hash of some texts and numbers. Records store it, so it must never change."""
     data = "\0".join(map(str, parts)).encode(errors="surrogatepass")
     return hashlib.sha256(data).hexdigest()[:16]
 
@@ -51,6 +51,8 @@ def task_of(spec: ExampleSpec) -> str:
 
 @attrs.define(slots=False, eq=False)
 class Inputs:
+    """The text around the cursor, the history and the related files. Offsets count bytes."""
+
     path: str
     text: str
     data: bytes
@@ -63,7 +65,7 @@ class Inputs:
     _ranges: dict[Extent, tuple[Range, Range]] = attrs.field(factory=dict, init=False)
 
     def ranges(self, extent: Extent = ZETA_EXTENT) -> tuple[Range, Range]:
-        """The editable range and its context."""
+        """Return the editable range and its context."""
         if extent not in self._ranges:
             self._ranges[extent] = self._find_ranges(*extent)
         return self._ranges[extent]
@@ -88,19 +90,24 @@ class Inputs:
         return editable, rows.range(rows.widened(span, *further))
 
     def _stored_range(self, name: str, inner: Range) -> Range | None:
-        """As in Zed, stored ranges count only where there are no syntax ranges to work from."""
+        """Return a stored range. As in Zed, it only counts if there are no syntax ranges."""
         if self.syntax_ranges is not None or self.stored_ranges.get(name) is None:
             return None
         outer = _checked_range(self.data, self.stored_ranges, name)
         if not outer["start"] <= inner["start"] <= inner["end"] <= outer["end"]:
             editable, is_context, _ = name.partition("_context_")
-            held = f"excerpt_ranges.{editable}" if is_context else "cursor_offset_in_excerpt"
-            raise ParseError(f"prompt_inputs.{held} is outside prompt_inputs.excerpt_ranges.{name}")
+            inner_key = f"excerpt_ranges.{editable}" if is_context else "cursor_offset_in_excerpt"
+            raise ParseError(
+                f"prompt_inputs.{inner_key} is outside prompt_inputs.excerpt_ranges.{name}"
+            )
         return outer
 
     @functools.cached_property
     def digest(self) -> str:
-        """Of all that a prompt or a parse may use, whatever a table has added around it."""
+        """A hash of the fields that affect prompts and parsing.
+
+        It ignores the null columns that Parquet or pandas add.
+        """
         parts: list[object] = [self.path, self.text, self.cursor, self.start_row]
         for event in self.events:
             parts += event["path"], event["old_path"], event["diff"], bool(event.get("predicted"))
@@ -114,7 +121,7 @@ class Inputs:
         return digest(*parts)
 
     def every_range(self) -> list[Range]:
-        """The sound ones of `excerpt_ranges`, and those that the syntax ranges give."""
+        """Return the valid `excerpt_ranges`, and the ranges that the syntax ranges give."""
         spans = []
         for name in sorted(self.stored_ranges):
             with contextlib.suppress(ParseError):
@@ -146,14 +153,14 @@ class Inputs:
 
 
 def is_loaded(stored: object) -> bool:
-    """Whether a record's `prompt_inputs` are whole. A user may give just `related_files`."""
+    """Return whether `prompt_inputs` are complete. A user may give just `related_files`."""
     return stored is not None and not (
         isinstance(stored, dict) and set(stored) == {"related_files"}
     )
 
 
 def is_excerpt_only(spec: ExampleSpec | None) -> bool:
-    """Whether it was loaded with no clone."""
+    """Return whether an example was loaded without a clone."""
     stored = spec.extra.get("prompt_inputs") if spec else None
     return isinstance(stored, Mapping) and stored.get("excerpt_start_row") is None
 
@@ -237,7 +244,7 @@ def _require_place(data: bytes, offset: int, key: str) -> None:
 
 
 def character_start(data: bytes, offset: int) -> int:
-    """The nearest place that exists, at or before `offset`."""
+    """Return the nearest character boundary at or before `offset`."""
     offset = min(offset, len(data))
     while 0 < offset < len(data) and data[offset] & 0xC0 == 0x80:
         offset -= 1

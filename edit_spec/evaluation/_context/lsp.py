@@ -23,7 +23,7 @@ from ..._limits import MAX_REPLY_SIZE
 from ..._text.display import printable, quote
 
 # The server was busy with a change, and the same request may succeed.
-_PASSING_ERRORS = (-32800, -32801, -32802)
+_TEMPORARY_ERRORS = (-32800, -32801, -32802)
 _MOST_TRIES = 5
 _STATUS = "experimental/serverStatus"
 _SECONDS_BETWEEN_WAKINGS = 0.1
@@ -31,7 +31,7 @@ _LAST_OUTPUT_SIZE = 500
 
 
 class LanguageServerError(EditSpecError):
-    """It died, hung or wrote nonsense."""
+    """The language server exited, hung or sent an invalid message."""
 
 
 class LanguageServer:
@@ -75,7 +75,7 @@ class LanguageServer:
         self._send({"method": method, "params": params})
 
     def ask_all(self, requests: Sequence[tuple[str, object]]) -> list[Any]:
-        """The results in order, with None for a request that the server turned down."""
+        """Send some requests, and return their results in order. A refused one gives None."""
         results: list[Any] = [None] * len(requests)
         waiting: dict[object, tuple[int, int]] = {}  # By id: the request's index and its tries.
 
@@ -93,7 +93,7 @@ class LanguageServer:
                 index, tries = waiting.pop(message["id"])
                 error = message.get("error")
                 code = error.get("code") if isinstance(error, dict) else None
-                if code in _PASSING_ERRORS and tries < _MOST_TRIES:
+                if code in _TEMPORARY_ERRORS and tries < _MOST_TRIES:
                     ask(index, tries + 1)
                 elif error is not None:
                     said = error.get("message") if isinstance(error, dict) else error
@@ -108,7 +108,7 @@ class LanguageServer:
                 self._answer(message)
 
     def failure(self, what: str) -> LanguageServerError:
-        """Stop the server, and say what it did and what it last printed."""
+        """Stop the server, and return an error with what it did and what it last printed."""
         self.close()
         output = b"".join(self._output).decode(errors="replace")
         last = printable(" ".join(output.split())[-_LAST_OUTPUT_SIZE:])
@@ -116,7 +116,7 @@ class LanguageServer:
         return LanguageServerError(f"{message}; its last output: {last}" if last else message)
 
     def close(self) -> None:
-        """It has nothing to save, so it is not asked to shut down."""
+        """Kill the server and its children. It has nothing to save, so it isn't asked first."""
         if self._process.returncode is not None:
             return
         with contextlib.suppress(OSError):
@@ -136,7 +136,10 @@ class LanguageServer:
         self._outbox.put(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
 
     def _answer(self, message: dict[str, Any]) -> None:
-        """We have no settings and nothing to say, but the server may wait until we say so."""
+        """Handle a message from the server.
+
+        Requests get empty replies, since it may wait for them.
+        """
         params = message.get("params")
         if message["method"] == _STATUS:
             self._is_ready = isinstance(params, dict) and params.get("quiescent") is True
@@ -173,7 +176,7 @@ class LanguageServer:
 
 
 def _read_message(stream: IO[bytes]) -> dict[str, Any] | str:
-    """A message, or else what the server did instead."""
+    """Read one message. On failure, return a description of what the server did instead."""
     size = 0
     while (line := stream.readline(1000)) not in (b"\r\n", b"\n"):
         if not line:
@@ -181,9 +184,9 @@ def _read_message(stream: IO[bytes]) -> dict[str, Any] | str:
         if length := re.fullmatch(rb"(?i)content-length: *([0-9]{1,9})\s*", line):
             size = int(length[1])
         elif not line.lower().startswith(b"content-type:"):
-            return f"wrote nonsense: {quote(line.decode(errors='replace').strip())}"
+            return f"sent an invalid message: {quote(line.decode(errors='replace').strip())}"
     body = stream.read(size) if size <= MAX_REPLY_SIZE else b""
     with contextlib.suppress(ValueError, RecursionError):
         if isinstance(message := json.loads(body), dict):
             return message
-    return f"wrote nonsense: {quote(body.decode(errors='replace'))}"
+    return f"sent an invalid message: {quote(body.decode(errors='replace'))}"

@@ -1,4 +1,4 @@
-"""From the places that names lead to, to excerpts of their file. Rows count from 0."""
+"""Cut excerpts from a file around the definitions in it. Rows count from 0."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -17,11 +17,11 @@ class TextSpan(NamedTuple):
 
     @property
     def rows(self) -> RowSpan:
-        """A span that ends at a row's very start does not reach into that row."""
+        """The first and last row. A span that ends at the start of a row doesn't include it."""
         is_before_row = self.end[1] == 0 and self.end[0] > self.start[0]
         return self.start[0], self.end[0] - 1 if is_before_row else self.end[0]
 
-    def holds(self, other: "TextSpan") -> bool:
+    def contains(self, other: "TextSpan") -> bool:
         return self.start <= other.start and other.end <= self.end
 
 
@@ -43,7 +43,7 @@ class Outline:
         self.items = [item for item in items if item.span.rows[1] < len(lines)]
 
     def body(self, item: OutlineItem) -> RowSpan | None:
-        """From the first row that is indented deeper than the item, to the last such row."""
+        """Return the rows from the first to the last that is indented deeper than the item."""
         first, last = item.span.rows
         depth = _indentation(self.lines[first])
         deeper = [
@@ -72,14 +72,14 @@ class Outline:
     def _rows_for(self, target: TextSpan) -> Iterator[RowSpan]:
         yield target.rows
         for item in self.items:
-            if not item.span.holds(target):
+            if not item.span.contains(target):
                 continue
             body = self.body(item)
             if body is None or utf8_length(self._text(body)) <= _LONGEST_WHOLE_BODY:
                 yield item.span.rows
                 continue
             yield from self._head_and_tail(item)
-            for child in self._children(item) if item.name.holds(target) else ():
+            for child in self._children(item) if item.name.contains(target) else ():
                 yield from self._head_and_tail(child)
 
     def _head_and_tail(self, item: OutlineItem) -> list[RowSpan]:
@@ -89,8 +89,11 @@ class Outline:
         return [(first, body[0]), (body[1] + 1, last)] if body[1] < last else [(first, body[0])]
 
     def _children(self, parent: OutlineItem) -> Iterator[OutlineItem]:
-        """The direct ones. Some servers give a flat list, so they are found by their spans."""
-        inside = [i for i in self.items if parent.span.holds(i.span) and i.span != parent.span]
+        """Yield an item's direct children.
+
+        They are found by span, since some servers don't nest.
+        """
+        inside = [i for i in self.items if parent.span.contains(i.span) and i.span != parent.span]
         reached = parent.span.start
         for item in sorted(inside, key=lambda i: (i.span.start, -i.span.end[0], -i.span.end[1])):
             if item.span.end > reached:
@@ -102,6 +105,6 @@ class Outline:
 
 
 def _indentation(line: str) -> int:
-    """A blank line has none."""
+    """Return a line's indentation, or 0 for a blank line."""
     content = line.lstrip(WHITESPACE)
     return len(line) - len(content) if content else 0

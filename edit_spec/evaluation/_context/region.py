@@ -1,4 +1,4 @@
-"""The editable region, and the way between a new region and a patch."""
+"""Convert between a patch and a new text for the editable region."""
 
 import re
 
@@ -10,7 +10,7 @@ from ..._text.offsets import (
     INLINE_CURSOR_MARKER,
     CursorText,
     closed,
-    shield_cr,
+    protect_cr,
     utf8_length,
 )
 from ..._text.ranges import Range
@@ -28,7 +28,10 @@ class Region:
     """
 
     def __init__(self, scene: Scene, ranges: tuple[Range, Range] | None = None) -> None:
-        """`ranges` are the editable range and its context, if not the usual ones."""
+        """Cut the excerpt.
+
+        `ranges` are the editable range and its context, if not the usual ones.
+        """
         self.scene = scene
         self.inputs = inputs = scene.inputs
         editable, context = ranges or inputs.ranges()
@@ -43,7 +46,7 @@ class Region:
             self.after = self.after.removeprefix("\n")
 
     def rewritten_by(self, patch: str) -> CursorText[int | None] | None:
-        """The new region, or None if the patch does not apply or is not confined to the old."""
+        """Return the region after a patch, or None if the patch fails or edits anything else."""
         files = self.scene.excerpts
         try:
             edited = files.edit(patch)
@@ -65,7 +68,7 @@ class Region:
         return CursorText(new, offset)
 
     def within(self, buffer: Buffer) -> str | None:
-        """What an edited excerpt has in the region's place, or None if it differs elsewhere."""
+        """Return an edited excerpt's text in the region, or None if it differs elsewhere too."""
         text = buffer.bom + buffer.text()
         if self._has_extra_lf and not self.after and buffer.lines:
             text += "\n"
@@ -77,12 +80,12 @@ class Region:
         return new if new == closed(new) else None
 
     def around_cursor(self) -> tuple[str, str]:
-        """The old region before the cursor, and after it."""
+        """Return the old region's text before the cursor, and after it."""
         before = self.editable.before
         return before, self.old[len(before) :]
 
     def between_lines(self, new: CursorText[int | None], cursor_marker: str) -> str:
-        """A new region for an answer whose closing marker starts with an LF of its own."""
+        """Write a new region for an answer whose closing marker starts with its own LF."""
         text = with_cursor(new, cursor_marker)
         # As in the prompt, that LF ends the last line, unless that would lose a line.
         if not self.editable.text.endswith("\n") and closed(new.text[:-1]) == new.text:
@@ -90,7 +93,7 @@ class Region:
         return text
 
     def prediction(self, written: str, cursor_marker: str) -> Prediction:
-        """The patch and the cursor of a new region, as a model wrote it."""
+        """Return the patch and the cursor for a new region that a model wrote."""
         head, marker, tail = (
             written.partition(cursor_marker) if cursor_marker else (written, "", "")
         )
@@ -113,7 +116,7 @@ class Region:
         return prediction
 
     def patch(self, new: str) -> str:
-        """From the old region to a new one, which is closed and has no marker."""
+        """Return the patch from the old region to a new one, which ends in LF and has no marker."""
         inputs = self.inputs
         # Stored ranges need not be whole lines, and a patch has no other kind.
         lead = self.before[self.before.rfind("\n") + 1 :]
@@ -123,7 +126,7 @@ class Region:
             for text in (self.old, new)
         )
         first_row = (inputs.start_row or 0) + self.before.count("\n")
-        hunks = shield_cr(unified_hunks(old_lines, new_lines, first_row=first_row))
+        hunks = protect_cr(unified_hunks(old_lines, new_lines, first_row=first_row))
         if INLINE_CURSOR_MARKER in hunks and re.search(_ADDS_MARKER, hunks):
             raise EditSpecError(
                 f"a changed line has {INLINE_CURSOR_MARKER}, which a patch can't add"

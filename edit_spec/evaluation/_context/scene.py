@@ -89,12 +89,12 @@ class Files:
 
 
 class Scene:
-    """Each part is worked out once, when it is first needed."""
+    """One example with its inputs and files. Each part is worked out when it is first needed."""
 
     def __init__(
         self, spec: ExampleSpec, read_file: ReadFile | None, stored: Any = _ITS_OWN
     ) -> None:
-        """`stored` takes the place of the example's `prompt_inputs`."""
+        """Take an example. `stored`, if given, replaces its `prompt_inputs`."""
         self.spec = spec
         self.read_file = read_file
         self._stored = spec.extra.get("prompt_inputs") if stored is _ITS_OWN else stored
@@ -146,7 +146,7 @@ class Scene:
         return Files(Workspace(paths, load), paths.cursor, inputs.text.removeprefix(BOM), None)
 
     def edited_by(self, prediction: Prediction) -> Edited:
-        """What a parsed prediction makes of the files. It raises if the prediction has failed."""
+        """Apply a parsed prediction to the files. Raise `EditSpecError` if it has failed."""
         files, patch = self.files, prediction.get("actual_patch")
         if prediction.get("error") is not None or patch is None:
             cause = prediction.get("error") or "the prediction has no patch and no output"

@@ -1,1 +1,1 @@
-"""A pure module for each metric, the `table` of them all, and the scorer that applies it."""
+"""The metrics: a pure module for each, a `table` of them all, and the scorer that uses it."""

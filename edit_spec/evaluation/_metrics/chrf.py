@@ -42,7 +42,12 @@ class ChrF(NamedTuple):
 
 
 def delta_chr_f(original: str, expected: str, actual: str) -> float:
-    """From 0 to 100: how much of the expected edit of `original` the actual edit is."""
+    """Return how closely the actual edit of `original` matches the expected one, from 0 to 100.
+
+    This is Zed's metric. It charges nothing for a wrong edit and doesn't see indentation, so prefer
+    `net_benefit` for choosing a model. Raise `EditSpecError` if an argument is not a string, or if
+    the texts differ too much to compare.
+    """
     if not (isinstance(original, str) and isinstance(expected, str) and isinstance(actual, str)):
         raise EditSpecError("delta_chr_f takes three strings")
     if expected == actual:
@@ -52,14 +57,14 @@ def delta_chr_f(original: str, expected: str, actual: str) -> float:
 
 
 def distances(old: str, new: str, span: Change) -> Distances:
-    """The texts differ only within `span`."""
+    """Return the distances between two texts that differ only within `span`."""
     old, new = _near_changes(old, new, span)
     refuse_large(len(old) + len(new))
     return _distances(old, new)
 
 
 def compare(wanted: Distances, made: Distances, expected: str, actual: str) -> ChrF:
-    """`wanted` and `made` are the distances of the two texts from the original."""
+    """Score an edit. `wanted` and `made` are the two texts' distances from the original."""
     parts = _near_changes(expected, actual, trimmed(expected, actual))
     orders = [
         ((sought + given - apart) // 2, sought, given)
@@ -94,7 +99,7 @@ def _distances(one: str, other: str) -> Distances:
 
 
 def _shared_by_counting(one: str, other: str) -> Iterable[int]:
-    """For each order, how many n-grams the two texts have in common."""
+    """Yield, for each order, how many n-grams the two texts have in common."""
     for size in range(1, _ORDERS + 1):
         first, second = (
             Counter(zip(*[text[at:] for at in range(size)], strict=False)) for text in (one, other)
@@ -103,9 +108,10 @@ def _shared_by_counting(one: str, other: str) -> Iterable[int]:
 
 
 def _shared_by_masks(short: str, long: str) -> Iterable[int]:
-    """The same, three times as fast on a few lines of code, but quadratic.
+    """Count shared n-grams with bit masks. On a few lines this is three times as fast.
 
-    An n-gram of `short` is an integer with a bit for each place where it ends in `long`.
+    It takes quadratic time. An n-gram of `short` is an integer with a bit for each place where it
+    ends in `long`.
     """
     places = dict.fromkeys(short + long, 0)
     bit = 1
@@ -133,7 +139,7 @@ def _collapsed(text: str) -> str:
 
 
 def _near_changes(old: str, new: str, span: Change) -> tuple[str, str]:
-    """Both texts collapsed, and without what they share further than a margin from any change."""
+    """Return the parts of both texts that are near a change, with white space collapsed."""
     if span.old_start == span.old_stop == span.new_stop:
         return "", ""
     old, new = _collapsed_around(old, new, span, 4 * _ORDERS)

@@ -12,7 +12,7 @@ from ..._text.offsets import split_lines
 
 
 class ChangedLines(NamedTuple):
-    """One run of them. `rows` counts lines of the two texts, and `span` their characters."""
+    """A run of changed lines. `rows` counts lines of the two texts, and `span` their characters."""
 
     removed: list[str]
     added: list[str]
@@ -21,7 +21,7 @@ class ChangedLines(NamedTuple):
 
 
 class Edit:
-    """Only the lines from the first change to the last are ever looked at."""
+    """The change from one text to another. Only the lines that differ are ever looked at."""
 
     def __init__(self, old: str, new: str) -> None:
         self.old, self.new = old, new
@@ -60,7 +60,7 @@ def _size(lines: list[str]) -> int:
 
 
 def trimmed(old: str, new: str) -> Change:
-    """From the first character that differs to the last."""
+    """Return the span from the first character that differs to the last."""
     # On a few lines this is ten times as fast as `common_ends`, which needs no extra.
     head = Prefix.similarity(old, new)
     tail = min(Postfix.similarity(old, new), len(old) - head, len(new) - head)

@@ -59,7 +59,7 @@ def edited_tokens(edit: Edit) -> EditedTokens:
 
 
 def _with_line_ends(old: str, span: Change) -> Change:
-    """A run of line ends is one token, which a span of lines may cut."""
+    """Widen a span over neighbouring line ends, since a run of them is one token."""
     start, stop = span.old_start, span.old_stop
     while start and old[start - 1] in "\r\n":
         start -= 1
@@ -70,7 +70,7 @@ def _with_line_ends(old: str, span: Change) -> Change:
 
 
 def _unmatched(first: list[str], second: list[str], head: int, tail: int) -> list[int]:
-    """The indexes of `first` that do not match in `second`, given their common ends."""
+    """Return the indexes of `first` that have no match in `second`, given their common ends."""
     first, second = first[head : len(first) - tail], second[head : len(second) - tail]
     if len(first) * len(second) > _MOST_CELLS:
         return [head + at for run in changes(first, second) for at in range(*run[:2])]

@@ -10,7 +10,7 @@ from ..._text.tokens import fine_tokens
 from .edit import Edit
 
 _BRACKETS = ("{}", "()", "[]")
-_TELLING_ROWS = 3
+_ROWS_TO_CHECK = 3
 
 
 def signed_lines(edit: Edit) -> Counter[str]:
@@ -19,13 +19,13 @@ def signed_lines(edit: Edit) -> Counter[str]:
 
 
 def exact_lines(expected: Counter[str], actual: Counter[str]) -> tuple[int, int, int]:
-    """True positives, false positives and false negatives."""
+    """Return the true positives, false positives and false negatives among the changed lines."""
     shared = sum([min(count, expected[line]) for line, count in actual.items() if line in expected])
     return shared, actual.total() - shared, expected.total() - shared
 
 
 def token_counts(edit: Edit) -> tuple[int, int]:
-    """How many are inserted, and how many deleted."""
+    """Return how many tokens an edit inserts, and how many it deletes."""
     inserted = deleted = 0
     for run in edit.runs:
         old, new = fine_tokens("\n".join(run.removed)), fine_tokens("\n".join(run.added))
@@ -47,7 +47,10 @@ def braces_disbalance(edit: Edit) -> int:
 
 
 def has_isolated_whitespace(edit: Edit, cursor: int | None) -> bool:
-    """`cursor` is an index in the new text."""
+    """Return whether a run of changed lines is all blank, other than a new line at the cursor.
+
+    `cursor` is an index in the new text.
+    """
     for run in edit.runs:
         if "".join(run.removed + run.added).strip(WHITESPACE):
             continue
@@ -62,15 +65,15 @@ def has_isolated_whitespace(edit: Edit, cursor: int | None) -> bool:
 
 
 def removes_first_rows(edit: Edit, find_rows: Callable[[], range]) -> bool:
-    """Whether the first three of some rows all go. They are found only if so many lines do."""
-    long_runs = [run.rows for run in edit.runs if len(run.removed) >= _TELLING_ROWS]
-    if not long_runs or len(rows := find_rows()) < _TELLING_ROWS:
+    """Return whether an edit removes the first three of the rows that `find_rows` gives."""
+    long_runs = [run.rows for run in edit.runs if len(run.removed) >= _ROWS_TO_CHECK]
+    if not long_runs or len(rows := find_rows()) < _ROWS_TO_CHECK:
         return False
-    return any(run.old_start <= rows[0] <= run.old_stop - _TELLING_ROWS for run in long_runs)
+    return any(run.old_start <= rows[0] <= run.old_stop - _ROWS_TO_CHECK for run in long_runs)
 
 
 def place_of(edit: Edit, row: int) -> str:
-    """Whether the change that is nearest to `row` is at it, above it or below it."""
+    """Return "cursor", "above" or "below" for the change that is nearest to `row`."""
     last = edit.old.count("\n", 0, len(edit.old) - 1)  # If no line changes, the final LF does.
     gaps = []
     for start, stop in [run.rows[:2] for run in edit.runs] or [(last, last + 1)]:

@@ -1,4 +1,4 @@
-"""A prediction beside one expected patch: all that a metric may look at."""
+"""Pair a prediction with one expected patch, which is all that a metric looks at."""
 
 import functools
 from collections import Counter
@@ -36,7 +36,7 @@ class MeasuredEdit(Edit):
 
 
 class Target:
-    """What an example expects. Making one raises if an expected patch does not apply."""
+    """What an example expects. Creating one raises if an expected patch doesn't apply."""
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
@@ -52,7 +52,7 @@ class Target:
                 raise type(error)(f"expected_patches[{index}]: {error.message}") from None
 
     def paths(self, wanted: Edited, made: Edited) -> list[str]:
-        """The files whose texts are joined to be compared, the cursor's first."""
+        """Return the files whose texts are joined for comparing, the cursor's first."""
         first = self.files.key
         return sorted(wanted.texts | made.texts, key=lambda key: (key != first, key)) or [first]
 
@@ -78,7 +78,7 @@ class Target:
 
     @functools.cached_property
     def expects_edit(self) -> bool | None:
-        """None if both an edit and no edit would be right."""
+        """Whether an edit is expected, or None if both an edit and no edit would be right."""
         answers = {bool(edited.texts) for edited in self.expected}
         return answers.pop() if len(answers) == 1 else None
 
@@ -92,7 +92,7 @@ class Target:
         return lines.place_of(self.edit([files.key], wanted), row)
 
     def editable_rows(self) -> range:
-        """The rows of the editable range, in the cursor's file."""
+        """Return the rows of the editable range in the cursor's file."""
         inputs, top = self.scene.inputs, self.files.excerpt_row
         editable, _ = inputs.ranges()
         first, last = inputs.row_of(editable["start"]), inputs.row_of(editable["end"])
@@ -119,7 +119,7 @@ class Pairing:
         return lines.exact_lines(self.expected.lines, self.actual.lines)
 
     def each_comparison(self) -> Iterator[tuple[str, str, str]]:
-        """The original, expected and actual texts, for every expected patch and not only this."""
+        """Yield the original, expected and actual texts for every expected patch."""
         yield self.expected.old, self.expected.new, self.actual.new
         for wanted in () if self.is_exact else self.target.expected:  # Nothing beats an exact one.
             if wanted is not self.wanted:
@@ -128,14 +128,17 @@ class Pairing:
                 yield expected.old, expected.new, actual.new
 
     def rank(self) -> tuple[float, ...]:
-        """The prediction is scored against the expected patch for which this is highest."""
+        """Return a sort key.
+
+        A prediction is scored against the expected patch that ranks highest.
+        """
         hits, extra, missed = self.lines
         f1 = hits and 2 * hits / (2 * hits + extra + missed)
         has_exact_cursor = self.made.cursor is not None and self.made.cursor == self.wanted.cursor
         return self.chrf.score, self.is_exact, f1, has_exact_cursor, self.index
 
     def cursor_index(self) -> int | None:
-        """Where the prediction's cursor is in the joined text."""
+        """Return the index of the prediction's cursor in the joined text."""
         texts, cursor = self.made
         if cursor is None or cursor.file not in texts:
             return None
@@ -147,7 +150,7 @@ class Pairing:
 def compare_cursors(
     expected: FileOffset | None, actual: FileOffset | None
 ) -> tuple[int | None, bool | None]:
-    """Their distance, and whether they agree. Each is None where it has no meaning."""
+    """Return the distance between two cursors and whether they agree, or None where undefined."""
     if expected and actual and expected.file == actual.file:
         return abs(expected.offset - actual.offset), expected == actual
     return None, False if expected or actual else None

@@ -85,6 +85,6 @@ def _items(text: str) -> list[int]:
 
 @functools.lru_cache(2**14)
 def _numbers(piece: str) -> range:
-    """A number for each character, which it shares only with the same place in the same piece."""
+    """Number a piece's characters, so that each matches only the same place in the same piece."""
     first = hash(piece) % 2**60
     return range(first, first + len(piece))

@@ -17,7 +17,7 @@ _MOST_LINES, _MOST_BYTES = 8, 512
 
 
 def undone(buffer: Buffer, diff: str) -> str:
-    """The text without those of the diff's hunks that can be undone."""
+    """Return the text with as many of the diff's hunks undone as can be."""
     # From the bottom up, so that each header still counts the lines above it.
     for hunk in reversed([hunk.reversed() for hunk in Diff(diff).hunks()]):
         if buffer.takes(hunk):
@@ -26,7 +26,7 @@ def undone(buffer: Buffer, diff: str) -> str:
 
 
 def reversal_ratio(user: Edit, predicted: Edit) -> float:
-    """`user` leads to the original, and `predicted` away from it."""
+    """Return the share of `predicted` that undoes `user`, the edit just before it."""
     if not any(_meet(theirs, predicted.span) for theirs in user.runs):
         return 0.0
     done = list(_pieces(user))
@@ -80,7 +80,10 @@ def _by_characters(edit: Edit, piece: Change) -> list[Change]:
 
 
 def _gaps(short: str, long: str) -> list[tuple[int, int, int]]:
-    """If `short` is a subsequence: each index in it before which a span of `long` is left over."""
+    """Match `short` as a subsequence of `long`, and return the gaps, or [] if it isn't one.
+
+    A gap is an index in `short`, and the start and stop of what `long` has before it.
+    """
     gaps, at = [], 0
     for index, character in enumerate(short):
         found = long.find(character, at)

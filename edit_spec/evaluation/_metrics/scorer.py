@@ -14,13 +14,13 @@ _NAMES = [key.name for key in KEYS]
 
 
 class Scorer:
-    """Making one raises if the example is unscorable."""
+    """Scores predictions for one example. Creating one raises if the example can't be scored."""
 
     def __init__(self, scene: Scene) -> None:
         self._target = Target(scene)
 
     def score(self, prediction: Prediction) -> Score:
-        """`prediction` is parsed, and of the right shape."""
+        """Score a prediction that is already parsed and checked."""
         target = self._target
         try:
             made = target.scene.edited_by(prediction)

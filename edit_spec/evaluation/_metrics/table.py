@@ -1,4 +1,4 @@
-"""Every metric: how it is measured, what a failed prediction gets, and how a run sums it up."""
+"""The table of metrics: how each is measured, what a failure gets, and how it is summed up."""
 
 import enum
 import itertools
@@ -26,7 +26,7 @@ class Key(NamedTuple):
 
 
 class Metric(NamedTuple):
-    """`measure` gives a value for each key, or None to leave the key out."""
+    """A metric. `measure` returns a value for each key, or None to leave the key out."""
 
     measure: Callable[[Pairing], Sequence[float | str | None]]
     keys: list[Key]

@@ -1,7 +1,7 @@
-"""The one reader of answers, for any provider.
+"""Read a model's answer, for any provider.
 
-A marker or a tag in an answer is *foreign* if the old region does not hold it. Only foreign ones
-are taken for the model's own, since code may well mention any of them.
+A marker or a tag in an answer is *foreign* if the old region doesn't contain it. Only foreign ones
+are taken as the model's own, since code may well mention any of them.
 """
 
 import functools
@@ -31,22 +31,24 @@ _FENCED = re.compile(r"\s*(`{3,})[^`\n]*\n(?:(?s:(.*))\n)??\1`*\s*")
 
 
 def region_for(scene: Scene, provider: Provider) -> Region:
-    """It raises if the code holds a marker that would make any answer ambiguous."""
+    """Return the provider's region. Raise if its code contains one of the provider's markers."""
     region = Region(scene, scene.inputs.ranges(provider.extent))
     for pattern in provider.ambiguous_markers:
         if found := pattern.search(region.old):
             marker = quote(found[0].strip(WHITESPACE))
-            raise EditSpecError(f"the editable range holds {marker}, a marker of {provider.name}")
+            raise EditSpecError(
+                f"the editable range contains {marker}, a marker of {provider.name}"
+            )
     return region
 
 
 def stop_strings(region: Region, provider: Provider) -> list[str]:
-    """What a server may stop at. One that the code holds would cut a right answer short."""
+    """Return the stop strings to send. One that appears in the code would cut an answer short."""
     return [stop for stop in provider.stop if stop not in region.old][-_MOST_STOP_STRINGS:]
 
 
 def parse(scene: Scene, provider: Provider, output: str, *, hit_limit: bool = False) -> Prediction:
-    """Only the example's faults raise. The output's are the prediction's `error`."""
+    """Turn an output into a prediction. A bad output gives an `error`, and a bad example raises."""
     region = region_for(scene, provider)
     output = storable(output)
     try:
@@ -75,12 +77,12 @@ def _from_patch(scene: Scene, patch: str, cursor: str) -> Prediction:
 
 
 def storable(text: str) -> str:
-    """A reply that ends in the middle of an emoji can hold half of one, which no file can."""
+    """Replace lone surrogates, which a reply that ends in the middle of an emoji can have."""
     return SURROGATE.sub("\ufffd", text)
 
 
 def meaning_of(region: Region, provider: Provider, output: str, *, hit_limit: bool = False) -> str:
-    """The new region or the patch that an output means, with the provider's cursor marker."""
+    """Return the new region or the patch that an output means, with its cursor marker."""
     old = region.old
     answer = _without_reasoning(output, old, provider)
     if answer is None:
@@ -115,27 +117,27 @@ def meaning_of(region: Region, provider: Provider, output: str, *, hit_limit: bo
 
 
 def unfenced(text: str) -> str:
-    """What a code fence around all of the text holds, or else the text."""
+    """Remove a code fence that is around all of the text."""
     fenced = _FENCED.fullmatch(text)
     return (fenced[2] or "") if fenced else text
 
 
 def last_pair(answer: str, opening: str, closing: str) -> tuple[str | None, str]:
-    """What the last pair holds, and what follows it. `opening` is a pattern, `closing` a text."""
+    """Return the text in the last pair of markers, and what follows. `opening` is a pattern."""
     starts = [found.end() for found in re.finditer(opening, answer.rpartition(closing)[0])]
     if not starts:
         return None, answer
-    held, _, rest = answer[starts[-1] :].partition(closing)
-    return held, rest
+    inside, _, rest = answer[starts[-1] :].partition(closing)
+    return inside, rest
 
 
 def pair_ending(opening: str, closing: str) -> str:
-    """A pattern for an answer whose last pair is whole."""
+    """Return a pattern that matches an answer whose last pair of markers is closed."""
     return rf"(?s)\A(?>.*{opening}).*{re.escape(closing)}"
 
 
 def _without_reasoning(output: str, old: str, provider: Provider) -> str | None:
-    """None if the reasoning never ends."""
+    """Remove a model's reasoning from its output. Return None if the reasoning never ends."""
     if output.lstrip(WHITESPACE).startswith(_THINK) and _THINK not in old:
         _, end, output = output.partition(_END_THINK)
         if not end:
@@ -148,7 +150,7 @@ def _without_reasoning(output: str, old: str, provider: Provider) -> str | None:
 
 
 def _up_to_stop(answer: str, old: str, provider: Provider) -> tuple[str, bool]:
-    """The answer without what the model ran on to write, and whether it came to a stop."""
+    """Cut an answer at its first stop string. Also return whether it had one."""
     end = len(answer)
     for stop in _stops(provider):
         if (found := stop.search(answer)) and not stop.search(old):

@@ -1,4 +1,4 @@
-"""The history's events, in the shapes that several formats share."""
+"""Write the history's events in the shapes that several formats share."""
 
 from collections.abc import Iterable
 
@@ -13,7 +13,7 @@ def as_diff(event: Event) -> str:
 
 
 def sides(lines: Iterable[Line]) -> tuple[list[str], list[str]]:
-    """The lines before the edit and after it, without their signs."""
+    """Return the lines before an edit and after it, without their signs."""
     lines = list(lines)
     old = [line.text for line in lines if line.sign != "+"]
     return old, [line.text for line in lines if line.sign != "-"]

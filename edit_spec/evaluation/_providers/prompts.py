@@ -1,4 +1,4 @@
-"""The step that makes a prompt, for any provider."""
+"""Make a prompt, for any provider."""
 
 from ..._errors import EditSpecError
 from ..._patch.cursor import encode_cursor_in_patch, extract_cursor_from_patch
@@ -27,14 +27,17 @@ def make_prompt(scene: Scene, provider: Provider) -> Prompt:
 
 
 def outputs(region: Region, provider: Provider) -> tuple[str | None, str | None]:
-    """The first expected patch and the rejected one, as the model should write them."""
+    """Return the first expected patch and the rejected one, as the model should write them."""
     spec = region.scene.spec
     first = next(iter(spec.expected_patches), "")  # With no expected patch, no edit is right.
     return _output(region, provider, first), _output(region, provider, spec.rejected_patch)
 
 
 def _output(region: Region, provider: Provider, patch: str | None) -> str | None:
-    """None if no answer means that patch, which only reading it back can show for every format."""
+    """Write a patch as the model's answer. Return None if the format can't express it.
+
+    The only test that works for every format is to read the answer back.
+    """
     if patch is None:
         return None
     new = _as_answer(region, patch) if provider.answer == "patch" else region.rewritten_by(patch)
@@ -49,7 +52,7 @@ def _output(region: Region, provider: Provider, patch: str | None) -> str | None
 
 
 def _as_answer(region: Region, patch: str) -> CursorText[int | None] | None:
-    """The patch itself, with the place of its marker."""
+    """Return the patch itself as an answer, with the place of its cursor marker."""
     try:
         region.scene.files.edited_by(patch)
         marked = closed(encode_cursor_in_patch(*extract_cursor_from_patch(patch), strict=False))
@@ -60,7 +63,7 @@ def _as_answer(region: Region, patch: str) -> CursorText[int | None] | None:
 
 
 def sample_prompt(provider: Provider) -> Prompt:
-    """For a small example, in which every variable of a template has a value."""
+    """Make the prompt for a small example, in which every template variable has a value."""
     header = "--- a/cart.py\n+++ b/cart.py\n@@ -1,2 +1,2 @@\n def total(items):\n"
     excerpt = {"row_range": {"start": 0, "end": 1}, "text": "class Item:\n    price: int"}
     related = {"path": "shop/item.py", "max_row": 2, "excerpts": [excerpt]}

@@ -1,4 +1,4 @@
-"""What makes a prompt format."""
+"""`Provider`, which describes a prompt format."""
 
 import functools
 import re
@@ -11,13 +11,17 @@ from ..._text.offsets import INLINE_CURSOR_MARKER, CursorText
 from .._context.inputs import ZETA_EXTENT, Extent
 from .._context.region import Region
 
+DEFAULT_MAX_TOKENS = 1024
+
 
 class UnusableProviderError(EditSpecError):
-    """No example would fare better, so it stops a run."""
+    """The provider can't make a prompt for any example, so the run stops."""
 
 
 @attrs.frozen(kw_only=True, eq=False, slots=False)
 class Provider:
+    """A prompt format: what a model is shown, how it answers, and how it is asked."""
+
     name: str  # As it is stored.
     aliases: tuple[str, ...] = ()  # The first is the name that help shows.
     models: str = ""  # Which models it is for.
@@ -34,7 +38,7 @@ class Provider:
     write: Callable[[Region, CursorText[int | None]], str]  # A new region, as the model's answer.
     read: Callable[[Region, str], str]  # The reverse. It raises if the answer can't be read.
     no_edit: str | None = None  # The word that means no edit.
-    markers: tuple[str, ...] = ()  # Patterns that `read` goes by, which the code must not hold.
+    markers: tuple[str, ...] = ()  # Patterns that `read` goes by, which the code must not contain.
     ending: str | None = None  # A pattern that only a finished answer has.
     other_stops: tuple[str, ...] = ()  # Patterns at which an answer ends, besides `stop`.
     uses_cut_off_answer: bool = False
@@ -45,7 +49,7 @@ class Provider:
     endpoint: str | None = None  # If it is not the usual one.
     stop: tuple[str, ...] = ()
     special_tokens: tuple[str, ...] = ()  # Besides `stop`, those that the answer is read by.
-    max_tokens: int = 1024
+    max_tokens: int = DEFAULT_MAX_TOKENS
 
     @property
     def short_name(self) -> str:

@@ -33,7 +33,7 @@ def _related(region: Region) -> str:
 
 
 def _with_context(hunk: Hunk, count: int) -> Hunk:
-    """The hunk with at most `count` lines of context at each end."""
+    """Return the hunk with at most `count` lines of context at each end."""
     changed = [index for index, line in enumerate(hunk.lines) if line.sign != " "] or [0]
     first = max(changed[0] - count, 0)
     numbers = hunk.numbers and hunk.numbers._replace(
@@ -44,7 +44,7 @@ def _with_context(hunk: Hunk, count: int) -> Hunk:
 
 
 def _earlier_text(region: Region) -> str:
-    """The old region without those hunks of the file's last event that lie inside it."""
+    """Return the region as it was before the file's last event."""
     files, text = region.scene.excerpts, region.old
     events = [each for each in region.inputs.events if files.key_of(each["path"]) == files.key]
     buffer = files.buffer
@@ -110,7 +110,7 @@ def _hunk_block(path: str, hunk: Hunk) -> str:
 
 
 def _start_of_answer(region: Region) -> str:
-    """The prompt ends with this, so the model can't change it."""
+    """Return the region's first row. The prompt writes it, so the model can't edit it."""
     found = re.match(r"[^\n]*\n*", region.editable.before)
     return found[0] if found else ""
 

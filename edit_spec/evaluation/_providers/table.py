@@ -1,4 +1,4 @@
-"""Every built-in provider. Help, errors and the lookup by name all come from this table."""
+"""The table of built-in providers. Help, errors and the lookup by name all use it."""
 
 import re
 
@@ -39,13 +39,13 @@ def provider_named(name: str) -> Provider:
 
 
 def model_in(name: str) -> str:
-    """The model that `teacher:MODEL` names, or "" for any other name."""
+    """Return the model that `teacher:MODEL` names, or "" for any other name."""
     if find_provider(name) is not TEACHER:
         return ""
     return re.sub(_FORMAT_OF_EP, "", name).partition(":")[2]
 
 
 def is_named(provider: Provider, name: str | None) -> bool:
-    """Whether a stored name is this provider's, however it is spelt."""
+    """Return whether a stored name means this provider, however it is spelt."""
     found = find_provider(name or "")
     return provider.name == (found.name if found else name)

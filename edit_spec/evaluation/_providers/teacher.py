@@ -62,15 +62,15 @@ def write(region: Region, new: CursorText[int | None]) -> str:
 
 
 def read(region: Region, output: str) -> str:
-    held, rest = last_pair(output, _START_LINE, END)
+    inside, rest = last_pair(output, _START_LINE, END)
     if re.search(_SAYS_NO_EDITS, rest):
         return region.old
-    if held is None:
+    if inside is None:
         raise EditSpecError(
             f"the answer has no editable region: it should give the lines between {START} "
             f"and {END}, or end with {NO_EDITS}"
         )
-    return held.removesuffix("\n")
+    return inside.removesuffix("\n")
 
 
 TEACHER = Provider(

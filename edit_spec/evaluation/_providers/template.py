@@ -1,4 +1,4 @@
-"""A provider that is data: a Jinja template for the prompt, and a few settings for the answer."""
+"""Make a provider from a Jinja template for the prompt and a few settings for the answer."""
 
 import functools
 import re
@@ -15,7 +15,7 @@ from .._context.inputs import ZETA_EXTENT, Extent, RowCount
 from .._context.region import Region, with_cursor
 from .answers import last_pair, pair_ending, unfenced
 from .events import joined_excerpts, sides_of
-from .provider import Provider
+from .provider import DEFAULT_MAX_TOKENS, Provider
 
 if TYPE_CHECKING:
     import jinja2
@@ -26,7 +26,7 @@ _VARIABLES = (
 
 
 def from_settings(name: str, settings: Mapping[str, Any]) -> Provider:
-    """The settings are those of a provider file, and are of the right types."""
+    """Make a provider from the checked settings of a provider file."""
     cursor, between = settings.get("cursor", INLINE_CURSOR_MARKER), settings.get("between")
     stop, kind = tuple(settings.get("stop", ())), settings.get("answer", "region")
     answers = _Answers(kind, cursor, between, settings.get("no_edit"), stop)
@@ -47,7 +47,7 @@ def from_settings(name: str, settings: Mapping[str, Any]) -> Provider:
         ending=pair_ending(re.escape(between[0]), between[1]) if between else None,
         is_chat=settings.get("chat", False),
         stop=stop,
-        max_tokens=settings.get("max_tokens", 1024),
+        max_tokens=settings.get("max_tokens", DEFAULT_MAX_TOKENS),
     )
 
 
@@ -125,7 +125,7 @@ class _Answers:
     stop: tuple[str, ...]
 
     def write(self, region: Region, new: CursorText[int | None]) -> str:
-        """For the kind "patch", `new` has the patch in the place of a region."""
+        """Write the model's answer. For the kind "patch", `new` is the patch and not a region."""
         unchanged = "" if self.kind == "patch" else region.old
         if self.no_edit and new == (unchanged, None):
             return self.no_edit
@@ -145,15 +145,18 @@ class _Answers:
         # If a stop string is part of the closing marker, the answer was cut there.
         if cuts := [closing.index(stop) for stop in self.stop if stop in closing]:
             answer += closing[min(cuts) :]
-        held, _ = last_pair(answer, re.escape(opening), closing)
-        if held is None:
+        inside, _ = last_pair(answer, re.escape(opening), closing)
+        if inside is None:
             raise EditSpecError(
                 f"the answer has nothing between {quote(opening)} and {quote(closing)}"
             )
-        return closed(held) if self.kind == "patch" else held
+        return closed(inside) if self.kind == "patch" else inside
 
     def _inserted(self, region: Region, new: CursorText[int | None]) -> str:
-        """If more changes than that, the answer will not read back as the new region."""
+        """Return the text inserted at the cursor.
+
+        For any other change, it won't read back right.
+        """
         before, after = region.around_cursor()
         text = new.text[len(before) : len(new.text) - len(after)]
         offset = -1 if new.offset is None else new.offset - utf8_length(before)

@@ -56,7 +56,10 @@ _WITH_BASE = ("base", "instruction", "stop", "max_tokens")
 
 
 def given_provider(name: str | os.PathLike[str]) -> Provider:
-    """A built-in one, or a file. A name from a record must never come here."""
+    """Return the built-in provider or the provider file that the user names.
+
+    Never pass it a name from a record, because a record must not make us open a file.
+    """
     path = os.fspath(name)
     if not path.lower().endswith(".toml"):
         return provider_named(path)

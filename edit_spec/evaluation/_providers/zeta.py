@@ -1,10 +1,10 @@
-"""The layout that both Zeta formats share, and Zeta 2's own part. Every byte is Zed's."""
+"""The prompt layout that Zeta 2 and 2.1 share, and Zeta 2's own part. It matches Zed's exactly."""
 
 import re
 
 from ..._errors import EditSpecError
 from ..._text.offsets import CursorText, closed, utf8_length
-from ..._text.ranges import estimated_tokens
+from ..._text.ranges import EVENTS_SHOWN, estimated_tokens
 from .._context.inputs import Inputs
 from .._context.region import Region, with_cursor
 from .._records import Event, RelatedExcerpt
@@ -23,7 +23,6 @@ STOPS = (
 )
 SPECIAL_TOKENS = ("<[fim-prefix]>", "<[fim-suffix]>", "<[fim-middle]>", FILE_MARKER)
 _BUDGET, _MOST_TOKENS = 3686, 4096
-_MOST_EVENTS = 6
 _ELLIPSIS = "...\n"
 
 
@@ -48,9 +47,9 @@ def layout(region: Region, own_part: str) -> str:
 
 
 def history(events: list[Event], budget: int) -> str:
-    """The newest events that fit, oldest first."""
+    """Write the newest events that fit the budget, oldest first."""
     taken = []
-    for event in reversed(events[-_MOST_EVENTS:]):
+    for event in reversed(events[-EVENTS_SHOWN:]):
         text = as_diff(event)
         budget -= _cost(text)
         if budget < 0:

@@ -3,13 +3,13 @@
 import re
 
 from ..._text.offsets import CursorText
+from ..._text.ranges import EVENTS_SHOWN
 from .._context.region import Region, with_cursor
 from .._records import Event
 from .provider import Provider, UnusableProviderError
 from .teacher import END, START
 
 _CURSOR = "<|user_cursor_is_here|>"
-_MOST_EVENTS = 6
 _NO_INSTRUCTION = (
     "zeta1's prompt needs the one sentence that its weights were trained with, which is Zed's: "
     "find it in the module `zeta1` of Zed's crate `zeta_prompt`, write a file zeta1.toml with "
@@ -21,7 +21,7 @@ def prompt(region: Region, instruction: str) -> str:
     if not instruction:
         raise UnusableProviderError(_NO_INSTRUCTION)
     inputs = region.inputs
-    events = "\n\n".join(map(_event, inputs.events[-_MOST_EVENTS:]))
+    events = "\n\n".join(map(_event, inputs.events[-EVENTS_SHOWN:]))
     is_at_top = inputs.start_row == 0 and region.context_before == region.before
     top = "<|start_of_file|>\n" if is_at_top else ""
     editable = f"{START}\n{with_cursor(region.editable, _CURSOR)}\n{END}"

@@ -1,4 +1,4 @@
-"""Zeta 2.1's own part: the region in numbered blocks, of which the model rewrites a few."""
+"""Zeta 2.1's format: the region in numbered blocks, of which the model rewrites a few."""
 
 import functools
 import itertools
@@ -27,14 +27,14 @@ _ENDINGS = frozenset(["break", "continue", "return", "throw", "end"])
 # The prompt, the expected output and reading that back all need them: this saves a fifth.
 @functools.lru_cache(1)
 def _places(text: str) -> list[int]:
-    """The offset of each marker in an old region."""
+    """Return the offset of each marker in an old region."""
     lines = split_lines(text)
     trimmed = [line.strip(WHITESPACE) for line in lines]
     cuts, row = [0], _SHORTEST_BLOCK
     while row < len(lines):
         is_due = row - cuts[-1] >= _LONGEST_BLOCK
         if is_due or (trimmed[row] and not trimmed[row - 1]):
-            cut = _nudged(trimmed, row)
+            cut = _good_block_start(trimmed, row)
             if is_due or len(lines) - cut >= _SHORTEST_BLOCK:
                 cuts.append(cut)
                 row = cut + _SHORTEST_BLOCK - 1
@@ -42,8 +42,8 @@ def _places(text: str) -> list[int]:
     return [*(utf8_length("".join(lines[:cut])) + cut for cut in cuts), utf8_length(text)]
 
 
-def _nudged(trimmed: list[str], row: int) -> int:
-    """The first row from this one that is a good start for a block, if one is near."""
+def _good_block_start(trimmed: list[str], row: int) -> int:
+    """Return the first row from this one that is a good start for a block, if one is near."""
     for at, line in enumerate(trimmed[row : row + _LOOK_AHEAD], row):
         if line[:1] not in "}])" and line.rstrip(";") not in _ENDINGS:
             return at
@@ -115,7 +115,7 @@ def write(region: Region, rewritten: CursorText[int | None]) -> str:
 
 
 def _moved(place: int, old: bytes, new: bytes) -> int:
-    """Where a marker inside the old text belongs in the new."""
+    """Return where a marker inside the old text belongs in the new text."""
     head, tail = common_ends(old, new)
     if place > head and place >= len(old) - tail:
         place += len(new) - len(old)

@@ -1,1 +1,1 @@
-"""From scored records to a summary, a comparison and a page."""
+"""Turn scored records into summaries, comparisons, rankings and the HTML page."""

@@ -16,7 +16,10 @@ class Column(NamedTuple):
         return "-" if value is None else self.format(value)
 
     def of(self, figures: Mapping[str, Any]) -> Any:
-        """Its value among a summary's or a slice's figures. A dot leads into an object."""
+        """Return the column's value in a summary or a slice.
+
+        A dot in the key leads into an object.
+        """
         outer, _, inner = self.key.partition(".")
         return figures.get(outer, {}).get(inner) if inner else figures.get(outer)
 
@@ -30,7 +33,7 @@ class Headline(NamedTuple):
 
 
 def _share(value: float) -> str:
-    """Yes or no for all of an example's predictions, and otherwise how many."""
+    """Show a share as "yes" for all, "no" for none, and otherwise as a percentage."""
     return {0.0: "no", 1.0: "yes"}.get(value, f"{value:.0%}")
 
 
@@ -112,5 +115,5 @@ RUN_COLUMNS = [
 
 
 def with_values(columns: list[Column], rows: list[Any]) -> list[Column]:
-    """Those that some summary or slice has a value for."""
+    """Return the columns that some summary or slice has a value for."""
     return [each for each in columns if any(each.of(row) is not None for row in rows)]

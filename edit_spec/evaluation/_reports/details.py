@@ -1,4 +1,4 @@
-"""What a row of the page opens into."""
+"""Prepare the details that a row of the HTML page opens into."""
 
 import contextlib
 from collections.abc import Collection, Mapping, Sequence
@@ -19,7 +19,7 @@ _MOST_ANSWERS, _MOST_EXPECTED = 4, 5
 
 
 class Shown(NamedTuple):
-    """A prediction, marked where it differs from the expected patch that it came nearest to."""
+    """A prediction, marked where it differs from the nearest expected patch."""
 
     number: int
     score: Score
@@ -28,7 +28,7 @@ class Shown(NamedTuple):
 
 
 class Answers(NamedTuple):
-    """One run's, with the worst first."""
+    """One run's answers for an example, the worst first."""
 
     shown: list[Shown]
     total: int
@@ -139,7 +139,7 @@ def _rank(score: Mapping[str, Any]) -> tuple[float, ...]:
 
 
 def _shortened(text: object) -> str:
-    """An answer's fault is as often at its end as at its start."""
+    """Cut the middle out of a long text, since a fault is as often at its end as at its start."""
     if not isinstance(text, str) or len(text) <= _LONGEST_TEXT:
         return text if isinstance(text, str) else ""
     half, left_out = _LONGEST_TEXT // 2, len(text) - _LONGEST_TEXT

@@ -1,4 +1,4 @@
-"""Code as lines of pieces for the page. Where it must be cut, what matters is what stays."""
+"""Draw code and edits for the HTML page. When it is too long, the differences are kept."""
 
 import contextlib
 import itertools
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..._errors import EditSpecError
 from ..._patch.cursor import cursor_columns
 from ..._patch.diff import Diff
+from ..._patch.listing import Row, diff_rows, excerpt_rows
 from ..._text.align import changes
 from ..._text.offsets import CursorText, char_index, split_lines
 from ..._text.tokens import tokens
@@ -40,44 +41,30 @@ def note(text: str) -> CodeLine:
 
 
 def around_cursor(excerpt: CursorText[int]) -> list[CodeLine]:
-    *above, start = excerpt.before.replace("\r", "").split("\n")
-    end, *below = split_lines(excerpt.after.replace("\r", "")) or [""]
-    return [
-        *(_line("context", text) for text in above[-_EXCERPT_CONTEXT:]),
-        _line("context", start + end, len(start)),
-        *(_line("context", text) for text in below[:_EXCERPT_CONTEXT]),
-    ]
+    above, own, below = excerpt_rows(excerpt)
+    return list(map(_drawn, [*above[-_EXCERPT_CONTEXT:], own, *below[:_EXCERPT_CONTEXT]]))
 
 
 def as_written(patch: str, *, keeps_end: bool = False) -> list[CodeLine]:
-    """For a diff that is not applied. In a history, the newest edits matter most."""
-    lines = list(
-        _diff_lines(Diff(patch[-_LONGEST_PATCH:] if keeps_end else patch[:_LONGEST_PATCH]))
-    )
+    """Draw a diff as it is written. With `keeps_end`, a long one loses its start, not its end."""
+    diff = Diff(patch[-_LONGEST_PATCH:] if keeps_end else patch[:_LONGEST_PATCH])
+    cursors = {}
+    with contextlib.suppress(EditSpecError):
+        cursors = cursor_columns(diff)
+    rows = diff_rows(diff, cursors)
+    lines = [_drawn(row) for row in rows if diff.has_header or row.kind != "file"]
     return _cut(lines[::-1])[::-1] if keeps_end else _cut(lines)
 
 
-def _diff_lines(diff: Diff) -> Iterator[CodeLine]:
+def _drawn(row: Row) -> CodeLine:
     kinds = {" ": "context", "-": "removed", "+": "added"}
-    cursor = {}
-    with contextlib.suppress(EditSpecError):
-        cursor = cursor_columns(diff)
-    for file in diff.files:
-        if file.path:
-            yield note(file.path + (" (accepted prediction)" if file.predicted else ""))
-        yield from (note(diff.rows[row]) for row in file.strays)
-        for number, hunk in enumerate(file.hunks):
-            if number:
-                yield note("⋯")
-            yield from (
-                _line(kinds[each.sign], each.content, cursor.get(each)) for each in hunk.lines
-            )
+    return _line(kinds.get(row.kind, "note"), "⋯" if row.kind == "gap" else row.text, row.cursor)
 
 
 def change(
     files: Files, edited: Edited, rival: Edited | None, *, is_answer: bool
 ) -> list[CodeLine]:
-    """What `edited` does to the files, with the words marked that `rival` does not have there."""
+    """Draw an edit of the files, marking the words where it differs from `rival`."""
     lines = [] if edited.texts else [note("No edit")]
     for key in {**edited.texts, **(rival.texts if rival else {})}:
         old = files.original(key)
@@ -131,12 +118,12 @@ def _differing_words(mine: str, theirs: str) -> list[tuple[int, int]]:
 
 
 def _words(text: str) -> list[str]:
-    """Tokens, but with each line end by itself."""
+    """Split a text into tokens, with each line end as its own token."""
     return [word for line in split_lines(text) for word in (*tokens(line), "\n")]
 
 
 def _hunks(edit: Edit, marks: Marks, cursor: dict[int, int], gaps: set[int]) -> Iterator[CodeLine]:
-    """The changed lines, and the unchanged ones that are marked, each with some context."""
+    """Draw the changed lines and the marked ones, each with some context."""
     lines = split_lines(edit.new)
     removed = {run.rows.new_start: run.removed for run in edit.runs}
     added = {row: run for run in edit.runs for row in range(run.rows.new_start, run.rows.new_stop)}
@@ -169,7 +156,7 @@ def _line(
     marks: Sequence[tuple[int, int]] | None = None,
     focus: int = 0,
 ) -> CodeLine:
-    """A long line keeps the text around its marks, its cursor and the column `focus`."""
+    """Draw one line. A long one keeps the text around its marks, its cursor and `focus`."""
     spans = list(marks or ())[:_MOST_PIECES]
     bounds = {0, len(text), *itertools.chain(*spans), *([] if cursor is None else [cursor])}
     if len(text) > _LONGEST_LINE and not any(start <= focus <= stop for start, stop in spans):
@@ -198,7 +185,7 @@ def _shortened(piece: Piece) -> list[Piece]:
 
 
 def _cut(lines: Iterable[CodeLine]) -> list[CodeLine]:
-    """If there are too many, those that show a difference stay first, and then the earliest."""
+    """Shorten a long list of lines, keeping those that show a difference and then the earliest."""
     lines = list(lines)
     ranked = sorted(range(len(lines)), key=lambda index: not lines[index].matters)
     kept = set(ranked[:_MOST_LINES])

@@ -1,4 +1,4 @@
-"""Where each run stands by net benefit and latency, in percent of the plot's size."""
+"""Lay out the plot of net benefit against latency, in percent of its size."""
 
 import math
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class Plot(NamedTuple):
 
 
 def plot(summaries: list[Summary]) -> Plot | None:
-    """Of the runs that have both figures, if any has."""
+    """Lay out the runs that have both figures. Return None if no run does."""
     timed = {n: s for n, s in enumerate(summaries) if "latency_ms" in s and "net_benefit" in s}
     if not timed:
         return None
@@ -48,7 +48,7 @@ def plot(summaries: list[Summary]) -> Plot | None:
 
 
 def _ticks(low: float, high: float) -> list[float]:
-    """A few round numbers that take in both."""
+    """Return a few round numbers that span from `low` to `high`."""
     span = max(high - low, 4)
     unit = 10 ** math.floor(math.log10(span / 4))
     step = next(unit * factor for factor in (1, 2, 5, 10) if span / (unit * factor) <= 5)

@@ -51,12 +51,12 @@ class Standing:
 
 
 class Ranking:
-    """`standings` has the ranked runs, best first, and then those that are too incomplete."""
+    """Some runs in order. `standings` has the ranked ones, best first, and then the incomplete."""
 
     def __init__(
         self, runs: Sequence[Results], examples: Sequence[Row], *, ranks_all: bool = False
     ) -> None:
-        """With `ranks_all`, no run is held back as incomplete, as on the page of a single run."""
+        """Rank the runs. With `ranks_all`, none is held back as incomplete."""
         self.examples = list({row.key: row for row in examples}.values())
         standings = [Standing(run, [_row_for(each, run) for each in self.examples]) for run in runs]
 

@@ -98,7 +98,7 @@ class Results:
 
     @property
     def title(self) -> str:
-        """Its model and its file."""
+        """The run's model and its file, for a heading."""
         maker = self.model or self.provider
         return (
             f"{maker} ({self.source})"

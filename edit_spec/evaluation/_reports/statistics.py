@@ -17,7 +17,7 @@ def mean(values: Sequence[float]) -> float:
 
 
 def percentile(values: Sequence[float], rank: int) -> float:
-    """Between the two nearest values, so that the 50th is the median."""
+    """Return a percentile, interpolated between the two nearest values."""
     ordered = sorted(values)
     below, part = divmod((len(ordered) - 1) * rank, 100)
     above = min(below + 1, len(ordered) - 1)
@@ -60,7 +60,10 @@ def critical_t(freedom: int, comparisons: int) -> float:
 
 
 def _chance_within(angle: float, freedom: int) -> float:
-    """For whole degrees of freedom, t's distribution is a finite series in the angle's cosine."""
+    """Return the probability that t is within a bound, given as an angle.
+
+    For whole degrees of freedom, it is a finite series in the angle's cosine.
+    """
     is_odd, cosine = freedom % 2, math.cos(angle)
     term, total = cosine if is_odd else 1.0, 0.0
     for power in range(is_odd, freedom, 2):

@@ -126,7 +126,7 @@ def counts(summary: Summary) -> str:
 
 
 def rates(summary: Summary) -> list[str]:
-    """The summary's shares, each as a sentence."""
+    """Return the summary's shares, each as a sentence."""
     total = plural(summary["total_examples"], "prediction")
     sentences = {
         "help_rate": "Of the edits offered, {:.0%} help",
@@ -140,7 +140,7 @@ def rates(summary: Summary) -> list[str]:
 
 
 def costs(summary: Summary, requests_at_once: int) -> list[str]:
-    """The summary's latency and tokens, each as a sentence."""
+    """Return the summary's latency and tokens, each as a sentence."""
     sentences = []
     if latency := summary.get("latency_ms"):
         queue = f", with {plural(requests_at_once, 'request')} at once" if requests_at_once else ""

@@ -103,7 +103,7 @@ def _summary_lines(results: Results, paint: Paint) -> Iterator[str]:
             mean = paint(f"{title} {figures[key]:.1f}", "bold")
             if key == BENEFIT.key:
                 best = figures["best_net_benefit"]
-                yield f"{mean}{interval}; no model scores 0, and a perfect one {best:.1f}"
+                yield f"{mean}{interval}; offering nothing scores 0, and a perfect model {best:.1f}"
             else:
                 yield f"{mean}{interval}; predicting no edit scores {figures['no_edit'][key]:.1f}"
     yield from rates(summary)

@@ -15,7 +15,10 @@ _SECONDS_BETWEEN_WAKINGS = 0.1
 
 
 class Asker:
-    """Its threads are daemons, so that Ctrl-C need not wait for a slow answer."""
+    """Asks a model from a pool of threads.
+
+    They are daemons, so Ctrl-C needn't wait for an answer.
+    """
 
     def __init__(self, model: Model, parallelism: int, saved: SavedAnswers | None) -> None:
         self.model, self.parallelism, self.saved = model, parallelism, saved
@@ -39,7 +42,7 @@ class Asker:
             threading.Thread(target=self._work, daemon=True).start()
 
     def collect(self, *, wait: bool) -> None:
-        """Give the questions that have been answered their outcomes."""
+        """Store the outcomes that have arrived in their questions. With `wait`, wait for one."""
         while self.open_count and (wait or not self._done.empty()):
             try:
                 # A signal that lands on another thread, or just before the wait, does not end it.

@@ -14,7 +14,7 @@ def _rejected(scene: Scene) -> str:
     return scene.spec.rejected_patch
 
 
-# Each gives a patch.
+# Each function returns a patch.
 BASELINES: dict[str, Callable[[Scene], str]] = {
     "no-edit": lambda _: "",
     "repeat": repeat_last_edit,

@@ -26,7 +26,7 @@ _SHORTEST_SECRET = 8
 
 
 class Connection:
-    """One thread's way to a server.
+    """One thread's connection to a server.
 
     All threads share two events. Once `stopped` is set nothing is tried again, and `down` is set
     while the server seems dead. They also share `refused_hints`, the keys that are no longer sent.
@@ -84,10 +84,15 @@ class Connection:
         return _spellings(self.key).sub("[key]", text) if self.key else text
 
     def _exchange(self, request: Request, hints: dict[str, Any]) -> Reply:
-        """A socket's time-out does not end a reply that drips, so another thread reads it."""
+        """Send a request and return the reply, within the time-out.
+
+        Another thread reads the reply, because a socket's time-out doesn't end one that trickles
+        in.
+        """
         if not (self.key.isascii() and self.key.isprintable()):
             raise Fault(
-                f"{self.server._key_variable} has a character that no key has", is_setup=True
+                f"{self.server._key_variable} has a character that can't be in an API key",
+                is_setup=True,
             )
         url = address_for(self.server, request.provider)
         session = self._session or self._open_session(url)
@@ -174,7 +179,7 @@ def _read(response: "requests.Response", deadline: float) -> str:
 
 @functools.lru_cache(1)
 def _spellings(key: str) -> re.Pattern[str]:
-    """The key as it is, or with any of its characters escaped for JSON, a URL or HTML."""
+    """Return a pattern for the key, with any of its characters escaped for JSON, a URL or HTML."""
 
     def either(character: str) -> str:
         code = ord(character)

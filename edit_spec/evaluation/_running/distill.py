@@ -14,7 +14,7 @@ _DROPPED_KEYS = ("prompt", "predictions", "score", "qa")
 
 
 def distilled(scene: Scene, predictions: list[Prediction]) -> ExampleSpec | None:
-    """None if no prediction is valid."""
+    """Return the example with its valid predictions as expected patches, or None if it has none."""
     spec = scene.spec
     scores = stored_list(spec.extra, "score", list[Score])
     patches: dict[Any, str] = {}  # By their result, so that one edit spelt twice is one.

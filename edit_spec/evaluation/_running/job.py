@@ -30,7 +30,7 @@ class NoPredictionError(EditSpecError):
 
 
 class Job:
-    """An example on its way. Its spec is a copy, which the steps fill in as far as they get."""
+    """One example on its way through the steps. Its spec is a copy, which the steps fill in."""
 
     def __init__(
         self, spec: ExampleSpec | None, error: EditSpecError | None = None, source: Any = None
@@ -106,13 +106,13 @@ class Job:
 
     def _predictions(self, scene: Scene, plan: Plan) -> list[Prediction]:
         if self.questions:
-            return self._answers(scene, plan)
+            return self._store_answers(scene, plan)
         predictions = stored.stored_predictions(scene.spec.extra)
         predictions = [self._read(scene, each, plan) for each in predictions]
         _set_predictions(scene.spec, predictions)
         return predictions
 
-    def _answers(self, scene: Scene, plan: Plan) -> list[Prediction]:
+    def _store_answers(self, scene: Scene, plan: Plan) -> list[Prediction]:
         """Store the answer to each question. If one has none, keep the old answers and raise."""
         predictions: list[Prediction] = []
         new_indexes, failure = [], None

@@ -1,4 +1,4 @@
-"""The first steps: see that an example has current `prompt_inputs`, with its context if asked."""
+"""The first steps: give an example up-to-date `prompt_inputs`, with context if asked."""
 
 import functools
 from collections import Counter
@@ -79,7 +79,7 @@ def _revision(spec: ExampleSpec, plan: Plan) -> Revision | None:
 
 
 def _carry_over_context(scene: Scene, notices: Counter[Notice]) -> list[str]:
-    """Keep the old syntax ranges if they still hold. It gives the keys that are still context."""
+    """Keep the old syntax ranges if they are up to date. Return the context keys that remain."""
     old, new = scene.spec.extra.get("prompt_inputs"), scene.inputs
     keys = stale.context_keys(scene.spec)
     if not (isinstance(old, dict) and (keys or old.get("syntax_ranges"))):

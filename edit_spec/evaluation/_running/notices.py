@@ -1,4 +1,4 @@
-"""What a run counts, to tell the user of it."""
+"""The things that a run counts, in order to tell the user."""
 
 import enum
 

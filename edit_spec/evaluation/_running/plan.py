@@ -1,4 +1,4 @@
-"""All that a run is asked to do. The commands and Python both make this plan."""
+"""The plan of a run: all that it is asked to do, whether by a command or from Python."""
 
 import enum
 from collections.abc import Callable
@@ -60,13 +60,13 @@ class Plan:
 
     @property
     def parallelism(self) -> int:
-        """A function is called one at a time unless the caller says that it can take more."""
+        """How many requests go at once. A function gets one, unless the caller allows more."""
         default = DEFAULT_PARALLELISM if isinstance(self.model, Server) else 1
         return self.max_parallelism or default
 
     @property
     def needs_files(self) -> bool:
-        """Whether even an example that is loaded looks for its clone."""
+        """Whether the run needs the clone even for an example that is already loaded."""
         return self.last is Stage.SCORE or self.distills or self.require_clone
 
     @property
@@ -80,12 +80,12 @@ class Plan:
         return self.model.model if isinstance(self.model, Server) else None
 
     def provider_called(self, name: str) -> Provider | None:
-        """For a stored name, which never leads to a file unless the user gave that file."""
+        """Return the provider for a stored name. It is a file only if the user gave that file."""
         given = self.provider or self.fallback_provider
         return given if given and is_named(given, name) else find_provider(name)
 
     def for_another_run(self) -> "Plan":
-        """The plan that scores the stored predictions of a run to compare with."""
+        """Return the plan that scores the stored predictions of a run to compare with."""
         return attrs.evolve(
             self,
             model=None,

@@ -1,4 +1,4 @@
-"""What a model is asked, and the digests by which its answer is known again."""
+"""The requests to a model, and the hashes by which their answers are recognised later."""
 
 import hashlib
 import json
@@ -17,7 +17,7 @@ from .server import Server, request_body, request_hints
 
 
 class Request(NamedTuple):
-    """All that an answer depends on. The URL is not: a server may come back on another port."""
+    """All that an answer depends on. That leaves out the URL, since a server's port may change."""
 
     provider: Provider
     prompt: str
@@ -27,7 +27,7 @@ class Request(NamedTuple):
 
     @staticmethod
     def of(scene: Scene, provider: Provider, model: Model | None) -> "Request":
-        """For the prompt that the example has."""
+        """Build the request for the example's stored prompt."""
         prompt = scene.spec.extra["prompt"]
         if not isinstance(model, Server):
             return Request(provider, prompt["input"], {"prompt": prompt["input"]})

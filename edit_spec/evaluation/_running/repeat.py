@@ -79,7 +79,7 @@ def _last_change(diff: str) -> tuple[list[str], list[str]] | None:
 
 
 def _places(text: str, change: _Replacement) -> list[int]:
-    """Where `change.old` starts with its neighbours, as whole tokens, and is not yet changed."""
+    """Return where `change.old` appears between its neighbours, as whole tokens and unchanged."""
     left, old, new, right = change
     wanted, done = left + old + right, left + new + right
     bounds = set(itertools.accumulate(map(len, fine_tokens(text)), initial=0))

@@ -20,11 +20,11 @@ _ADVICE = {
 _RETRIED_STATUSES = (408, 409, 429)
 _MOST_TOKENS = 10**9
 _USE_OLLAMA = (
-    "this is Ollama, whose /v1 wraps a prompt in a chat template and cuts a long one in silence: "
+    "this is Ollama, whose /v1 wraps a prompt in a chat template and silently cuts a long one: "
     "add --api ollama"
 )
 OLLAMA_CHAT_WARNING = (
-    "the server was Ollama's /v1, which cuts a long prompt in silence: use --api ollama"
+    "the server was Ollama's /v1, which silently cuts a long prompt: use --api ollama"
 )
 _BAD_REQUEST = (400, 422)
 # How servers say that a prompt does not fit. Several name `max_tokens` as they do so.
@@ -50,7 +50,7 @@ class Answer(NamedTuple):
     requests_at_once: int | None = None  # A server's queue counts towards the latency.
 
     def costs(self) -> dict[str, int]:
-        """Those of the figures above that are known."""
+        """Return the latency and token counts that are known."""
         figures = list(self._asdict().items())[self._fields.index("latency_ms") :]
         return {key: value for key, value in figures if value is not None}
 
@@ -65,7 +65,10 @@ class Reply(NamedTuple):
 
 
 class Fault(Exception):
-    """One of the setup stops the run if it is the first request's, and a final one always does."""
+    """A request failed.
+
+    `is_setup` stops the run if it was the first request, and `is_final` always does.
+    """
 
     def __init__(
         self,
@@ -94,14 +97,14 @@ def read_reply(reply: Reply, server: Server, sent: Mapping[str, Any], *, is_chat
     body = None
     with contextlib.suppress(ValueError, RecursionError):
         body = json.loads(reply.text)
-    choice = _dig(body, "choices", 0)
-    error = _dig(body, "error") or _dig(choice, "error")
+    choice = _look_up(body, "choices", 0)
+    error = _look_up(body, "error") or _look_up(choice, "error")
     if error or not 200 <= reply.status < 300:
         raise _fault(reply, body, error, server, sent)
-    is_ollama_v1 = _dig(body, "system_fingerprint") == "fp_ollama"
+    is_ollama_v1 = _look_up(body, "system_fingerprint") == "fp_ollama"
     if is_ollama_v1 and not is_chat:
         raise Fault(_USE_OLLAMA, is_final=True)
-    usage = [_dig(body, "usage", key) for key in ("prompt_tokens", "completion_tokens")]
+    usage = [_look_up(body, "usage", key) for key in ("prompt_tokens", "completion_tokens")]
     if server.api == "ollama" and isinstance(body, dict):
         finish = "abort" if body.get("done") is False else body.get("done_reason")
         choice = {
@@ -112,7 +115,7 @@ def read_reply(reply: Reply, server: Server, sent: Mapping[str, Any], *, is_chat
         usage = [body.get("prompt_eval_count"), body.get("eval_count")]
     if (answer := _answer(choice, is_chat)) is None:
         lack = "is not JSON" if body is None else "has no text in a first choice"
-        raise Fault(f"the reply from {reply.address} {lack}: {_said(reply, body, None)}")
+        raise Fault(f"the reply from {reply.address} {lack}: {_message_of(reply, body, None)}")
     return answer._replace(
         may_be_truncated=is_ollama_v1,
         prompt_tokens=_count(usage[0]),
@@ -127,12 +130,12 @@ def _count(value: object) -> int | None:
 
 
 def _answer(choice: object, is_chat: bool) -> Answer | None:
-    finish = _dig(choice, "finish_reason")
+    finish = _look_up(choice, "finish_reason")
     if finish in ("error", "abort"):
         raise Fault(f"the server gave up on the answer (`{finish}`)", may_retry=True)
-    message = _dig(choice, "message")
-    text = _joined(_dig(message, "content") if is_chat else _dig(choice, "text"))
-    if refusal := _dig(message, "refusal") or finish == "content_filter":
+    message = _look_up(choice, "message")
+    text = _joined(_look_up(message, "content") if is_chat else _look_up(choice, "text"))
+    if refusal := _look_up(message, "refusal") or finish == "content_filter":
         cause = refusal[:500] if isinstance(refusal, str) else "a content filter stopped it"
         return Answer(text or "", error=f"{REFUSED}: {cause}")
     if text is not None:
@@ -140,7 +143,7 @@ def _answer(choice: object, is_chat: bool) -> Answer | None:
     if finish == "length":
         return Answer("", True, CUT_OFF)
     if is_chat and any(
-        _dig(message, key) for key in ("reasoning", "reasoning_content", "tool_calls")
+        _look_up(message, key) for key in ("reasoning", "reasoning_content", "tool_calls")
     ):
         return Answer("")  # The model wrote something, but no answer.
     return None
@@ -148,7 +151,7 @@ def _answer(choice: object, is_chat: bool) -> Answer | None:
 
 def _joined(content: object) -> str | None:
     if isinstance(content, list):
-        texts = [_dig(part, "text") for part in content if _dig(part, "type") == "text"]
+        texts = [_look_up(part, "text") for part in content if _look_up(part, "type") == "text"]
         return "".join(texts) if all(isinstance(text, str) for text in texts) else None
     return content if isinstance(content, str) else None
 
@@ -156,20 +159,20 @@ def _joined(content: object) -> str | None:
 def _fault(
     reply: Reply, body: object, error: object, server: Server, sent: Mapping[str, Any]
 ) -> Fault:
-    status, said = reply.status, _said(reply, body, error)
+    status, said = reply.status, _message_of(reply, body, error)
     if 300 <= status < 400:
         said = f"a redirect to {reply.headers.get('Location')}, which is not followed"
     where = f" at {reply.address}" if status == 404 else ""
     key = server._key_variable or "`api_key_env` in the models file"
     advice = f" ({_ADVICE[status].format(key)})" if status in _ADVICE else ""
     message = f"the server answered {status}{where}{advice}: {said or reply.reason}"
-    codes = [status, _dig(error, "code"), _dig(error, "type")]
+    codes = [status, _look_up(error, "code"), _look_up(error, "type")]
     if 402 in codes or "insufficient_quota" in codes:
         return Fault(message, is_final=True)
-    is_too_long = status == 413 or bool(_TOO_LONG.search(f"{said} {_dig(error, 'code')}"))
+    is_too_long = status == 413 or bool(_TOO_LONG.search(f"{said} {_look_up(error, 'code')}"))
     if status in _BAD_REQUEST and not is_too_long:
         parameter = _refused_parameter(error, said, sent)
-        if parameter or _dig(error, "code") in ("unsupported_parameter", "unsupported_value"):
+        if parameter or _look_up(error, "code") in ("unsupported_parameter", "unsupported_value"):
             return Fault(message[:400] + _fix_for(parameter, said, server, sent), is_final=True)
     may_retry = status in _RETRIED_STATUSES or not 300 <= status < 500
     return Fault(
@@ -183,10 +186,12 @@ def _fault(
 
 def _refused_parameter(error: object, said: str, sent: Mapping[str, Any]) -> str | None:
     """Return the setting of the request that an error names, if it names one."""
-    settings = [key for key in (*sent, *(_dig(sent, "options") or ())) if key not in _CONTENT_KEYS]
-    if (parameter := _dig(error, "param")) in settings:
+    settings = [
+        key for key in (*sent, *(_look_up(sent, "options") or ())) if key not in _CONTENT_KEYS
+    ]
+    if (parameter := _look_up(error, "param")) in settings:
         return str(parameter)
-    prompt = str(sent.get("prompt") or _dig(sent, "messages", -1, "content"))
+    prompt = str(sent.get("prompt") or _look_up(sent, "messages", -1, "content"))
     for key in settings:
         # `stop` and `seed` are ordinary words too, and an error may quote the prompt.
         is_plain_word = "_" not in key and (key != "temperature" or key in prompt)
@@ -219,14 +224,19 @@ def _fix_for(parameter: str | None, said: str, server: Server, sent: Mapping[str
     return f"; to fix that, give --extra-body {shlex.quote(json.dumps(extra_body))}"
 
 
-def _said(reply: Reply, body: object, error: object) -> str:
-    """The server's own words, on one line."""
-    places = (_dig(error, "message"), error, _dig(body, "message"), _dig(body, "detail"))
+def _message_of(reply: Reply, body: object, error: object) -> str:
+    """Return the server's own message, on one line."""
+    places = (
+        _look_up(error, "message"),
+        error,
+        _look_up(body, "message"),
+        _look_up(body, "detail"),
+    )
     said = next((found for found in places if isinstance(found, str)), reply.text)
     return re.sub(r"\s+", " ", said).strip()
 
 
-def _dig(value: Any, *keys: str | int) -> Any:
+def _look_up(value: Any, *keys: str | int) -> Any:
     try:
         for key in keys:
             value = value[key]
@@ -236,7 +246,7 @@ def _dig(value: Any, *keys: str | int) -> Any:
 
 
 def _wait(headers: Mapping[str, str]) -> float:
-    """The seconds that the server asks for."""
+    """Return how many seconds the server asks us to wait."""
     from email.utils import parsedate_to_datetime
 
     for name, per_second in (("retry-after-ms", 1000), ("Retry-After", 1)):

@@ -23,7 +23,7 @@ def without_results(spec: ExampleSpec) -> ExampleSpec:
 
 
 class RunFile:
-    """An earlier run's records. Memory holds only where each one starts in the file."""
+    """An earlier run's records. Only their positions in the file stay in memory."""
 
     def __init__(self, stream: IO[bytes], wanted_tasks: set[str]) -> None:
         self._stream = stream

@@ -1,4 +1,4 @@
-"""The step that scores: each prediction's metrics, and whether its provider could be right."""
+"""Score predictions, and mark those whose provider can't express the expected edit."""
 
 from ..._errors import EditSpecError
 from .._context.scene import Scene
@@ -12,7 +12,7 @@ from .stored import is_baseline
 
 
 def score_all(scene: Scene, predictions: list[Prediction], plan: Plan) -> list[Score]:
-    """It raises if the example is unscorable."""
+    """Return a score for each prediction. Raise if the example can't be scored."""
     scorer = Scorer(scene)
     scores = [scorer.score(each) for each in predictions]
     example = stale.score_digest(scene.spec)
@@ -29,7 +29,10 @@ def score_all(scene: Scene, predictions: list[Prediction], plan: Plan) -> list[S
 
 
 def _is_in_reach(scene: Scene, name: str, plan: Plan) -> bool:
-    """Yes where that can't be known, as for a provider file that is not at hand."""
+    """Return whether the provider can express the expected patch.
+
+    An unknown provider, such as a file that wasn't given, is assumed to.
+    """
     if not scene.spec.expected_patches:
         return True
     if stale.has_current_outputs(scene, name):

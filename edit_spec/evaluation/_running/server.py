@@ -16,6 +16,7 @@ from .._records import Prompt
 
 KEY_VARIABLE = "EDIT_SPEC_API_KEY"
 APIS = ("openai", "ollama")
+DEFAULT_TIMEOUT = 120  # Seconds, for a request to a model or for a language server's example.
 Json = dict[str, Any]
 _LEAST_OLLAMA_CONTEXT = 2**14  # Every Zeta prompt fits it.
 # Sockets and threads refuse to wait much longer.
@@ -23,7 +24,7 @@ _LONGEST_TIMEOUT = 10**6
 
 
 class ServerError(EditSpecError):
-    """A fault that is not the model's. If it is `final`, no other request would fare better."""
+    """A request failed, and not through the model's fault. If `final`, every request would."""
 
     final = False
     is_too_long = False  # Whether the prompt did not fit the model.
@@ -31,7 +32,21 @@ class ServerError(EditSpecError):
 
 
 class Server:
-    """`url` is the base that OpenAI clients take. The key is read from EDIT_SPEC_API_KEY."""
+    """A model behind an HTTP server, to pass to `evaluate`.
+
+    The API key, if one is needed, is read from the variable EDIT_SPEC_API_KEY.
+
+    Args:
+        url: The base that OpenAI clients take, such as "http://127.0.0.1:8080/v1".
+        model: The name to ask the server for.
+        max_tokens: The longest answer. The default is the provider's.
+        timeout: The seconds that one request may take.
+        api: "openai", or "ollama" for Ollama's own API.
+        extra_body: Keys to merge into each request. None as a value removes a key.
+
+    Raises:
+        EditSpecError: A setting is invalid.
+    """
 
     # For pickles from before these settings.
     api = "openai"
@@ -46,7 +61,7 @@ class Server:
         *,
         temperature: float = 0,
         max_tokens: int | None = None,
-        timeout: float = 120,
+        timeout: float = DEFAULT_TIMEOUT,
         api: str = "openai",
         extra_body: Mapping[str, Any] | None = None,
     ) -> None:
@@ -94,7 +109,7 @@ def _is_plain_url(url: object) -> bool:
 
 
 def address_for(server: Server, provider: Provider) -> str:
-    """The URL may be a base, or the full address that an editor's settings have."""
+    """Return the address to post to. The server's URL may be a base or a full address."""
     parts = urllib.parse.urlsplit(server.url)
     base = re.sub(r"(?:/chat|/edit)?/completions\Z", "", parts.path.rstrip("/"))
     if server.api == "ollama":
@@ -106,7 +121,10 @@ def address_for(server: Server, provider: Provider) -> str:
 
 
 def request_body(server: Server, provider: Provider, prompt: Prompt, stop: list[str]) -> Json:
-    """The order of its keys is part of a saved answer's key, so it must not change."""
+    """Build the JSON that is sent to the server.
+
+    The order of its keys is part of a saved answer's key, so it must not change.
+    """
     question: Json = {"prompt": prompt["input"]}
     if provider.is_chat:
         texts = {"system": prompt.get("system") or None, "user": prompt["input"]}
@@ -119,8 +137,12 @@ def request_body(server: Server, provider: Provider, prompt: Prompt, stop: list[
     if server.api == "openai":
         body = {"model": server.model, "temperature": temperature, "max_tokens": limit}
         return merged(body | question | stops, server.extra_body)
-    options = {"num_predict": limit, "temperature": temperature, "num_ctx": _room(prompt, limit)}
-    # Left to itself, Ollama wraps a prompt in a chat template and cuts a long one in silence.
+    options = {
+        "num_predict": limit,
+        "temperature": temperature,
+        "num_ctx": _ollama_context_size(prompt, limit),
+    }
+    # Left to itself, Ollama wraps a prompt in a chat template and silently cuts a long one.
     exact = {"stream": False, "truncate": False, "shift": False, "options": options | stops}
     if not provider.is_chat:
         exact["raw"] = True
@@ -140,8 +162,11 @@ def request_hints(server: Server, provider: Provider) -> Json:
     return {"preserved_tokens": tokens, "skip_special_tokens": False}
 
 
-def _room(prompt: Prompt, limit: int) -> int:
-    """A context that surely fits, as no token is less than a byte. Few sizes mean few reloads."""
+def _ollama_context_size(prompt: Prompt, limit: int) -> int:
+    """Return a context size that surely fits, given that no token is shorter than a byte.
+
+    Sizes are powers of two, because Ollama reloads the model whenever the size changes.
+    """
     size = _LEAST_OLLAMA_CONTEXT
     while size < utf8_length(prompt["input"] + (prompt.get("system") or "")) + limit:
         size *= 2
@@ -149,7 +174,7 @@ def _room(prompt: Prompt, limit: int) -> int:
 
 
 def merged(body: Mapping[str, Any], extra: Mapping[str, Any] | None) -> Json:
-    """Objects are merged at every depth, and None removes a key."""
+    """Merge `extra` into a body, at every depth. A value of None removes its key."""
     result = dict(body)
     for key, value in (extra or {}).items():
         if value is None:
@@ -162,7 +187,7 @@ def merged(body: Mapping[str, Any], extra: Mapping[str, Any] | None) -> Json:
 
 
 def _json_object(value: object) -> Json:
-    """A copy, so that the caller's later changes do not reach it."""
+    """Return a deep copy of a mapping, or raise if it isn't JSON."""
     if isinstance(value, Mapping):
         with contextlib.suppress(TypeError, ValueError, RecursionError):
             return dict(json.loads(json.dumps(dict(value), allow_nan=False)))
@@ -170,5 +195,5 @@ def _json_object(value: object) -> Json:
 
 
 def _plain(number: float) -> float:
-    """One spelling for 0 and 0.0, so that both know the same stored answers."""
+    """Turn a whole float into an integer, so that 0 and 0.0 match the same stored answers."""
     return int(number) if float(number).is_integer() else float(number)

@@ -1,7 +1,7 @@
-"""What each stored result was made from, and whether that still holds.
+"""Record what each stored result was made from, and tell whether it is up to date.
 
-The record of it is the result's key `made_from`, which has short digests and which `ep` ignores. A
-result without one, from `ep` or an earlier release, is taken as it is.
+Short hashes are kept in the result's key `made_from`, which `ep` ignores. A result without that
+key, from `ep` or an earlier release, is taken as it is.
 """
 
 import contextlib
@@ -26,7 +26,7 @@ def made_from(stored: object) -> Mapping[str, Any]:
 
 
 def differs(stored: object, source: str, current: str) -> bool:
-    """Whether `stored` is known to have been made from something else."""
+    """Return whether a stored result is known to have been made from something else."""
     return made_from(stored).get(source) not in (None, current)
 
 
@@ -41,19 +41,19 @@ def has_outdated_inputs(spec: ExampleSpec) -> bool:
 
 
 def awaits_clone(spec: ExampleSpec) -> bool:
-    """Whether we loaded it from its excerpt, and no prediction depends on that."""
+    """Return whether we loaded the example from its excerpt, and no prediction depends on that."""
     is_ours = bool(made_from(spec.extra.get("prompt_inputs")).get("example"))
     return is_ours and loading.is_excerpt_only(spec) and not spec.extra.get("predictions")
 
 
 def context_keys(spec: ExampleSpec) -> list[str]:
-    """Those of its `prompt_inputs` that the step `context` filled."""
+    """Return the keys of `prompt_inputs` that the `context` step filled."""
     keys = made_from(spec.extra.get("prompt_inputs")).get("context")
     return keys if isinstance(keys, list) else []
 
 
 def kept_by_loading(spec: ExampleSpec) -> dict[str, Any]:
-    """What stays of the stored `prompt_inputs` when the example is loaded again."""
+    """Return the part of the stored `prompt_inputs` that survives loading the example again."""
     stored = spec.extra.get("prompt_inputs")
     is_stale = "related_files" in context_keys(spec) and has_outdated_inputs(spec)
     is_kept = isinstance(stored, Mapping) and not is_stale
@@ -67,7 +67,7 @@ def stamped_inputs(spec: ExampleSpec, inputs: Inputs) -> PromptInputs:
 
 
 def replace_inputs(spec: ExampleSpec, inputs: Inputs, context: list[str]) -> None:
-    """Store new inputs, and see to it that nothing made from other ones passes for current."""
+    """Store new inputs, and mark or drop the results that were made from the old ones."""
     extra = spec.extra
     with contextlib.suppress(EditSpecError):
         old = loading.read(extra.get("prompt_inputs")).digest
@@ -160,9 +160,10 @@ def new_prompt(scene: Scene, provider: Provider) -> Prompt:
 
 
 def current_prompt(scene: Scene, provider: Provider, *, is_chosen: bool) -> Prompt:
-    """The stored prompt as far as it holds, so that a user's own change to it is kept.
+    """Return the stored prompt if it is up to date, so that a user's changes are kept.
 
-    If the user has not chosen a provider, the prompt of a file that is based on this one holds too.
+    Otherwise make a new one. Unless the user chose a provider, a prompt from a file that is based
+    on this provider counts as up to date.
     """
     if scene.spec.extra.get("prompt") is None:
         return new_prompt(scene, provider)
@@ -184,6 +185,6 @@ def current_prompt(scene: Scene, provider: Provider, *, is_chosen: bool) -> Prom
 
 
 def has_current_outputs(scene: Scene, name: str) -> bool:
-    """Whether the stored prompt's outputs are known to be right for the provider of this name."""
+    """Return whether the stored prompt's outputs are known to be right for this provider."""
     known = made_from(scene.spec.extra.get("prompt"))
     return bool(known) and _output_sources(scene, name).items() <= known.items()

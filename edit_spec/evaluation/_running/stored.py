@@ -22,7 +22,7 @@ from .replies import REFUSED
 
 _TOO_LARGE = "the answer is too large to store"
 # Errors that can't be seen from the stored output, so that parsing it again must keep them.
-_LASTING_ERRORS = (REFUSED, _TOO_LARGE)
+_ERRORS_TO_KEEP = (REFUSED, _TOO_LARGE)
 # Raise this when the same output comes to mean something else, so that stored ones are read again.
 _READER_VERSION = 2
 _PARSED_KEYS = ("actual_patch", "actual_cursor", "error")
@@ -35,14 +35,14 @@ def stored_predictions(extra: Mapping[str, Any]) -> list[Prediction]:
 
 
 def is_baseline(prediction: Prediction) -> bool:
-    """No provider was asked for it, though it names one for `ep`'s sake."""
+    """Return whether a baseline made the prediction. It names a provider only for `ep`'s sake."""
     return (prediction.get("model") or "").startswith(BASELINE_PREFIX)
 
 
 def choose_provider(
     plan: Plan, extra: Mapping[str, Any], prediction: Prediction | None = None
 ) -> Provider:
-    """The plan's, or the one that the prediction or else the prompt names, or the default."""
+    """Return the plan's provider, or else the prediction's, the prompt's or the default."""
     if plan.provider:
         return plan.provider
     if prediction is None:
@@ -114,7 +114,7 @@ def with_current_reader(scene: Scene, prediction: Prediction, plan: Plan) -> Pre
 
 
 def parsed(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction:
-    """The prediction with a patch or an error, if it has an output to get one from."""
+    """Return the prediction with a patch or an error, parsing its output if it has neither."""
     output = prediction.get("actual_output")
     is_parsed = prediction.get("actual_patch") is not None or prediction.get("error") is not None
     if output is None or is_parsed:
@@ -131,14 +131,17 @@ def parsed(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction:
 
 
 def parsed_again(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction | None:
-    """None if it has a patch that we could not get from its output, and that must stay."""
+    """Parse the stored output again.
+
+    Return None if `ep` wrote it in a format that we can't read.
+    """
     name, patch = prediction.get("provider"), prediction.get("actual_patch")
     is_theirs = not stale.made_from(prediction).get("request")
     has_no_output = not prediction.get("actual_output") and (is_theirs or patch is not None)
     if has_no_output or (patch is None and prediction.get("error") is None):
         return parsed(scene, prediction, plan)
     is_readable = not name or plan.provider_called(name)
-    if not is_readable or (patch is not None and is_theirs and _holds_region(scene, prediction)):
+    if not is_readable or (patch is not None and is_theirs and _is_new_region(scene, prediction)):
         return None
     provider = choose_provider(plan, scene.spec.extra, prediction)
     again = parsed_with(scene, prediction, provider)
@@ -151,7 +154,7 @@ def parsed_again(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction
 def parsed_with(scene: Scene, prediction: Prediction, provider: Provider) -> Prediction:
     """Parse the stored output again with this provider, and keep the prediction's other keys."""
     error, output = prediction.get("error") or "", prediction.get("actual_output") or ""
-    if error.startswith(_LASTING_ERRORS) or (error == CUT_OFF and not output):
+    if error.startswith(_ERRORS_TO_KEEP) or (error == CUT_OFF and not output):
         return stale.stamped(prediction, scene.inputs.digest)
     name, sources = prediction.get("provider"), stale.made_from(prediction)
     hit_limit = error == CUT_OFF or bool(sources.get("hit_limit"))
@@ -198,7 +201,7 @@ def _unparsed(prediction: Prediction) -> Prediction:
 
 
 def _regions(scene: Scene) -> Iterator[Region]:
-    """One for each range that `ep` may have let the model edit."""
+    """Yield a region for each range that `ep` may have let the model edit."""
     for span in scene.inputs.every_range():
         yield Region(scene, (span, span))
 
@@ -207,8 +210,8 @@ def _is_region(output: str, region: str) -> bool:
     return closed(output.replace(INLINE_CURSOR_MARKER, "")) == region
 
 
-def _holds_region(scene: Scene, prediction: Prediction) -> bool:
-    """Whether the output is just the new region of the patch, as `ep` stores it."""
+def _is_new_region(scene: Scene, prediction: Prediction) -> bool:
+    """Return whether the output is just the new region of the patch, as `ep` stores it."""
     with contextlib.suppress(EditSpecError):
         for region in _regions(scene):
             new = region.rewritten_by(prediction["actual_patch"])
