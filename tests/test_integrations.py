@@ -19,6 +19,7 @@ from edit_spec import (
     write_examples,
 )
 
+from .docs.transcripts import follow
 from .support.data import RECORD, ROOT, SAMPLES, SOUND, STRAY, json_lines, read, write
 from .support.repository import make_clone, stage
 
@@ -104,14 +105,22 @@ def test_an_installed_copy_converts_a_file(project, source):
         assert refused.stderr.count("\n") == 1
 
 
-def test_the_readmes_first_command_gives_a_report(project):
+@pytest.mark.parametrize(
+    ("name", "result"), [("check", "Checked 4 examples: no findings."), ("eval", "Delta chrF 25.0")]
+)
+def test_the_readmes_commands_install_and_run(project, name, result):
     shutil.copytree(SAMPLES, project / "docs" / "examples")
-    command = re.search(r"```sh\n(.*)", read(ROOT / "README.md"))[1]
-    done = subprocess.run(
-        f"{command} --html run.html", shell=True, cwd=project, capture_output=True
-    )
-    assert b"Delta chrF 25.0" in done.stdout, done.stderr
-    assert "follow-a-rename" in read(project / "run.html")
+    command = re.search(rf"```sh\n(python3 .*edit-spec {name} .*)", read(ROOT / "README.md"))[1]
+    done = subprocess.run(command, shell=True, cwd=project, capture_output=True, text=True)
+    assert result in done.stdout, done.stderr
+
+
+def test_the_first_tutorial_to_its_end(project, monkeypatch):
+    monkeypatch.setenv("PRE_COMMIT_HOME", os.path.abspath("cache"))
+    steps = list(follow(read(ROOT / "docs" / "first-example.md")))
+    assert "Passed" in steps[-1].printed
+    for step in steps:
+        assert step.is_as_shown(), step.printed
 
 
 def test_the_pre_commit_hook_checks_examples_and_nothing_else(project, monkeypatch):

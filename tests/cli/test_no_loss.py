@@ -137,7 +137,7 @@ BROKEN = RECORD | {
     "cursor_position": "a<|user_cursor|>\nstray\n",
     "expected_patches": [HEADER + "-a\nstray\n+b\n"],
 }
-MENDED = BROKEN | {"expected_patches": [HEADER + "-a\n stray\n+b\n"]}
+FIXED = BROKEN | {"expected_patches": [HEADER + "-a\n stray\n+b\n"]}
 
 
 @pytest.mark.parametrize(
@@ -153,12 +153,12 @@ MENDED = BROKEN | {"expected_patches": [HEADER + "-a\n stray\n+b\n"]}
 )
 def test_a_repair_of_json_leaves_every_other_byte(cli, name, layout):
     cli("check", "--fix", write(name, layout(BROKEN)))
-    assert read(name) == layout(MENDED)
+    assert read(name) == layout(FIXED)
 
 
 def test_a_repair_of_an_archive_is_an_archive(cli):
     cli("check", "--fix", write("a.jsonl.gz", gzip.compress(json_lines(BROKEN).encode())))
-    assert [spec.to_dict() for spec in read_examples("a.jsonl.gz")] == [MENDED]
+    assert [spec.to_dict() for spec in read_examples("a.jsonl.gz")] == [FIXED]
 
 
 @pytest.mark.parametrize("spelling", ["./a.md", "{}/a.md"])

@@ -11,11 +11,11 @@ INTRODUCTION = """\
 
 # Checks
 
-[`edit-spec check`](command-line.md#check) answers one question: will Zed read this example as its
-author meant? Wrong hunk counts, empty context lines, a first hunk with no `@@`, prose, a hunk
-outside the excerpt and a missing H1 are all correct.
+[`edit-spec check`](command-line.md#check) tells you whether Zed will read an example as its
+author meant. So it doesn't report what Zed handles well: wrong hunk counts, empty context lines,
+a first hunk with no `@@`, prose, a hunk outside the excerpt, or a missing H1.
 
-`--fix` marks a rule that has a repair, and `checkout` one that needs `--checkout`.
+In the table, `--fix` marks a rule that has a repair, and `checkout` one that needs `--checkout`.
 `edit-spec rules NAME` explains a rule, with a wrong and a right example.
 
 | Rule | Kind | Reports |

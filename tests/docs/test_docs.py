@@ -13,11 +13,13 @@ import edit_spec
 from edit_spec import datasets, evaluation
 from edit_spec.evaluation._running.models_file import read_models
 
-from ..support.data import ROOT, SAMPLES, SCRIPTS, read, write
+from ..support.data import ROOT, SAMPLES, read, write
 from ..support.platforms import needs_unix
 from . import rules_page
+from .transcripts import follow
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIALS = [ROOT / "docs" / "first-example.md", ROOT / "docs" / "choosing-a-model.md"]
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +33,7 @@ def blocks(page, language):
 
 
 def pages_with(language):
-    pages = [page for page in PAGES if blocks(page, language)]
+    pages = [page for page in PAGES if blocks(page, language) and page not in TUTORIALS]
     assert pages
     return pytest.mark.parametrize("page", pages, ids=[page.name for page in pages])
 
@@ -45,14 +47,8 @@ def test_interactive_examples(page):
 @pages_with("console")
 @needs_unix("a POSIX shell")
 def test_commands(page):
-    path = SCRIPTS + os.pathsep + os.environ["PATH"]
-    for block in blocks(page, "console"):
-        for step in re.split(r"(?m)^\$ ", block)[1:]:
-            command, _, output = step.partition("\n")
-            done = subprocess.run(
-                f"{command} 2>&1", shell=True, capture_output=True, env=os.environ | {"PATH": path}
-            )
-            assert done.stdout.decode() == output
+    for step in follow(read(page)):
+        assert step.is_as_shown(), step.printed
 
 
 def run_script(name):
@@ -103,6 +99,18 @@ def test_every_public_name_is_documented(module, page):
     assert [name for name in module.__all__ if name not in text] == []
 
 
+@pytest.mark.parametrize("module", [edit_spec, evaluation, datasets])
+def test_every_public_name_has_a_docstring(module):
+    values = [getattr(module, name) for name in module.__all__]
+    assert [value for value in values if callable(value) and not value.__doc__] == []
+
+
+def test_the_index_lists_every_page():
+    index = read(ROOT / "docs" / "README.md")
+    pages = [page.name for page in (ROOT / "docs").glob("*.md") if page.name != "README.md"]
+    assert [name for name in pages if f"({name})" not in index] == []
+
+
 def test_no_page_is_taken_for_an_example(cli):
     assert cli("check", ROOT / "docs").out == "Checked 4 examples: no findings.\n"
 
@@ -128,7 +136,7 @@ def test_the_models_file_is_valid():
 
 
 def test_the_provider_files_work(cli):
-    texts = blocks(ROOT / "docs" / "models.md", "toml")
+    texts = blocks(ROOT / "docs" / "provider-files.md", "toml")
     assert texts
     for text in texts:
         assert "A right answer" in cli("providers", write("own.toml", text)).out
