@@ -1,4 +1,4 @@
-"""What earlier releases wrote and promised. The files in version-1 are never made again."""
+"""What earlier releases wrote and promised. The files in version-* are never made again."""
 
 import json
 import pickle
@@ -14,11 +14,12 @@ from edit_spec import evaluation as ev
 
 from ..support.data import read, read_json_lines
 from ..support.platforms import needs_git
-from ..support.server import serving
+from ..support.server import completion, serving
 from .program import full_spec
 
 HERE = Path(__file__).parent
 FIRST = HERE / "version-1"
+SECOND = HERE / "version-2"  # Release 0.3.0 wrote these.
 
 
 def test_a_program_for_the_first_release_prints_what_it_did():
@@ -48,12 +49,12 @@ def test_its_rule_names_stay(cli):
     assert names >= set(read(FIRST / "rules.txt").split())
 
 
-def holds(new, old):
-    """Whether `new` has all that `old` has. A later release may add keys."""
+def includes(new, old):
+    """Return whether `new` has all that `old` has. A later release may add keys."""
     if isinstance(old, dict):
-        return all(key in new and holds(new[key], value) for key, value in old.items())
+        return all(key in new and includes(new[key], value) for key, value in old.items())
     if isinstance(old, list):
-        return len(new) == len(old) and all(map(holds, new, old))
+        return len(new) == len(old) and all(map(includes, new, old))
     return new == old
 
 
@@ -62,7 +63,7 @@ def test_a_program_for_scoring_and_datasets_gets_what_it_did():
     command = [sys.executable, HERE / "scoring_program.py"]
     printed = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()
     for new, old in zip(printed, read_json_lines(FIRST / "scoring-program.txt"), strict=True):
-        assert holds(json.loads(new), old), new
+        assert includes(json.loads(new), old), new
 
 
 def test_a_scored_run_opens_and_scores_the_same():
@@ -71,7 +72,7 @@ def test_a_scored_run_opens_and_scores_the_same():
     ev.write_report(stored, "run.html", compare={"again": stored})
     assert "50.0" in read("run.html")
     for new, old in zip(ev.evaluate(stored), stored, strict=True):
-        assert holds(new.to_dict(), old.to_dict())
+        assert includes(new.to_dict(), old.to_dict())
 
 
 def test_a_pickled_server_is_asked_as_it_was():
@@ -93,3 +94,37 @@ def test_an_unfinished_run_goes_on(cli, provider):
     saved, _ = read_examples("out.jsonl")
     assert (len(server.requests), saved.extra["predictions"][0]["actual_output"]) == (1, "saved")
     assert not Path("out.jsonl.partial").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("scored", []), ("own", ["-p", SECOND / "own.toml"])]
+)
+def test_a_run_of_0_3_keeps_its_scores_and_is_not_asked_again(cli, name, options):
+    stored = list(read_examples(shutil.copy(SECOND / f"{name}.ndjson", "run.jsonl")))
+    with serving() as server:
+        assert cli("score", "run.jsonl", "-i", *server.options, *options).status == 0
+    assert server.requests == []
+    for new, old in zip(read_examples("run.jsonl"), stored, strict=True):
+        assert includes(new.to_dict(), old.to_dict())
+
+
+def outputs_in(path):
+    return [spec.extra["predictions"][0]["actual_output"] for spec in read_examples(path)]
+
+
+def test_a_run_that_0_3_left_unfinished_goes_on(cli):
+    shutil.copy(SECOND / "stopped.partial", "out.jsonl.partial")
+    with serving(lambda _: completion("new")) as server:
+        assert cli("score", FIRST / "unasked.jsonl", *server.options, "-o", "out.jsonl").status == 0
+    assert outputs_in("out.jsonl") == ["saved", "new"]
+    assert not Path("out.jsonl.partial").exists()
+
+
+@pytest.mark.parametrize("options", [[], ["--refresh"]])
+def test_a_refresh_that_0_3_left_unfinished_goes_on(cli, options):
+    shutil.copy(SECOND / "scored.ndjson", "run.jsonl")
+    shutil.copy(SECOND / "refreshing.partial", "run.jsonl.partial")
+    with serving(lambda _: completion("new")) as server:
+        assert cli("score", "run.jsonl", "-i", *server.options, *options).status == 0
+    assert outputs_in("run.jsonl") == ["refreshed", "new"]
+    assert not Path("run.jsonl.partial").exists()
