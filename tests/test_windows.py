@@ -1,4 +1,4 @@
-"""What differs on Windows. The tests without a mark hold on every platform."""
+"""What differs on Windows. The tests without a mark run on every platform."""
 
 import os
 import stat

@@ -8,7 +8,7 @@ from .._patch.apply import Buffer
 from .._patch.diff import Diff
 from .._replay.paths import Paths
 from .._spec import ExampleSpec
-from .._text.offsets import closed, to_lf
+from .._text.offsets import to_lf, with_final_lf
 from .._text.ranges import ranges_around
 
 
@@ -20,7 +20,7 @@ def why_out_of_reach(spec: ExampleSpec, patch: str) -> str | None:
         paths = Paths(spec.repository_url, spec.cursor_path, diff.paths())
         if any(paths.identity(file.path) != paths.cursor for file in diff.files):
             return "it edits another file than the cursor's"
-        old = closed(to_lf(excerpt.text))
+        old = with_final_lf(to_lf(excerpt.text))
         buffer = Buffer.of(old)
         for file in diff.files:
             buffer = buffer.apply(file)
@@ -30,6 +30,6 @@ def why_out_of_reach(spec: ExampleSpec, patch: str) -> str | None:
         return None
     # In the whole file, the range reaches no further on either side than it does in the excerpt.
     (start, stop), _ = ranges_around(old, len(to_lf(excerpt.before)))
-    new = closed(buffer.bom + buffer.text())
+    new = with_final_lf(buffer.bom + buffer.text())
     is_inside = new.startswith(old[:start]) and new.endswith(old[stop + 1 :], start)
     return None if is_inside else "it is too far from the cursor"

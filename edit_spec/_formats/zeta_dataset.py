@@ -10,10 +10,10 @@ from .._text.align import changes
 from .._text.offsets import (
     INLINE_CURSOR_MARKER,
     WHITESPACE,
-    closed,
     lines_with_ends,
     to_lf,
     utf8_length,
+    with_final_lf,
 )
 from .record import Record, is_absent, wrong_type
 
@@ -63,7 +63,9 @@ def from_zeta_record(value: Record) -> Record:
         "revision": "",
         "cursor_path": path,
         "cursor_position": excerpt,
-        "edit_history": "".join(file_header(name, name) + closed(diff) for name, diff in found),
+        "edit_history": "".join(
+            file_header(name, name) + with_final_lf(diff) for name, diff in found
+        ),
         "expected_patches": [_patch(old, output, path)],
         "rejected_patch": _patch(old, rejected, path) if rejected else None,
     }
@@ -105,10 +107,12 @@ def _patch(old: _Parts, output: str, path: str) -> str:
     is_bare = _START not in output and old.region.lstrip().startswith("```")
     region = _parts(output if is_bare else _unfenced(output)[1]).region
     if _START not in output and _END not in output and (old.before or old.after):
-        whole = closed(region)
-        if whole.startswith(old.before) and whole[len(old.before) :].endswith(closed(old.after)):
-            region = whole[len(old.before) : len(whole) - len(closed(old.after))]
-    region = closed(region) if old.region.endswith("\n") else region.removesuffix("\n")
+        whole = with_final_lf(region)
+        if whole.startswith(old.before) and whole[len(old.before) :].endswith(
+            with_final_lf(old.after)
+        ):
+            region = whole[len(old.before) : len(whole) - len(with_final_lf(old.after))]
+    region = with_final_lf(region) if old.region.endswith("\n") else region.removesuffix("\n")
     head, marker, tail = (old.before + region + old.after).partition(_CURSOR)
     before, after = "".join(old), head + tail.replace(_CURSOR, "")
     runs = changes(lines_with_ends(before), lines_with_ends(after))

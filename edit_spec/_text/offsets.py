@@ -122,7 +122,7 @@ def lines_with_ends(text: str) -> list[str]:
     return io.StringIO(text, newline="\n").readlines()
 
 
-def closed(text: str) -> str:
+def with_final_lf(text: str) -> str:
     """Return the text with a final LF, unless it is empty."""
     return text if not text or text.endswith("\n") else text + "\n"
 

@@ -39,7 +39,7 @@ RUN = [
 
 @pytest.fixture
 def report(browser, cli, tmp_path):
-    """Gives the page for some runs. It must load nothing, and raise no error."""
+    """Return the page for some runs. It must load nothing, and raise no error."""
     page, requests, errors = browser.new_page(), set(), []
     page.on("request", lambda request: requests.add(request.url.partition("#")[0]))
     page.on("pageerror", lambda error: errors.append(error))

@@ -71,7 +71,7 @@ def fix(text):
 
 
 def patches(text):
-    """Gives whether the patch applied."""
+    """Return whether the patch applied."""
     patch, _, file = text.partition(SEPARATOR)
     try:
         clean, offset = extract_cursor_from_patch(patch)

@@ -23,7 +23,7 @@ def git(folder, *arguments):
 
 
 def make_clone(folder, files, url=URL):
-    """A repository with `files` as its one commit. Gives the commit's hash."""
+    """A repository with `files` as its one commit. Return the commit's hash."""
     Path(folder).mkdir(parents=True, exist_ok=True)
     git(folder, "init", "-q", "--template=")
     if url:

@@ -9,9 +9,9 @@ from ..._patch.write import unified_hunks
 from ..._text.offsets import (
     INLINE_CURSOR_MARKER,
     CursorText,
-    closed,
     protect_cr,
     utf8_length,
+    with_final_lf,
 )
 from ..._text.ranges import Range
 from .._records import Prediction
@@ -39,7 +39,7 @@ class Region:
         self.editable = CursorText(inputs.slice(start, end), inputs.cursor - start)
         self.context_before = inputs.slice(context["start"], start)
         self.context_after = inputs.slice(end, context["end"])
-        self.before, self.old = inputs.slice(0, start), closed(self.editable.text)
+        self.before, self.old = inputs.slice(0, start), with_final_lf(self.editable.text)
         self.after = inputs.slice(end)
         self._has_extra_lf = self.old != self.editable.text and not self.after.startswith("\n")
         if self.old != self.editable.text:
@@ -77,7 +77,7 @@ class Region:
             return None
         if self._has_extra_lf and self.after:
             new += "\n"
-        return new if new == closed(new) else None
+        return new if new == with_final_lf(new) else None
 
     def around_cursor(self) -> tuple[str, str]:
         """Return the old region's text before the cursor, and after it."""
@@ -88,7 +88,7 @@ class Region:
         """Write a new region for an answer whose closing marker starts with its own LF."""
         text = with_cursor(new, cursor_marker)
         # As in the prompt, that LF ends the last line, unless that would lose a line.
-        if not self.editable.text.endswith("\n") and closed(new.text[:-1]) == new.text:
+        if not self.editable.text.endswith("\n") and with_final_lf(new.text[:-1]) == new.text:
             return text.removesuffix("\n")
         return text
 
@@ -97,7 +97,7 @@ class Region:
         head, marker, tail = (
             written.partition(cursor_marker) if cursor_marker else (written, "", "")
         )
-        new = closed(head + tail.replace(cursor_marker, ""))
+        new = with_final_lf(head + tail.replace(cursor_marker, ""))
         if cursor_marker and cursor_marker in new:
             raise EditSpecError("the output has a cursor marker inside another")
         prediction: Prediction = {"actual_patch": self.patch(new)}
@@ -122,7 +122,7 @@ class Region:
         lead = self.before[self.before.rfind("\n") + 1 :]
         trail = self.after.partition("\n")[0] if self._has_extra_lf else ""
         old_lines, new_lines = (
-            closed(lead + (text.removesuffix("\n") + trail if trail else text))
+            with_final_lf(lead + (text.removesuffix("\n") + trail if trail else text))
             for text in (self.old, new)
         )
         first_row = (inputs.start_row or 0) + self.before.count("\n")

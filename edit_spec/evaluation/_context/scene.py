@@ -11,7 +11,7 @@ from ..._replay.paths import Paths, normal
 from ..._replay.replay import replay_spec
 from ..._replay.workspace import ReadFile, Workspace
 from ..._spec import ExampleSpec
-from ..._text.offsets import BOM, CursorText, closed, to_lf, utf8_length
+from ..._text.offsets import BOM, CursorText, to_lf, utf8_length, with_final_lf
 from .._records import Prediction
 from . import inputs as loading
 
@@ -140,7 +140,9 @@ class Scene:
                 return Buffer.of(inputs.text, inputs.start_row or 0)
             for file in inputs.related_files or ():
                 if key in (path := normal(file["path"]), path.partition("/")[2]):
-                    return Buffer.of("".join(closed(each["text"]) for each in file["excerpts"]))
+                    return Buffer.of(
+                        "".join(with_final_lf(each["text"]) for each in file["excerpts"])
+                    )
             return None
 
         return Files(Workspace(paths, load), paths.cursor, inputs.text.removeprefix(BOM), None)

@@ -10,7 +10,7 @@ import re
 from ..._errors import EditSpecError
 from ..._patch.diff import Diff
 from ..._text.display import quote
-from ..._text.offsets import INLINE_CURSOR_MARKER, WHITESPACE, closed, to_lf
+from ..._text.offsets import INLINE_CURSOR_MARKER, WHITESPACE, to_lf, with_final_lf
 from ..._text.ranges import Range
 from .._context.region import Region, with_cursor
 from .._context.scene import Scene
@@ -107,7 +107,7 @@ def meaning_of(region: Region, provider: Provider, output: str, *, hit_limit: bo
         before, after = region.around_cursor()
         new = before + new + after
     if has_only_crlf and provider.answer != "patch":
-        new = closed(to_lf(new)).replace("\n", "\r\n")
+        new = with_final_lf(to_lf(new)).replace("\n", "\r\n")
         if not old.endswith("\r\n"):  # Its last line has no end of its own.
             new = new.removesuffix("\r\n")
     for marker in _ANY_MARKER.findall(provider.without_cursor(new)):

@@ -3,7 +3,7 @@
 from ..._errors import EditSpecError
 from ..._patch.cursor import encode_cursor_in_patch, extract_cursor_from_patch
 from ..._spec import ExampleSpec
-from ..._text.offsets import INLINE_CURSOR_MARKER, CursorText, closed, utf8_length
+from ..._text.offsets import INLINE_CURSOR_MARKER, CursorText, utf8_length, with_final_lf
 from .._context.region import Region
 from .._context.scene import Scene
 from .._records import Prompt
@@ -48,14 +48,16 @@ def _output(region: Region, provider: Provider, patch: str | None) -> str | None
         read_back = provider.without_cursor(meaning_of(region, provider, output))
     except EditSpecError:
         return None
-    return output if closed(read_back) == new.text else None
+    return output if with_final_lf(read_back) == new.text else None
 
 
 def _as_answer(region: Region, patch: str) -> CursorText[int | None] | None:
     """Return the patch itself as an answer, with the place of its cursor marker."""
     try:
         region.scene.files.edited_by(patch)
-        marked = closed(encode_cursor_in_patch(*extract_cursor_from_patch(patch), strict=False))
+        marked = with_final_lf(
+            encode_cursor_in_patch(*extract_cursor_from_patch(patch), strict=False)
+        )
     except EditSpecError:
         return None
     before, marker, after = marked.partition(INLINE_CURSOR_MARKER)

@@ -6,7 +6,7 @@ import attrs
 
 from ..._errors import EditSpecError
 from ..._patch.diff import Diff, FileDiff, Hunk
-from ..._text.offsets import CursorText, closed, utf8_length
+from ..._text.offsets import CursorText, utf8_length, with_final_lf
 from .._context.inputs import Extent, RowCount
 from .._context.region import Region, with_cursor
 from .events import joined_excerpts, sides, sides_of
@@ -29,7 +29,7 @@ def _change(old: list[str], new: list[str]) -> str:
 
 def _related(region: Region) -> str:
     files = region.inputs.related_files or ()
-    return "".join(_block(file["path"], closed(joined_excerpts(file))) for file in files)
+    return "".join(_block(file["path"], with_final_lf(joined_excerpts(file))) for file in files)
 
 
 def _with_context(hunk: Hunk, count: int) -> Hunk:
@@ -72,7 +72,7 @@ def _shortened(side: list[str]) -> list[str]:
 def _first_prompt(region: Region, _: str) -> str:
     path = region.inputs.path
     changes = [
-        _block(f"{event['path']}.diff", closed(_change(*map(_shortened, sides_of(event)))))
+        _block(f"{event['path']}.diff", with_final_lf(_change(*map(_shortened, sides_of(event)))))
         for event in region.inputs.events[-_MOST_EVENTS:]
     ]
     texts = {"original": _earlier_text(region), "current": region.old, "updated": ""}
@@ -88,7 +88,7 @@ def _second_prompt(region: Region, _: str) -> str:
     hunks = [(e["path"], hunk) for e in inputs.events for hunk in Diff(e["diff"]).hunks()]
     shown = region.context_before + region.editable.text + region.context_after
     parts = [
-        _block(inputs.path, closed(shown)),
+        _block(inputs.path, with_final_lf(shown)),
         "\n".join(_hunk_block(*each) for each in hunks[-_MOST_HUNKS:]),
         _block(f"original/{name}", _earlier_text(region)),
         _block(

@@ -3,7 +3,7 @@
 import re
 
 from ..._errors import EditSpecError
-from ..._text.offsets import INLINE_CURSOR_MARKER, CursorText, closed
+from ..._text.offsets import INLINE_CURSOR_MARKER, CursorText, with_final_lf
 from .._context.region import Region, with_cursor
 from .answers import NO_EDITS, last_pair, pair_ending
 from .provider import Provider
@@ -52,7 +52,7 @@ def prompt(region: Region, _: str) -> str:
 
 def _fenced(text: str) -> str:
     fence = "`" * (max(map(len, re.findall("``+", text)), default=2) + 1)
-    return text and f"{fence}\n{closed(text)}{fence}\n"
+    return text and f"{fence}\n{with_final_lf(text)}{fence}\n"
 
 
 def write(region: Region, new: CursorText[int | None]) -> str:

@@ -10,7 +10,13 @@ import attrs
 from ..._errors import EditSpecError
 from ..._text.display import quote
 from ..._text.languages import language_of
-from ..._text.offsets import INLINE_CURSOR_MARKER, WHITESPACE, CursorText, closed, utf8_length
+from ..._text.offsets import (
+    INLINE_CURSOR_MARKER,
+    WHITESPACE,
+    CursorText,
+    utf8_length,
+    with_final_lf,
+)
 from .._context.inputs import ZETA_EXTENT, Extent, RowCount
 from .._context.region import Region, with_cursor
 from .answers import last_pair, pair_ending, unfenced
@@ -150,7 +156,7 @@ class _Answers:
             raise EditSpecError(
                 f"the answer has nothing between {quote(opening)} and {quote(closing)}"
             )
-        return closed(inside) if self.kind == "patch" else inside
+        return with_final_lf(inside) if self.kind == "patch" else inside
 
     def _inserted(self, region: Region, new: CursorText[int | None]) -> str:
         """Return the text inserted at the cursor.

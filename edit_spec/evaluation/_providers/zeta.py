@@ -3,7 +3,7 @@
 import re
 
 from ..._errors import EditSpecError
-from ..._text.offsets import CursorText, closed, utf8_length
+from ..._text.offsets import CursorText, utf8_length, with_final_lf
 from ..._text.ranges import EVENTS_SHOWN, estimated_tokens
 from .._context.inputs import Inputs
 from .._context.region import Region, with_cursor
@@ -32,7 +32,7 @@ def _cost(text: str) -> int:
 
 def layout(region: Region, own_part: str) -> str:
     inputs = region.inputs
-    start = closed(f"<[fim-suffix]>{region.context_after}") + "<[fim-prefix]>"
+    start = with_final_lf(f"<[fim-suffix]>{region.context_after}") + "<[fim-prefix]>"
     end = f"{FILE_MARKER}{inputs.path}\n{region.context_before}{own_part}<[fim-middle]>"
     budget = max(_BUDGET - _cost(start) - _cost(end), 0)
     header = f"{FILE_MARKER}edit_history\n"
@@ -70,7 +70,7 @@ def related_files(inputs: Inputs, budget: int, marker: str) -> str:
     for _, number, index in sorted(candidates):
         file = files[number]
         excerpt = file["excerpts"][index]
-        text = closed(excerpt["text"]) or "\n"
+        text = with_final_lf(excerpt["text"]) or "\n"
         if excerpt["row_range"]["end"] < file["max_row"]:
             text += _ELLIPSIS
         budget -= _cost(text)
@@ -86,7 +86,7 @@ def related_files(inputs: Inputs, budget: int, marker: str) -> str:
         next_rows = [*(excerpt["row_range"]["start"] for excerpt in excerpts[1:]), file["max_row"]]
         parts.append(f"{marker}{file['path']}\n")
         for excerpt, next_row in zip(excerpts, next_rows, strict=True):
-            parts.append(closed(excerpt["text"]))
+            parts.append(with_final_lf(excerpt["text"]))
             if excerpt["row_range"]["end"] < next_row:
                 parts.append(_ELLIPSIS)
     return "".join(parts)
@@ -103,7 +103,7 @@ def _is_in_context(excerpt: RelatedExcerpt, inputs: Inputs) -> bool:
 
 
 def prompt(region: Region, _: str) -> str:
-    current = closed(with_cursor(region.editable))
+    current = with_final_lf(with_cursor(region.editable))
     return layout(region, f"<<<<<<< CURRENT\n{current}=======\n")
 
 

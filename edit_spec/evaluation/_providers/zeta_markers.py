@@ -10,9 +10,9 @@ from ..._text.offsets import (
     INLINE_CURSOR_MARKER,
     WHITESPACE,
     CursorText,
-    closed,
     split_lines,
     utf8_length,
+    with_final_lf,
 )
 from .._context.inputs import character_start
 from .._context.region import Region
@@ -64,7 +64,7 @@ def prompt(region: Region, _: str) -> str:
     text, cursor = region.editable
     data = text.encode()
     places = [*_places(region.old)[:-1], len(data)]
-    return layout(region, closed(_marked(data, places, 1, cursor)))
+    return layout(region, with_final_lf(_marked(data, places, 1, cursor)))
 
 
 def read(region: Region, output: str) -> str:

@@ -9,7 +9,7 @@ from ..._errors import EditSpecError
 from ..._patch.write import patch_between
 from ..._spec import ExampleSpec
 from ..._text.align import common_ends
-from ..._text.offsets import closed, to_lf, utf8_length
+from ..._text.offsets import to_lf, utf8_length, with_final_lf
 from .._context.inputs import digest
 from .._context.scene import Edited, Scene
 from .._metrics.scorer import Scorer
@@ -45,20 +45,24 @@ def _key(scene: Scene, edited: Edited) -> str:
     parts: list[object] = []
     for path, new in sorted(edited.texts.items()):
         old = scene.files.original(path)
-        head, tail = common_ends(closed(old), closed(new))
+        head, tail = common_ends(with_final_lf(old), with_final_lf(new))
         offset = utf8_length(old[:head]) - scene.inputs.cursor * (path == scene.files.key)
-        parts += path, offset, *(text[head : len(text) - tail] for text in map(closed, (old, new)))
+        parts += (
+            path,
+            offset,
+            *(text[head : len(text) - tail] for text in map(with_final_lf, (old, new))),
+        )
     return digest(*parts)
 
 
 def _patch(scene: Scene, prediction: Prediction, edited: Edited) -> str:
     """Write the edit with context from the example's own excerpt, if it lies inside that."""
     files, excerpt = scene.files, scene.spec.cursor_excerpt()
-    text, inner = closed(files.text), closed(to_lf(excerpt.text))
+    text, inner = with_final_lf(files.text), with_final_lf(to_lf(excerpt.text))
     start = len(scene.inputs.slice(0, scene.inputs.cursor)) - len(to_lf(excerpt.before))
     head, tail = text[:start], text[start + len(inner) :]
-    new = closed(edited.texts.get(files.key, ""))
-    is_whole_lines = start >= 0 and head == closed(head) and text.startswith(inner, start)
+    new = with_final_lf(edited.texts.get(files.key, ""))
+    is_whole_lines = start >= 0 and head == with_final_lf(head) and text.startswith(inner, start)
     is_inside = new.startswith(head) and new.endswith(tail, start)
     if list(edited.texts) != [files.key] or not (is_whole_lines and is_inside):
         return patch_of(scene, prediction, edited)

@@ -8,7 +8,7 @@ from ..._errors import EditSpecError
 from ..._formats import json_text
 from ..._limits import MAX_RECORD_SIZE
 from ..._spec import ExampleSpec
-from ..._text.offsets import INLINE_CURSOR_MARKER, closed
+from ..._text.offsets import INLINE_CURSOR_MARKER, with_final_lf
 from .._context.inputs import digest
 from .._context.region import Region
 from .._context.scene import Scene
@@ -207,7 +207,7 @@ def _regions(scene: Scene) -> Iterator[Region]:
 
 
 def _is_region(output: str, region: str) -> bool:
-    return closed(output.replace(INLINE_CURSOR_MARKER, "")) == region
+    return with_final_lf(output.replace(INLINE_CURSOR_MARKER, "")) == region
 
 
 def _is_new_region(scene: Scene, prediction: Prediction) -> bool:
