@@ -8,7 +8,7 @@ from .._patch.apply import Buffer
 from .._patch.diff import Diff
 from .._replay.paths import Paths
 from .._spec import ExampleSpec
-from .._text.offsets import to_lf, with_final_lf
+from .._text.offsets import text_between, to_lf, with_final_lf
 from .._text.ranges import ranges_around
 
 
@@ -31,5 +31,5 @@ def why_out_of_reach(spec: ExampleSpec, patch: str) -> str | None:
     # In the whole file, the range reaches no further on either side than it does in the excerpt.
     (start, stop), _ = ranges_around(old, len(to_lf(excerpt.before)))
     new = with_final_lf(buffer.bom + buffer.text())
-    is_inside = new.startswith(old[:start]) and new.endswith(old[stop + 1 :], start)
+    is_inside = text_between(new, old[:start], old[stop + 1 :]) is not None
     return None if is_inside else "it is too far from the cursor"

@@ -13,7 +13,7 @@ from ..evaluation._context.inputs import digest
 from ..evaluation._running.job import Job
 from ..evaluation._running.plan import Plan
 from ..evaluation._running.saved import SavedAnswers, partial_path
-from ..evaluation._running.stale import made_from
+from ..evaluation._running.stale import is_outdated, made_from
 from .terminal import UsageError, note
 
 
@@ -101,7 +101,7 @@ def _answer_marks(spec: ExampleSpec) -> Iterator[tuple[str, str]]:
     """
     predictions = spec.extra.get("predictions")
     for each in predictions if isinstance(predictions, list) else ():
-        if isinstance(each, dict) and not made_from(each).get("outdated"):
+        if isinstance(each, dict) and not is_outdated(each):
             by_text = digest(spec.name, None, each.get("actual_output"))
             request = made_from(each).get("request")
             yield digest(spec.name, request) if request else by_text, by_text

@@ -6,12 +6,10 @@ import sys
 import unicodedata
 from collections.abc import Iterable
 
-from .._formats.names import filename
+from .._formats.names import filename, is_device_name
 from .atomic import Transaction
 
 _LONGEST_NAME = 255
-# Windows takes these names for devices, whatever their suffix.
-_DEVICE = re.compile(r"(?i)(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?=\.|$)")
 
 
 def names_folder(path: str) -> bool:
@@ -30,7 +28,7 @@ class _FileNames:
 
     def choose(self, name: str) -> str:
         stem = re.sub(r"[\x00-\x1f\x7f-\x9f]", "-", filename(name)) or "example"
-        if sys.platform == "win32" and _DEVICE.match(stem):
+        if sys.platform == "win32" and is_device_name(stem):
             stem = f"example-{stem}"
         chosen = _shorten(stem, self.suffix)
         key = _fold(chosen)

@@ -107,26 +107,26 @@ def with_member(text: str, key: str, value: object) -> str:
 
     If the new value is a list that starts with the old one, only the new items are written.
     """
-    decoder, blank = json.JSONDecoder(), re.compile(r"[\s\ufeff]*+[{,:]?\s*").match
+    blank = re.compile(r"[\s\ufeff]*+[{,:]?\s*").match
     found, end, gap = None, 0, ""
     while (between := blank(text, end)) and text[between.end()] == '"':
         gap = between[0].lstrip("\ufeff").rpartition("{" if not end else ",")[2]
-        name, at = decoder.raw_decode(text, between.end())
+        name, at = DECODER.raw_decode(text, between.end())
         start = colon.end() if (colon := blank(text, at)) else at
-        old, end = decoder.raw_decode(text, start)
+        old, end = DECODER.raw_decode(text, start)
         if name == key:
             found = old, start, end
     if found is None:
-        return f"{text[:end]},{gap}{json.dumps(key)}: {_compact(value)}{text[end:]}"
+        return f"{text[:end]},{gap}{json.dumps(key)}: {_one_line(value)}{text[end:]}"
     old, start, end = found
     if old and isinstance(old, list) and isinstance(value, list) and value[: len(old)] == old:
         inside = text[start + 1 : end - 1]
         indent = inside[: len(inside) - len(inside.lstrip())]
         last = start + 1 + len(inside.rstrip())
-        added = "".join(f",{indent}{_compact(item)}" for item in value[len(old) :])
+        added = "".join(f",{indent}{_one_line(item)}" for item in value[len(old) :])
         return text[:last] + added + text[last:]
-    return text[:start] + _compact(value) + text[end:]
+    return text[:start] + _one_line(value) + text[end:]
 
 
-def _compact(value: object) -> str:
+def _one_line(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)

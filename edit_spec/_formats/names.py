@@ -23,6 +23,11 @@ def filename(name: str) -> str:
     return name.translate(_FILENAME_TABLE)
 
 
+def is_device_name(name: str) -> bool:
+    """Return whether Windows takes a file of this name for a device, whatever its suffix."""
+    return re.match(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", name) is not None
+
+
 def split_repository_url(url: str) -> tuple[str, str] | None:
     """Return a URL's owner and repository name, or None if it lacks them."""
     match = _REPOSITORY_URL.fullmatch(url)

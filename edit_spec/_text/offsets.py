@@ -127,6 +127,13 @@ def with_final_lf(text: str) -> str:
     return text if not text or text.endswith("\n") else text + "\n"
 
 
+def text_between(text: str, head: str, tail: str) -> str | None:
+    """Return the middle of a text that starts with `head` and ends with `tail`, or else None."""
+    if text.startswith(head) and text.endswith(tail, len(head)):
+        return text[len(head) : len(text) - len(tail)]
+    return None
+
+
 def ending_like(line: str, typed: str) -> str:
     """Return `line`, ending in the same CRs as `typed`."""
     return line.rstrip("\r") + typed[len(typed.rstrip("\r")) :]

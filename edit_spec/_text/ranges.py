@@ -3,7 +3,7 @@
 import bisect
 import itertools
 from collections.abc import Callable, Iterable
-from typing import TypedDict
+from typing import AnyStr, TypedDict
 
 EDITABLE_TOKENS, CONTEXT_TOKENS = 350, 150  # Those of the Zeta formats.
 EXCERPT_TOKENS = 8192
@@ -32,16 +32,16 @@ def estimated_tokens(size: int) -> int:
     return size // 3
 
 
-def _within_reach(data: bytes, cursor: int, budget: int) -> tuple[int, int]:
+def _within_reach(data: AnyStr, lf: AnyStr, cursor: int, budget: int) -> tuple[int, int]:
     """Return the span of whole rows that `budget` tokens could reach from the cursor.
 
     Counting every row instead makes a prompt on pallets/click take 1.2 times as long.
     """
     reach = budget * _MOST_BYTES_FOR_A_TOKEN + 1
-    above = data.rfind(b"\n", 0, cursor) + 1 - reach
-    below = (data.find(b"\n", cursor) + 1 or len(data)) + reach
-    end = data.find(b"\n", below)
-    return data.rfind(b"\n", 0, max(above, 0)) + 1, len(data) if end < 0 else end
+    above = data.rfind(lf, 0, cursor) + 1 - reach
+    below = (data.find(lf, cursor) + 1 or len(data)) + reach
+    end = data.find(lf, below)
+    return data.rfind(lf, 0, max(above, 0)) + 1, len(data) if end < 0 else end
 
 
 class Rows:
@@ -56,7 +56,9 @@ class Rows:
         budget: int | None = None,
     ) -> None:
         """Measure the rows. With `budget`, measure only those that so many tokens can reach."""
-        start, end = (0, len(data)) if budget is None else _within_reach(data, cursor, budget)
+        start, end = (
+            (0, len(data)) if budget is None else _within_reach(data, b"\n", cursor, budget)
+        )
         lengths = list(map(len, data[start:end].split(b"\n")))
         self._starts = list(itertools.accumulate([size + 1 for size in lengths], initial=start))
         self._costs = [length // 3 or 1 for length in lengths]
@@ -156,10 +158,8 @@ def _rows_near(
     text: str, cursor: int, budget: int
 ) -> tuple[Rows, Callable[[RowSpan], tuple[int, int]]]:
     """Return the rows that a budget can reach, and a function from some of them to indexes."""
-    reach = budget * _MOST_BYTES_FOR_A_TOKEN + 1
-    top = text.rfind("\n", 0, max(text.rfind("\n", 0, cursor) - reach, 0)) + 1
-    end = text.find("\n", (text.find("\n", cursor) + 1 or len(text)) + reach)
-    data = text[top : len(text) if end < 0 else end].encode()
+    top, end = _within_reach(text, "\n", cursor, budget)
+    data = text[top:end].encode()
     rows = Rows(data, len(text[top:cursor].encode()))
 
     def indexes(span: RowSpan) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ..._text.offsets import text_between
 from ..._text.ranges import ranges_around
 from .._edits import Skipped
 from .steps import Maker, Step
@@ -64,8 +65,7 @@ def _edits(
             yield step, None
             return
         text = step.edit.applied_to(text)
-        is_inside = text.startswith(head) and text.endswith(tail, start)
-        yield step, text[start : len(text) - len(tail)] if is_inside else None
+        yield step, text_between(text, head, tail)
 
 
 def _stays_quiet(moment: Step, text: str, region: str, later: Iterable[Step]) -> bool:

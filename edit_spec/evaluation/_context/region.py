@@ -10,6 +10,7 @@ from ..._text.offsets import (
     INLINE_CURSOR_MARKER,
     CursorText,
     protect_cr,
+    text_between,
     utf8_length,
     with_final_lf,
 )
@@ -72,8 +73,7 @@ class Region:
         text = buffer.bom + buffer.text()
         if self._has_extra_lf and not self.after and buffer.lines:
             text += "\n"
-        new = text[len(self.before) : len(text) - len(self.after)]
-        if self.before + new + self.after != text:
+        if (new := text_between(text, self.before, self.after)) is None:
             return None
         if self._has_extra_lf and self.after:
             new += "\n"

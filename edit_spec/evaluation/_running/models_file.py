@@ -7,6 +7,7 @@ from typing import Any
 
 from ..._errors import EditSpecError
 from ..._formats import json_text
+from ..._formats.names import is_device_name
 from ..._text.display import quote
 from ..._text.fuzzy import most_alike
 from .._providers.prompts import sample_prompt
@@ -21,9 +22,7 @@ _KEYS = (*_SERVER_KEYS, "provider", "baseline", "repetitions")
 _TEXT_KEYS = ("url", "model", "api", "api_key_env", "provider", "baseline")
 # A models file may come from someone else, so it can name only variables that are meant for us.
 _KEY_PREFIX = "EDIT_SPEC_"
-_SAFE_NAME = re.compile(
-    r"(?i)(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))\w(?:[\w.+-]{0,58}[\w+-])?"
-)
+_SAFE_NAME = re.compile(r"\w(?:[\w.+-]{0,58}[\w+-])?")
 
 
 def read_models(path: str) -> dict[str, Plan]:
@@ -38,7 +37,7 @@ def read_models(path: str) -> dict[str, Plan]:
     plans: dict[str, Plan] = {}
     for name, table in tables.items():
         try:
-            if not _SAFE_NAME.fullmatch(name):
+            if not _SAFE_NAME.fullmatch(name) or is_device_name(name):
                 raise EditSpecError(
                     "this is not a safe file name: use letters, digits, `-` and `_`"
                 )

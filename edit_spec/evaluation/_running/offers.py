@@ -9,7 +9,7 @@ from ..._errors import EditSpecError
 from ..._patch.write import patch_between
 from ..._spec import ExampleSpec
 from ..._text.align import common_ends
-from ..._text.offsets import to_lf, utf8_length, with_final_lf
+from ..._text.offsets import text_between, to_lf, utf8_length, with_final_lf
 from .._context.inputs import digest
 from .._context.scene import Edited, Scene
 from .._metrics.scorer import Scorer
@@ -61,12 +61,10 @@ def _patch(scene: Scene, prediction: Prediction, edited: Edited) -> str:
     text, inner = with_final_lf(files.text), with_final_lf(to_lf(excerpt.text))
     start = len(scene.inputs.slice(0, scene.inputs.cursor)) - len(to_lf(excerpt.before))
     head, tail = text[:start], text[start + len(inner) :]
-    new = with_final_lf(edited.texts.get(files.key, ""))
+    new = text_between(with_final_lf(edited.texts.get(files.key, "")), head, tail)
     is_whole_lines = start >= 0 and head == with_final_lf(head) and text.startswith(inner, start)
-    is_inside = new.startswith(head) and new.endswith(tail, start)
-    if list(edited.texts) != [files.key] or not (is_whole_lines and is_inside):
+    if list(edited.texts) != [files.key] or not is_whole_lines or new is None:
         return patch_of(scene, prediction, edited)
-    new = new[start : len(new) - len(tail)]
     cursor = None
     if edited.cursor and edited.cursor.file == files.key:
         offset = edited.cursor.offset - utf8_length(head)

@@ -85,13 +85,19 @@ def replace_inputs(spec: ExampleSpec, inputs: Inputs, context: list[str]) -> Non
         extra["prompt_inputs"]["made_from"]["context"] = context
 
 
-def stamped(prediction: Prediction, inputs: str, request: str | None = None) -> Prediction:
-    sources: Any = {**made_from(prediction), "inputs": inputs}
-    if request:
-        sources["request"] = request
+def with_sources(prediction: Prediction, sources: MadeFrom) -> Prediction:
+    """Return a copy of the prediction with some keys of its `made_from` set."""
+    merged: Any = {**made_from(prediction), **sources}
     prediction = prediction.copy()
-    prediction["made_from"] = sources
+    prediction["made_from"] = merged
     return prediction
+
+
+def stamped(prediction: Prediction, inputs: str, request: str | None = None) -> Prediction:
+    """Return the prediction with the hashes of its inputs and, if given, its request."""
+    return with_sources(
+        prediction, {"inputs": inputs, "request": request} if request else {"inputs": inputs}
+    )
 
 
 def has_other_inputs(prediction: Prediction, scene: Scene) -> bool:
@@ -101,13 +107,10 @@ def has_other_inputs(prediction: Prediction, scene: Scene) -> bool:
 
 def outdated(prediction: Prediction) -> Prediction:
     """Return the prediction, marked as one that a run tried and failed to replace."""
-    sources: Any = {**made_from(prediction), "outdated": True}
-    prediction = prediction.copy()
-    prediction["made_from"] = sources
-    return prediction
+    return with_sources(prediction, {"outdated": True})
 
 
-def is_outdated(prediction: Prediction) -> bool:
+def is_outdated(prediction: Mapping[str, Any]) -> bool:
     return bool(made_from(prediction).get("outdated"))
 
 

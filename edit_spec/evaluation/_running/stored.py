@@ -87,8 +87,7 @@ def remember_readers(spec: ExampleSpec) -> None:
     predictions = stored_predictions(spec.extra)
     for index, prediction in enumerate(predictions):
         if reader := _reader_of(prediction, spec.extra):
-            sources: Any = {**stale.made_from(prediction), "reader": reader}
-            predictions[index] = prediction | {"made_from": sources}
+            predictions[index] = stale.with_sources(prediction, {"reader": reader})
             spec.extra["predictions"] = predictions
 
 
