@@ -48,9 +48,6 @@ class Server:
         EditSpecError: A setting is invalid.
     """
 
-    # For pickles from before these settings.
-    api = "openai"
-    extra_body: Json | None = None
     # The variable that has the key, or None to send no key. Only a models file changes it.
     _key_variable: str | None = KEY_VARIABLE
 
