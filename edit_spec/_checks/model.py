@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import attrs
 
@@ -12,6 +12,7 @@ from .._patch.diff import Diff
 from .._replay.paths import Paths
 from .._text.excerpt import decode_excerpt
 from .._text.offsets import CursorText
+from .._text.private import find_keys
 from .alignment import Alignment
 from .trial import Trial
 
@@ -38,12 +39,6 @@ class Finding:
     hint: str | None
     fixable: bool
     example: str | None = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return attrs.asdict(self)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        Finding.__init__(self, **state)  # An older pickle has fewer fields.
 
 
 class Place(NamedTuple):
@@ -129,6 +124,8 @@ class Subject:
     expected: Sequence[Field] = ()
     no_patches_at: Place | None = None  # Set if there is surely no expected patch.
     rejected: Field | None = None
+    # Every text of a JSON record, at any depth. A Markdown file is searched as a whole.
+    texts: Sequence[Field] = ()
 
     is_read: bool = False  # Whether the reader got far enough to find the fields.
     has_lines: bool = False  # Whether places are lines of the file, as in Markdown.
@@ -161,6 +158,24 @@ class Subject:
     def applies_to_clone(self) -> bool:
         """Whether everything applied to the real files, so that rules need not guess."""
         return self.trial is not None and self.trial.is_clean
+
+    @functools.cached_property
+    def keys(self) -> list[tuple[Place, str, str]]:
+        """The place, the kind and the text of each credential."""
+        if document := self.document:
+            source = document.source
+            return [
+                (Place(*document.locate(start)), kind, source[start:stop])
+                for start, stop, kind in find_keys(source)
+            ]
+        found = []
+        for field in self.texts:
+            text, row, counted = field.text, 0, 0
+            for start, stop, kind in find_keys(text):
+                row, counted = row + text.count("\n", counted, start), start
+                place = field.at(row, start - text.rfind("\n", 0, start) - 1)
+                found.append((place, kind, text[start:stop]))
+        return found
 
     @functools.cached_property
     def paths(self) -> Paths:

@@ -15,6 +15,7 @@ from .._formats.record import (
     Record,
     normalize,
     refuse_non_json,
+    texts_of,
 )
 from .._formats.zeta_dataset import is_zeta_record
 from .._limits import MAX_LINES, TOO_MANY_LINES
@@ -85,6 +86,7 @@ def record_subject(value: Any, repeated: Iterable[str] = ()) -> Subject:
         expected=[Field(f"expected_patches[{n}]", text) for n, text in enumerate(patches or ())],
         no_patches_at=Place(None, 1, "expected_patches") if patches == [] else None,
         rejected=field("rejected_patch"),
+        texts=[Field(name, text) for name, text in texts_of(record)],
     )
 
 

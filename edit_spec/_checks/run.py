@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
@@ -39,7 +40,10 @@ class Report(NamedTuple):
         self, path: str | None = None, record_line: int | None = None
     ) -> Iterator[Finding]:
         subject = self.subject
+        keys = "\n".join(text for _, _, text in subject.keys) if self.faults else ""
         for rule, (place, message, hint, edits) in self.faults:
+            if keys and rule != "secret":
+                message, hint = _without(keys, message), hint and _without(keys, hint)
             line: int | None = place.line
             column: int | None = place.column
             if not subject.has_lines:
@@ -61,21 +65,24 @@ class Report(NamedTuple):
             )
 
 
+def _without(keys: str, message: str) -> str:
+    """Hide what a message quotes of some keys. A part of one has no shape to be known by."""
+    return re.sub(
+        r"[\w/][\w+/=-]{7,}", lambda run: "*" * len(run[0]) if run[0] in keys else run[0], message
+    )
+
+
 def check(
     subject: Subject, rules: Collection[str] = RULES, find: FindRevision | None = None
 ) -> Report:
     """Run some rules on an example. With `find`, also replay it against its clone."""
     lacks_clone = False
-    names = split_repository_url(subject.url)
-    if (
-        find
-        and names
-        and not is_web_page(subject.url)
-        and subject.revision
-        and subject.revision.text
-    ):
-        trial = _trial(subject, subject.revision.text, find)
-        subject, lacks_clone = attrs.evolve(subject, trial=trial), trial is None
+    names_repository = split_repository_url(subject.url) and not is_web_page(subject.url)
+    if names_repository and subject.revision and subject.revision.text:
+        trial = _trial(subject, subject.revision.text, find) if find else None
+        lacks_clone = trial is None
+        if trial:
+            subject = attrs.evolve(subject, trial=trial)
     faults = [
         (name, fault)
         for name, rule in RULES.items()

@@ -1,7 +1,6 @@
 """The `bench` command: run each model of a file as `eval` would, and then `compare` them."""
 
 import argparse
-import contextlib
 import io
 import os
 from collections.abc import Iterator
@@ -24,7 +23,7 @@ from .checkouts import add_checkouts, open_clones
 from .compare import Ranker, add_format
 from .session import Source, bad_job, failure, open_session, read_job
 from .streams import Input, Item, add_filters
-from .terminal import PATH_HELP, UsageError, note
+from .terminal import PATH_HELP, UsageError, add_allow_secrets, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--refresh", action="store_true", help="ask the models again")
     add_filters(parser)
     add_checkouts(parser)
+    add_allow_secrets(parser)
     add_format(parser)
 
 
@@ -47,14 +47,16 @@ def run(options: argparse.Namespace) -> int:
     paths = {name: os.path.join(options.output, f"{name}.jsonl") for name in plans}
     options.html = os.path.join(options.output, "report.html")
     options.summary_json = os.path.join(options.output, "summary.json")
+    runs.refuse_other_files(options.html, options.summary_json)
     examples = _Examples(options, [*paths.values(), options.html, options.summary_json])
 
-    with open_clones(options) or contextlib.nullcontext() as clones:
+    with open_clones(options) as clones:
         os.makedirs(options.output, exist_ok=True)
         has_failed = examples.has_bad_records
         for name in asked:
             note(f"running {name}")
             settings = {"clones": clones, "require_clone": options.require_clone}
+            settings["allow_secrets"] = options.allow_secrets
             plan = attrs.evolve(plans[name], refresh=options.refresh, **settings)
             try:
                 has_failed |= not _run_model(plan, examples, paths[name], options)
@@ -104,7 +106,9 @@ class _Examples:
         self.specs: Spool[tuple[str, ExampleSpec]] = Spool()  # Each with its file and line.
         self.tasks: set[str] = set()
         self.has_bad_records = False
-        for job in Input(options).select(read_job, bad_job, shows_progress=True):
+        source = Input(options)
+        source.put_runs_last()  # The first record of an example is the one that counts.
+        for job in source.select(read_job, bad_job, shows_progress=True):
             if job.spec is None:
                 note(f"error: {failure(job)}")
                 self.has_bad_records = True

@@ -2,7 +2,6 @@
 
 import argparse
 import collections
-import contextlib
 import functools
 import os
 import sys
@@ -20,10 +19,11 @@ from .._formats.names import repo_name
 from .._limits import MAX_LINES
 from .._text.display import plural
 from .._text.offsets import BOM, to_lf
+from .._text.private import masked
 from .checkouts import add_checkouts, open_clones
 from .findings import FORMATS, Reporter
 from .rules import require_rule
-from .terminal import PATH_HELP, UsageError, describe, is_closed_pipe, note
+from .terminal import PATH_HELP, UsageError, add_allow_secrets, describe, is_closed_pipe, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = "read standard input as if it were this file, as an editor does"
     add("--stdin-filename", metavar="NAME", help=about)
     add_checkouts(parser)
+    add_allow_secrets(parser)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -48,7 +49,9 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError("--stdin-filename names standard input: give `-` as a path, or no path")
     selected = _rule_names(options.select) if options.select else set(RULES)
     rules = selected - _rule_names(options.ignore or [])
-    with open_clones(options) or contextlib.nullcontext() as clones:
+    if options.allow_secrets:
+        rules.discard("secret")
+    with open_clones(options) as clones:
         checker = _Checker(options, rules, finder(clones, required=options.require_clone))
         for path in options.paths or [STDIO if options.stdin_filename else "."]:
             checker.check_path(path)
@@ -131,8 +134,8 @@ class _Checker:
             report = check(entry_subject(entry, self.seen_names), rules, self.find)
             if any(name == "no-repository" for name, _ in report.faults):
                 rules = rules - {"no-repository"}  # It is reported once for each file.
-            if report.lacks_clone:
-                self.counts["no clone"] += 1
+            self.counts["no clone"] += report.lacks_clone
+            if report.lacks_clone and self.options.checkout:
                 name = "/".join(repo_name(report.subject.url))
                 note(f"{path}:{entry.line}: no clone of {name}, so not replayed")
             is_shown = report.subject.has_lines and not isinstance(entry, BrokenEntry)
@@ -173,7 +176,7 @@ class _Checker:
         elif found:
             parts.append(f"{counts['fixable']:,} fixable with --fix")
         if counts["no clone"]:
-            parts.append(f"{counts['no clone']:,} had no clone")
+            parts.append(f"{counts['no clone']:,} not replayed (give a clone with --checkout DIR)")
         if counts["unopened"]:
             parts.append(f"{plural(counts['unopened'], 'file')} could not be read or written")
         return "; ".join(parts) + "."
@@ -183,7 +186,8 @@ def _source_lines(entry: Entry | None) -> Callable[[int], str | None]:
     @functools.cache
     def lines(data: bytes) -> list[str]:
         # The start is enough, and a file over the limits may be nothing but line ends.
-        return to_lf(data.decode(errors="replace").removeprefix(BOM)).split("\n", MAX_LINES)
+        text = to_lf(data.decode(errors="replace").removeprefix(BOM))
+        return masked(text).split("\n", MAX_LINES)
 
     def line(number: int) -> str | None:
         if entry and 0 <= number - entry.line < len(lines(entry.data)):

@@ -36,7 +36,7 @@ GROUPS = {
     },
     "make datasets": {
         "from-commits": Command(
-            "from_commits", "make examples from a clone's history", "--mix -o evals.jsonl"
+            "from_commits", "make examples from a clone's history", "-o evals.jsonl"
         ),
         "from-recording": Command(
             "from_recording",
@@ -57,7 +57,7 @@ GROUPS = {
         "bench": Command(
             "bench",
             "run each model of a file on the examples, and rank them",
-            "models.toml evals.jsonl --checkout . -o runs",
+            "models.toml evals.jsonl -o runs",
         ),
         "eval": Command(
             "eval", "score one model, and print a report", f"evals {_SERVER} -o run.jsonl"
@@ -71,12 +71,12 @@ GROUPS = {
         "load-project": Command(
             "steps",
             "add the text around the cursor that a prompt is made from",
-            "evals --checkout . -o loaded.jsonl",
+            "evals -o loaded.jsonl",
         ),
         "context": Command(
             "context",
             "add syntax ranges and related files, as the editor would",
-            "evals --checkout . --language-server go=gopls -o loaded.jsonl",
+            "evals --language-server go=gopls -o loaded.jsonl",
         ),
         "format-prompt": Command("steps", "add the prompt", "evals/finish-a-call.md --raw"),
         "predict": Command("steps", "add a model's predictions", f"evals {_SERVER} -o run.jsonl"),

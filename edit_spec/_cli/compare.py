@@ -2,7 +2,6 @@
 
 import argparse
 import collections
-import contextlib
 import os
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -20,11 +19,12 @@ from ..evaluation._reports.rescoring import AnswerKey
 from ..evaluation._reports.results import Results
 from ..evaluation._running.job import Job
 from ..evaluation._running.plan import Plan
+from ..evaluation._running.privacy import refuse_secret_record
 from . import runs
 from .checkouts import add_checkouts, open_clones
 from .session import failure, report_newer_answers
 from .streams import add_choices
-from .terminal import Painter, describe, escape_log_commands, note
+from .terminal import Painter, add_allow_secrets, describe, escape_log_commands, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--examples", metavar="PATH", help=about)
     add_choices(parser)
     add_checkouts(parser)
+    add_allow_secrets(parser)
     add("--html", metavar="FILE", help="write the report as one HTML file")
     add("--summary-json", metavar="FILE", help="write the ranking as JSON")
     add_format(parser)
@@ -50,11 +51,11 @@ def run(options: argparse.Namespace) -> int:
         files = {name: runs.files_of(path) for name, path in _named(options.runs).items()}
     except OSError as error:
         raise EditSpecError(f"can't read a run: {describe(error)}") from None
-    examples = runs.files_of(options.examples) if options.examples else []
+    examples = runs.example_files_of(options.examples) if options.examples else []
     paths = [path for found in (*files.values(), examples) for path, _ in found]
     runs.refuse_clashes([options.html, options.summary_json], paths)
 
-    with open_clones(options) or contextlib.nullcontext() as clones:
+    with open_clones(options) as clones:
         ranker = Ranker(options, clones)
         if options.examples:
             ranker.set_examples(runs.stored_jobs(examples, filters))
@@ -82,7 +83,9 @@ class Ranker:
 
     def __init__(self, options: argparse.Namespace, clones: Clones | None) -> None:
         self._options = options
-        self._plan = Plan(clones=clones, require_clone=options.require_clone)
+        self._plan = Plan(
+            clones=clones, require_clone=options.require_clone, allow_secrets=options.allow_secrets
+        )
         self._key = AnswerKey()
         self._examples: Results | None = None
         self._runs: list[Results] = []
@@ -94,6 +97,10 @@ class Ranker:
         for job in self._keyed(jobs):
             assert job.spec
             job.spec.extra.pop("score", None)
+            try:
+                refuse_secret_record(job.spec)
+            except EditSpecError as error:  # It tells why no run has the example.
+                job.error = error
             runs.add_job(self._examples, job)
 
     def add_runs(

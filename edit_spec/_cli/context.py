@@ -56,8 +56,7 @@ def run(options: argparse.Namespace) -> int:
         editor = Editor(dict(options.language_server), options.timeout)
     except EditSpecError as error:
         raise UsageError(error.message) from None
-    if (clones := open_clones(options)) is None:
-        raise UsageError("context needs a clone: add --checkout or --fetch")
+    clones = open_clones(options)
     plan = attrs.evolve(steps.make_plan(options, clones), editor=editor, require_clone=True)
     with clones, contextlib.closing(editor), open_session(options, plan) as session:
         session.complete(None, writes=True)

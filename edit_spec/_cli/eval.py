@@ -1,7 +1,6 @@
 """The `eval` command: score predictions, print the report and apply the gates."""
 
 import argparse
-import contextlib
 import os
 import sys
 from collections.abc import Iterator, Mapping
@@ -68,7 +67,7 @@ def run(options: argparse.Namespace) -> int:
         return job
 
     with (
-        open_clones(options) or contextlib.nullcontext() as clones,
+        open_clones(options) as clones,
         open_session(options, plan := steps.make_plan(options, clones)) as session,
     ):
         # Whatever can be refused is refused before any answer is paid for.

@@ -10,12 +10,11 @@ from .._git.dates import DateError, as_utc
 from .._git.history import Span, is_empty
 from .._spec import ExampleSpec
 from .._text.display import quote
-from ..datasets._commits import Recipe, chosen_kinds, span_of, walk
+from ..datasets._commits import Recipe, chosen_kinds, distinct_clones, span_of, walk
 from ..datasets._edits import Skipped
 from ..datasets._mix import KINDS
 from .checkouts import require_folders
-from .mining import add_mining_options, write_mined
-from .streams import Output
+from .mining import MinedOutput, add_mining_options
 from .terminal import Progress, UsageError, note
 
 
@@ -32,9 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--url", help="the repository's URL (default: that of the remote)")
     about = "read this clone, and not the current one; may be repeated"
     add("--checkout", action="append", default=[], metavar="DIR", help=about)
-    add("--mix", action="store_true", help="make a fair benchmark, with five kinds of example")
-    add("--kind", action="append", choices=KINDS, help="make only this kind; it implies --mix")
-    about = "make every example that each commit can give, for training; it implies --mix"
+    about = "make a fair benchmark, with five kinds of example; --no-mix makes plain ones"
+    add("--mix", action=argparse.BooleanOptionalAction, default=True, help=about)
+    add("--kind", action="append", choices=KINDS, help="make only this kind; may be repeated")
+    about = "make every example that each commit can give, for training"
     add("--all", action="store_true", help=about)
     add("--since", metavar="DATE", help="only commits from this date on, as in 2025-06")
     add("--until", metavar="DATE", help="only commits up to this date")
@@ -42,18 +42,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    output = Output(options)
+    if not options.mix and (options.kind or options.all):
+        raise UsageError("--no-mix can't be combined with --kind or --all")
+    output = MinedOutput(options)
     urls = set()
-    folders = options.checkout or ["."]
     require_folders(options.checkout)
+    folders = distinct_clones(options.checkout or ["."])
     if options.url is not None and len(folders) > 1:
         raise UsageError("--url can be used with only one --checkout")
     try:
         span = span_of(folders, options.range, options.pathspec, options.since, options.until)
     except DateError as error:
         raise UsageError(error.message) from None
-    kinds = chosen_kinds(options.mix or options.all, options.kind)
-    recipe = Recipe(span, options.url, kinds, options.seed, options.all)
+    kinds = chosen_kinds(options.mix, options.kind)
+    recipe = Recipe(span, options.url, kinds, options.seed, options.all, options.allow_secrets)
     bounds = {"from": span.since, "up to": span.until}
     if dates := [f"{word} {as_utc(time)}" for word, time in bounds.items() if time is not None]:
         note(f"taking the commits {' '.join(dates)}")
@@ -67,9 +69,7 @@ def run(options: argparse.Namespace) -> int:
         if not urls:
             _explain_none(folders, span)
 
-    write_mined(results(), output, options.limit)
-    if urls and not recipe.kinds:
-        note("to choose between models, add --mix: here the cursor gives each edit away")
+    output.write_mined(results())
     for url in urls:
         if not zed_spelling(url):
             note(f"Zed can't fetch {url}, so `check` will warn: --url gives another")

@@ -3,9 +3,10 @@
 import argparse
 import os
 import re
+from collections.abc import Collection
 
 from .._checks.record_fields import record_subject
-from .._checks.registry import ERROR
+from .._checks.registry import ERROR, RULES
 from .._checks.run import check
 from .._errors import EditSpecError
 from .._files.atomic import Transaction, refuse_existing
@@ -18,7 +19,7 @@ from .._git.worktree import WorkTree
 from .._paths import relative_path
 from .._spec import ExampleSpec
 from .._text.display import quote
-from .terminal import UsageError, note
+from .terminal import UsageError, add_allow_secrets, note
 
 
 def _position(text: str) -> tuple[str, int, int]:
@@ -42,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--tag", action="append", default=[], help="give the example this tag; may be repeated")
     add("--url", help="the repository's URL (default: that of the remote)")
     add("--force", action="store_true", help="replace FILE if it exists")
+    add_allow_secrets(parser)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -56,12 +58,13 @@ def run(options: argparse.Namespace) -> int:
     tree = WorkTree(".")
     try:
         path = _path_in(tree, typed_path)
-        spec, left_out = capture(tree, public_url(tree.clone, options.url), path, line, column)
+        url = public_url(tree.clone, options.url)
+        spec, left_out = capture(tree, url, path, line, column, allow_secrets=options.allow_secrets)
         spec.name = options.name or branch_name(stem or f"{os.path.basename(path)}-{line}")
         spec.tags = list(dict.fromkeys(options.tag))
         for other in left_out:
             note(f"left out {other}")
-        _verify(spec, tree)
+        _verify(spec, tree, set(RULES) - {"secret"} if options.allow_secrets else RULES)
     finally:
         tree.clone.close()
     if not spec.edit_history:
@@ -85,12 +88,12 @@ def _path_in(tree: WorkTree, typed_path: str) -> str:
     return path
 
 
-def _verify(spec: ExampleSpec, tree: WorkTree) -> None:
+def _verify(spec: ExampleSpec, tree: WorkTree, rules: Collection[str]) -> None:
     """Check and replay the new example, and raise if it has an error.
 
     Some changes can't be written as an example, such as a line that contains a cursor marker.
     """
-    report = check(record_subject(spec.to_dict()), find=lambda _, name: tree.clone.find(name))
+    report = check(record_subject(spec.to_dict()), rules, lambda _, name: tree.clone.find(name))
     for finding in report.findings():
         if finding.severity == ERROR:
             raise EditSpecError(f"these changes don't make a valid example: {finding.message}")

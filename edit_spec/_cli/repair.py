@@ -20,6 +20,7 @@ from .._patch.headers import file_header
 from .._patch.write import unified_hunks
 from .._paths import relative_path
 from .._text.display import printable
+from .._text.private import masked
 from .terminal import UsageError, describe, escape_log_commands
 
 
@@ -81,8 +82,9 @@ def _print_diff(path: str, old: bytes, new: bytes, format: str) -> None:
     texts = (data.decode(errors="surrogateescape") for data in (old, new))
     diff = file_header(path, path) + unified_hunks(*texts)
     if sys.stdout.isatty():
-        diff = printable(diff, "\t\n")
+        diff = printable(masked(diff), "\t\n")
     elif format == "github":  # Its log obeys `::` too, after any space.
+        diff = masked(diff)
         diff = re.sub(r"(?m)^(\s*):(?=:)", r"\1:\\", escape_log_commands(printable(diff, "\t\n")))
     sys.stdout.flush()
     sys.stdout.buffer.write(diff.encode(errors="surrogateescape"))

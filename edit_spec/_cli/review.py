@@ -9,14 +9,16 @@ import attrs
 
 from .._checks.run import check, entry_subject
 from .._errors import EditSpecError
+from .._files.derived import Stage, stage_of
 from .._files.entries import Entry
-from .._files.find import STDIO, find_files, split_name
-from .._files.read import read_entries, read_examples
+from .._files.find import STDIO, split_name
+from .._files.read import entries_of, read_entries, read_examples
 from .._files.rewrite import replace_entry, with_fields
 from .._spec import ExampleSpec
 from .._text.display import plural, quote
 from ..evaluation._context.inputs import task_of
 from ..evaluation._running.offers import is_scorable_alone, new_offers
+from .streams import find_examples
 from .terminal import Painter, UsageError, note
 from .view import View
 
@@ -39,7 +41,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    files = list(find_files(options.inputs))
+    found = find_examples(options.inputs)
+    # A run that lies in a folder is never written to.
+    files = [
+        (path, is_named)
+        for path, is_named in found
+        if is_named or stage_of(entries_of(path)) is not Stage.PREDICTED
+    ]
     if STDIO in (*options.inputs, *options.run):
         raise UsageError("review reads your answers from standard input, so it takes only files")
     for path, _ in files:
@@ -72,7 +80,9 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _collect_offers(examples: list[_Example], runs: list[str]) -> None:
-    by_task = {task_of(each.spec): each for each in examples}
+    # Where a run was named beside its examples, they are what is reviewed.
+    ordered = sorted(examples, key=lambda each: -stage_of([each.entry]))
+    by_task = {task_of(each.spec): each for each in ordered}
     names = {each.spec.name for each in examples}
     matched, changed = set(), set()
     for record in read_examples(*runs):

@@ -5,20 +5,29 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from .._errors import EditSpecError
 from .._files.find import STDIO, find_files
 from .._files.read import read_entries
 from .._files.select import Filters, select
 from .._files.write import write_text
 from .._git.clones import Clones
+from ..evaluation._reports.files import refuse_other_file
 from ..evaluation._reports.ranking import Ranking
 from ..evaluation._reports.results import Results
 from ..evaluation._running.job import Job
 from ..evaluation._running.plan import Plan
 from ..evaluation._running.pool import run_jobs
 from .session import bad_job, failure, name_of, read_job
+from .streams import find_examples
 from .terminal import Progress, UsageError, note
 
 Files = list[tuple[str, bool]]
+
+
+def example_files_of(path: str) -> Files:
+    """List the files of the examples that runs are judged by."""
+    files_of(path)
+    return list(find_examples([path]))
 
 
 def files_of(run: str) -> Files:
@@ -33,11 +42,10 @@ def stored_jobs(files: Files, filters: Filters | None = None) -> Iterator[Job]:
 
 
 def add_job(results: Results, job: Job) -> None:
-    why = job.error.message if job.error else ""
     if job.spec:
-        results.add(job.spec, why)
+        results.add(job.spec, job.error)
     else:
-        results.add_unreadable(name_of(job), why)
+        results.add_unreadable(name_of(job), job.error.message if job.error else "")
 
 
 def score_run(
@@ -73,6 +81,15 @@ def refuse_clashes(reports: Iterable[str | None], records: Iterable[str]) -> Non
         if os.path.isdir(real) or not os.path.isdir(os.path.dirname(real)):
             raise UsageError(f"{path} must be a file in a folder that exists")
         taken.add(real)
+        refuse_other_files(path)
+
+
+def refuse_other_files(*reports: str) -> None:
+    try:
+        for path in set(reports) - {STDIO}:
+            refuse_other_file(path)
+    except EditSpecError as error:
+        raise UsageError(error.message) from None
 
 
 def write_json(path: str, value: Mapping[str, Any]) -> None:

@@ -19,6 +19,7 @@ from ..evaluation._running.job import Job, NoPredictionError
 from ..evaluation._running.notices import Notice
 from ..evaluation._running.plan import Plan, Stage
 from ..evaluation._running.pool import run_jobs
+from ..evaluation._running.privacy import SecretError
 from ..evaluation._running.replies import OLLAMA_CHAT_WARNING
 from ..evaluation._running.reuse import WouldReplaceError
 from ..evaluation._running.saved import count_unwritten, partial_path
@@ -50,7 +51,9 @@ _NOTICES = {
         "example",
         "for {}, the expected edit is out of the provider's reach, or needs a clone to apply",
     ),
-    Notice.LEFT_OUT: ("example", "left out {} with no valid prediction"),
+    Notice.LEFT_OUT: ("example", "left out {} with no good prediction"),
+    Notice.UNHELPFUL: ("prediction", "left out {} that did not help; --all keeps them"),
+    Notice.SECRET_EXCERPT: ("related excerpt", "left out {} with a key or from a private file"),
     Notice.LEFT_ALONE: ("prediction", "left {} unchanged, since we can't read the output's format"),
 }
 
@@ -229,6 +232,8 @@ class Session:
                 observe(job)
             yield from job.source.left
             is_wanted = (keeps or not job.error) and not job.notices[Notice.LEFT_OUT]
+            if isinstance(job.error, SecretError) and job.error.is_in_record:
+                is_wanted = is_wanted and self.options.in_place  # Its text goes nowhere new.
             if writes and is_wanted and (item := self._item(job)):
                 self._resumption.add_to_output(job)
                 yield item
@@ -237,7 +242,7 @@ class Session:
                 raise EditSpecError(f"{job.source.place}: {message}")
         yield from self._left
         if self.plan.distills and not self.output.count:
-            raise EditSpecError("no example has a valid prediction, so there is nothing to write")
+            raise EditSpecError("no example has a good prediction, so there is nothing to write")
         self._resumption.refuse_loss()
 
     def _item(self, job: Job) -> Item | None:

@@ -4,9 +4,9 @@ import argparse
 import sys
 
 from .._errors import EditSpecError
-from .._files.find import find_files
 from .._files.read import read_entries
 from .._spec import ExampleSpec
+from .streams import find_examples
 from .terminal import PATH_HELP, Painter, note
 from .view import View
 
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     view = View(Painter(sys.stdout))
     gap = ""
-    for entry in read_entries(find_files(options.paths)):
+    for entry in read_entries(find_examples(options.paths)):
         try:
             lines = list(view.example(ExampleSpec._from_record(entry.record())))
         except EditSpecError as error:

@@ -1,22 +1,22 @@
 """The `split` command: divide examples among files."""
 
 import argparse
-import collections
 import contextlib
 import os
 import re
-import sys
 from fractions import Fraction
 
 from .._errors import EditSpecError
 from .._files.atomic import Transaction, refuse_existing
-from .._files.find import find_files, split_name
+from .._files.find import split_name
 from .._files.read import read_entries
 from .._files.spool import Spool
 from .._files.write import ENCODERS, write_file
 from .._formats.record import Record
 from .._text.display import plural
-from ..datasets._splits import STRATA, Size, assign, group_of
+from ..datasets._origins import Member, member_of
+from ..datasets._splits import STRATA, Size, divide
+from .streams import find_examples
 from .terminal import PATH_HELP, Progress, UsageError, note
 
 
@@ -44,8 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--stratify",
         choices=STRATA,
-        default=STRATA[0],
-        help="what stays together (default: cursor-path)",
+        help="keep examples together by this and leave none out (default: by their origin)",
     )
     add("--force", action="store_true", help="replace outputs that exist")
 
@@ -59,31 +58,24 @@ def run(options: argparse.Namespace) -> int:
     for path in () if options.force else paths:
         refuse_existing(path)
 
-    groups: list[str] = []
+    members: list[Member] = []
     spool: Spool[Record] = Spool()
     with contextlib.closing(spool), Transaction(replace=options.force) as transaction:
-        for entry in Progress.of(read_entries(find_files([options.input])), "example"):
+        for entry in Progress.of(read_entries(find_examples([options.input])), "example"):
             spool.add(record := entry.record())
-            place_in_code = record["repository_url"], record["revision"], record["cursor_path"]
-            groups.append(sys.intern(group_of(*place_in_code, len(groups), options.stratify)))
-        places = assign(groups, sizes, options.seed)
+            members.append(member_of(record, len(members), options.stratify))
+        parts = list(zip(paths, sizes, strict=True))
+        places, remark, left_over = divide(members, parts, options.seed, options.stratify)
         for place, (path, format, _) in enumerate(options.outputs):
-            records = (
-                r for r, group in zip(spool, groups, strict=True) if places.get(group) == place
-            )
+            records = (r for r, own in zip(spool, places, strict=True) if own == place)
             write_file((_encoded(r, path, format) for r in records), path, format, transaction)
 
-    counts = collections.Counter(map(places.get, groups))
     for place, path in enumerate(paths):
-        note(f"wrote {plural(counts[place], 'example')} to {path}")
-    if counts[None]:
-        note(f"{plural(counts[None], 'example')} left over")
-    if (
-        any(size != 0 and not counts[place] for place, size in enumerate(sizes))
-        and options.stratify != "none"
-    ):
-        count = plural(len(set(groups)), "group")
-        note(f"an output is empty: --stratify {options.stratify} makes {count}")
+        note(f"wrote {plural(places.count(place), 'example')} to {path}")
+    if remark:
+        note(remark)
+    if left_over:
+        note(f"{plural(left_over, 'example')} left over")
     return 0
 
 

@@ -20,7 +20,7 @@ from ..evaluation._running.server import APIS, DEFAULT_TIMEOUT
 from .checkouts import add_checkouts, open_clones
 from .session import open_session
 from .streams import add_streams, counting_number
-from .terminal import UsageError, note
+from .terminal import UsageError, add_allow_secrets, note
 
 _LAST_STAGES = {
     "load-project": Stage.LOAD,
@@ -54,6 +54,9 @@ def add_arguments(parser: argparse.ArgumentParser, output: str = "standard outpu
     failed = f"write an example that could not be run, or leave it out (default: {default})"
     add_streams(parser, failed, output)
     add_checkouts(parser)
+    add_allow_secrets(parser)
+    if parser.get_default("command") == "distill":
+        add("--all", action="store_true", help="keep every valid prediction, even a wrong one")
     # A command takes these two even where they do nothing, and then does not list them.
     names = ", ".join(provider.short_name for provider in PROVIDERS)
     default = f"the stored one, or else {DEFAULT.short_name}"
@@ -72,7 +75,7 @@ def add_arguments(parser: argparse.ArgumentParser, output: str = "standard outpu
         add("--raw", action="store_true", help="print only the prompts")
     if last > Stage.PROMPT:
         _add_model(parser)
-    parser.set_defaults(raw=False, url=None, model=None, baseline=None, repetitions=1)
+    parser.set_defaults(all=False, raw=False, url=None, model=None, baseline=None, repetitions=1)
 
 
 def _add_model(parser: argparse.ArgumentParser) -> None:
@@ -110,7 +113,7 @@ def run(options: argparse.Namespace) -> int:
     if options.raw and (options.output or options.in_place or options.to):
         raise UsageError("--raw prints to standard output, and can't be used with -o, -i or --to")
     with (
-        open_clones(options) or contextlib.nullcontext() as clones,
+        open_clones(options) as clones,
         open_session(options, make_plan(options, clones)) as session,
     ):
         session.complete(_print_prompt if options.raw else None, writes=not options.raw)
@@ -140,6 +143,8 @@ def make_plan(options: argparse.Namespace, clones: Clones | None) -> Plan:
             may_replace=options.force or not options.in_place,
             clones=clones,
             require_clone=options.require_clone,
+            allow_secrets=options.allow_secrets,
+            distills_all=options.all,
         )
     except EditSpecError as error:
         raise UsageError(str(error)) from None

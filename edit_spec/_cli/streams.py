@@ -10,15 +10,15 @@ from typing import TypeVar
 
 from .._errors import EditSpecError
 from .._files.atomic import Transaction, descriptor_of, refuse_existing
+from .._files.derived import stage_of
 from .._files.entries import Entry, LineEntry, MarkdownEntry
-from .._files.find import STDIO, find_files, format_of, split_name
+from .._files.find import STDIO, format_of, split_name
 from .._files.folder import names_folder, write_folder
 from .._files.parquet import refuse_other_columns, require_pyarrow
-from .._files.read import contains_json_lines, read_entries
+from .._files.read import contains_json_lines, entries_of, example_files, read_entries
 from .._files.select import Filters, select
 from .._files.write import ENCODERS, write_file
 from .._formats.json_text import refuse_lossy_rewrite
-from .._formats.markdown.survey import first_unsaved_text
 from .._formats.record import Record
 from .._text.display import plural
 from .terminal import PATH_HELP, Progress, UsageError, note
@@ -37,6 +37,13 @@ def counting_number(text: str) -> int:
     if not text.isdecimal() or not whole_number(text):
         raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
     return int(text)
+
+
+def find_examples(paths: Iterable[str]) -> Iterator[tuple[str, bool]]:
+    """Yield the files that some paths mean, and say which of a folder's are passed over."""
+    return example_files(
+        paths, lambda path: note(f"skipped {path}: it was made from the examples beside it")
+    )
 
 
 def add_output(parser: argparse.ArgumentParser, default: str = "standard output") -> None:
@@ -125,9 +132,7 @@ class Output:
         return record["name"], self.encode(record)
 
     def refuse_loss(self, entry: Entry) -> None:
-        if self.options.in_place and isinstance(entry, MarkdownEntry):
-            _refuse_to_drop_text(entry)
-        elif self.options.in_place:
+        if self.options.in_place and not isinstance(entry, MarkdownEntry):
             # Rewriting is how a user gets rid of a key that is given twice.
             refuse_lossy_rewrite(entry.text(), takes_repeats=True)
 
@@ -180,7 +185,11 @@ class Input:
         )
         self._max_duplicates: int | None = options.max_duplicates
         # Listed first, or the output could turn up among its own inputs.
-        self._files = list(_without_output(find_files(options.inputs), descriptor))
+        self._files = list(_without_output(find_examples(options.inputs), descriptor))
+
+    def put_runs_last(self) -> None:
+        if len(self._files) > 1 and all(map(os.path.isfile, self.paths)):
+            self._files.sort(key=lambda file: stage_of(entries_of(file[0])))
 
     def select(
         self,
@@ -294,13 +303,3 @@ def _choose_output(options: argparse.Namespace) -> tuple[str, str]:
             f"{output} does not end in .md, .json, .jsonl or .parquet: add --to, or --markdown"
         )
     return output, by_suffix or options.to
-
-
-def _refuse_to_drop_text(entry: MarkdownEntry) -> None:
-    if (at := first_unsaved_text(entry.document)) is not None:
-        line, column = entry.document.locate(at)
-        message = (
-            "rewriting would drop this prose, section or key, which is not part of the record; "
-            "write to another file with -o, or repair with `edit-spec check --fix`"
-        )
-        raise EditSpecError(message, line=line, column=column)

@@ -1,5 +1,6 @@
 """Colour, progress and messages on standard error, for all commands."""
 
+import argparse
 import errno
 import os
 import stat
@@ -9,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import TextIO, TypeVar
 
 from .._text.display import plural, printable
+from .._text.private import masked
 
 _STYLES = {
     "bold": 1,
@@ -29,6 +31,11 @@ _Item = TypeVar("_Item")
 
 class UsageError(Exception):
     """The arguments can be parsed, but don't make sense together."""
+
+
+def add_allow_secrets(parser: argparse.ArgumentParser) -> None:
+    about = "let private files and keys through, for a project whose keys are test data"
+    parser.add_argument("--allow-secrets", action="store_true", help=about)
 
 
 def takes_escapes(stream: TextIO) -> bool:
@@ -79,7 +86,7 @@ def escape_log_commands(text: str) -> str:
 def note(text: str) -> None:
     """Print a message on standard error."""
     Progress.clear()
-    tell(f"edit-spec: {escape_log_commands(printable(text))}\n")
+    tell(f"edit-spec: {escape_log_commands(printable(masked(text)))}\n")
 
 
 def tell(text: str) -> None:

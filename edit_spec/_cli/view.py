@@ -11,6 +11,7 @@ from .._patch.listing import Row, diff_rows, excerpt_rows
 from .._spec import ExampleSpec
 from .._text.display import printable
 from .._text.offsets import split_lines, to_lf
+from .._text.private import masked
 from .terminal import Painter, source_text
 
 _CURSOR = "▌"
@@ -87,7 +88,7 @@ class View:
         return self.paint(f"  ! {printable(message)}", "yellow")
 
     def _row(self, row: Row) -> str:
-        paint, (kind, text, index) = self.paint, row
+        paint, kind, text, index = self.paint, row.kind, masked(row.text), row.cursor
         if kind == "file":
             return "  " + paint(printable(text), "blue")
         if kind == "stray":

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from .._formats.names import filename, is_device_name
 from .atomic import Transaction
+from .prose import keeping_prose
 
 _LONGEST_NAME = 255
 
@@ -61,5 +62,10 @@ def write_folder(
     transaction.make_folder(folder)
     names = _FileNames(os.listdir(folder), f".{format}", rename)
     for name, data in items:
-        with transaction.open(os.path.join(folder, names.choose(name)), in_folder=True) as stream:
-            stream.write(data if format == "md" else data + b"\n")
+        path = os.path.join(folder, names.choose(name))
+        with transaction.open(path, in_folder=True) as stream:
+            if format != "md":
+                data += b"\n"
+            elif not os.path.islink(path):  # A link is replaced, and not followed.
+                data = keeping_prose(path, name, data)
+            stream.write(data)

@@ -12,6 +12,7 @@ from typing import IO, cast
 
 from .._errors import EditSpecError, ParseError
 from .._spec import ExampleSpec
+from .derived import copies_among
 from .entries import BrokenEntry, Entry, LineEntry, MarkdownEntry
 from .find import STDIO, StrPath, find_files, format_of, is_gzip, split_name
 from .json_stream import READ_SIZE, ZedRefusals, read_head, split_json, split_json_lines
@@ -31,7 +32,8 @@ def read_examples(
 
     Args:
         paths: `.md`, `.json` and `.jsonl` files (gzipped or not), `.parquet` files, folders, or `-`
-            for standard input. In a folder, files that aren't examples are skipped.
+            for standard input. In a folder, files that aren't examples are skipped, and so is a run
+            that was made from the folder's examples.
         on_error: Called with the error of each bad record, which is then skipped.
 
     Raises:
@@ -44,8 +46,22 @@ def read_examples(
             raise error
         on_error(error)
 
-    entries = read_entries(find_files(paths))
+    entries = read_entries(example_files(paths))
     yield from select(entries, Filters(), lambda _, record: ExampleSpec._from_record(record), fail)
+
+
+def example_files(
+    paths: Iterable[StrPath], on_copy: Callable[[str], object] = lambda _: None
+) -> Iterator[tuple[str, bool]]:
+    """Yield what `find_files` does, less the runs that lie in a folder beside their examples."""
+    for path in paths:
+        files = list(find_files([path]))
+        copies = copies_among([file for file, _ in files], entries_of)
+        for file, is_named in files:
+            if file in copies:
+                on_copy(file)
+            else:
+                yield file, is_named
 
 
 def read_entries(files: Iterable[tuple[str, bool]]) -> Iterator[Entry]:

@@ -17,6 +17,7 @@ from .atomic import Transaction
 from .find import STDIO, StrPath, format_of, is_gzip, split_name
 from .folder import names_folder, write_folder
 from .parquet import encode_for_parquet, write_parquet
+from .prose import keeping_prose
 
 
 def write_examples(
@@ -24,8 +25,9 @@ def write_examples(
 ) -> None:
     """Write examples to a file or a folder.
 
-    A file is written whole or not at all, and replaces any old one. In a folder, each example gets
-    its own file and nothing is replaced: a name that is taken gets a number.
+    A file is written whole or not at all, and replaces any old one. A Markdown example of the same
+    name keeps its prose and comments. In a folder, each example gets its own file and nothing is
+    replaced: a name that is taken gets a number.
 
     Args:
         path: A file, a folder, or `-` for standard output. `.gz` compresses.
@@ -74,7 +76,7 @@ def write_file(
 ) -> None:
     """Write examples that `ENCODERS[format]` has encoded, each given with its name."""
     with open_output(path, transaction) as stream:
-        encoded = (data for _, data in items)
+        encoded = (keeping_prose(path, *item) if format == "md" else item[1] for item in items)
         if format == "parquet":
             write_parquet(encoded, stream)
         else:

@@ -5,6 +5,7 @@ import re
 from .._errors import EditSpecError
 from .._text.display import quote
 
+COMMIT_TAG = "from-commit"
 RECORDING_TAG = "from-recording"  # An example with this tag never had a repository.
 
 _REPOSITORY_URL = re.compile(

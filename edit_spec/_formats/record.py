@@ -264,3 +264,17 @@ def _flaw(value: object) -> str | None:
     if isinstance(value, int):  # Python neither prints nor parses more than 4,300 digits.
         return "has too many digits" if value.bit_length() > 14_285 else None
     return None if value is None else f"is a {type(value).__name__}, which is not JSON"
+
+
+def texts_of(record: Record) -> Iterator[tuple[str, str]]:
+    """Yield each string of a record, at any depth, after the name of the field that it is in."""
+    for key, value in record.items():
+        if key == "expected_patches":
+            yield from ((f"{key}[{index}]", patch) for index, patch in enumerate(value))
+            continue
+        waiting = [value]
+        while waiting:
+            if type(item := waiting.pop()) is str:
+                yield key, item
+            elif isinstance(item, dict | list):
+                waiting += filter(None, item.values() if isinstance(item, dict) else item)

@@ -10,19 +10,24 @@ from .._patch.write import unified_hunks
 from .._spec import ExampleSpec
 from .._text.display import plural, quote
 from .._text.offsets import byte_offset, protect_cr
+from .._text.private import find_keys, is_private_path
 from .changes import FileChange, as_text
 from .worktree import WorkTree
 
 _EXCERPT_CONTEXT = 5
+_SHORTEST_PART = 8  # Of a key, for it to be recognised in an example.
+_ALLOW = "nothing was written, and --allow-secrets takes it anyway"
 
 
 def capture(
-    tree: WorkTree, url: str, path: str, line: int, column: int
+    tree: WorkTree, url: str, path: str, line: int, column: int, *, allow_secrets: bool
 ) -> tuple[ExampleSpec, list[str]]:
     """Make an example with the staged changes as its history and the rest as its patch.
 
     Also return a description of each file that had to be left out.
     """
+    if is_private_path(path) and not allow_secrets:
+        raise EditSpecError(f"{quote(path)} is a private file; {_ALLOW}")
     if path not in tree.index:
         raise EditSpecError(f"{quote(path)} is not a file in git's index: run `git add` on it")
     text = as_text(tree.clone.read(tree.index[path]), path)
@@ -31,6 +36,13 @@ def capture(
     staged, unstaged = tree.staged(), tree.unstaged()
     known = {*tree.index, *(change.old_path for change in staged)}
     writer = DiffWriter(url, known.__contains__)
+    if not allow_secrets:
+        private = {each.path for each in staged + unstaged if _is_private(each)}
+        staged = [each for each in staged if each.path not in private]
+        unstaged = [each for each in unstaged if each.path not in private]
+        if private:
+            names = ", ".join(sorted(private))
+            writer.left_out.append(f"{plural(len(private), 'private file')}: {names}")
 
     # The history ends at the cursor's file, and the expected patch starts there.
     staged.sort(key=lambda change: change.new_path == path)
@@ -46,7 +58,28 @@ def capture(
     )
     index = _index_of(text, line, column)
     set_excerpt(spec, text, index, index, index)
+    if not allow_secrets:
+        versions = [
+            (each.path, side or "") for each in staged + unstaged for side in (each.new, each.old)
+        ]
+        _refuse_keys(spec, [(path, text), *versions])
     return spec, writer.left_out
+
+
+def _is_private(change: FileChange) -> bool:
+    return is_private_path(change.path) or is_private_path(change.old_path or "")
+
+
+def _refuse_keys(spec: ExampleSpec, files: list[tuple[str, str]]) -> None:
+    """Raise if the example has any line of a key that one of these paths and texts has."""
+    taken = spec.edit_history + spec.cursor_excerpt().text + spec.expected_patches[0]
+    for path, text in files:
+        for start, stop, kind in find_keys(text):
+            if any(
+                len(part) >= _SHORTEST_PART and part in taken for part in text[start:stop].split()
+            ):
+                line = text.count("\n", 0, start) + 1
+                raise EditSpecError(f"this looks like {kind}; {_ALLOW}", path=path, line=line)
 
 
 class DiffWriter:

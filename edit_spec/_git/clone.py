@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from subprocess import Popen
 
 REVISION = re.compile(r"\w[\w./+@~^-]{0,255}")
+PINNED = r"(?i)(?:[0-9a-f]{40}|[0-9a-f]{64})(?:[~^][0-9]*)*"  # A revision that can't move.
 _MOST_LINKS = 8
 _MOST_CACHED_TREES = 256
 # A file before one commit is the file after an earlier one, so a walk reads most files twice.
@@ -81,6 +82,15 @@ class Clone:
         for name, url in re.findall(r"(?:^|\0)remote\.([^\n]+)\.url\n([^\0]*)", listing):
             remotes.setdefault(name, []).append(url)
         return remotes
+
+    @functools.cached_property
+    def is_partial(self) -> bool:
+        """Whether the clone may lack some files of the commits that it has."""
+        return bool(re.search(r"\.(?:promisor|partialclone)=", self.git("config", "--list")))
+
+    def has_all_files(self, revision: "Revision") -> bool:
+        listing = ("rev-list", "--objects", "--missing=print", revision.tree)
+        return not (self.is_partial and re.search(r"(?m)^\?", self.git(*listing)))
 
     def _why_unreadable(self) -> str | None:
         """Ask git why it can't read the clone. `git config` only says that there is none."""

@@ -1,15 +1,18 @@
 """Find the clones under some folders, and the one that an example is about."""
 
+import contextlib
 import errno
 import functools
 import os
+import re
 from collections.abc import Callable
 from typing import Any, Self
 
 from .._formats.names import split_repository_url
 from .._spec import ExampleSpec
 from .._text.display import quote
-from .clone import Clone, MissingRevisionError, Revision, UnreadableCloneError, is_clone
+from . import process
+from .clone import PINNED, Clone, MissingRevisionError, Revision, UnreadableCloneError, is_clone
 from .fetch import Fetcher
 
 
@@ -37,6 +40,7 @@ class Clones:
         self._by_remote: dict[tuple[str, ...], list[Clone]] = {}
         self._by_folder: dict[tuple[str, ...], list[Clone]] = {}
         self._unreadable: dict[Clone, UnreadableCloneError] = {}
+        self._unnamed: _Unnamed | None = None
         for folder in self._folders:
             if not os.path.isdir(folder):
                 raise NotADirectoryError(errno.ENOTDIR, "No such folder", folder)
@@ -64,6 +68,8 @@ class Clones:
         """Stop the git processes. Later use starts them again."""
         for clone in self._clones + (list(self._fetcher.clones.values()) if self._fetcher else []):
             clone.close()
+        if self._unnamed:
+            self._unnamed.close()
 
     def __enter__(self) -> Self:
         return self
@@ -100,6 +106,51 @@ class Clones:
         ]
 
 
+class _Unnamed:
+    """The clones that a command uses without being told to. They never cause an error.
+
+    git is only started once an example asks for one.
+    """
+
+    def __init__(self, folders: list[str]) -> None:
+        self._folders = folders
+        self._opened: list[Clones] | None = None
+        self._current: Clone | None = None
+
+    def find(self, url: str, revision: str) -> Revision | None:
+        names, opened = split_repository_url(url), self._open()
+        candidates = [clone for each in opened for clone in each._matching(*names)] if names else []
+        # Every repository has a `main`, so only a hash shows that the example is from this one.
+        if self._current and re.fullmatch(PINNED, revision):
+            candidates.append(self._current)
+        for clone in candidates:
+            with contextlib.suppress(OSError, process.GitError):
+                if (found := clone.find(revision)) and clone.has_all_files(found):
+                    return found
+        return None
+
+    def close(self) -> None:
+        for each in self._opened or ():
+            each.close()
+
+    def _open(self) -> list[Clones]:
+        if self._opened is None:
+            self._opened = []
+            for folder in self._folders:
+                with contextlib.suppress(OSError):
+                    self._opened.append(Clones(folder))
+            with contextlib.suppress(OSError, process.GitError):
+                top = "." if is_clone(".") else process.run(".", "rev-parse", "--show-toplevel")
+                self._opened.append(Clones(top.removesuffix("\n")))
+                self._current = next(iter(self._opened[-1]._clones), None)
+        return self._opened
+
+
+def add_unnamed(clones: Clones, folders: list[str]) -> None:
+    """Have `clones` also try those in some folders, and then the repository that we are in."""
+    clones._unnamed = _Unnamed(folders)
+
+
 def find_revision(
     clones: Clones, url: str, revision: str, *, required: bool = False
 ) -> Revision | None:
@@ -109,6 +160,8 @@ def find_revision(
     for clone in matching:
         if clone not in clones._unreadable and (found := clone.find(revision)):
             return found
+    if clones._unnamed and (found := clones._unnamed.find(url, revision)):
+        return found
     if names and clones._fetcher:
         return clones._fetcher.find(url, revision)
     for clone in matching:
@@ -118,7 +171,8 @@ def find_revision(
         cause = f"the clone {quote(matching[0].folder)} has no revision {quote(revision)}"
         raise MissingRevisionError(cause, matching[0].fetch_hint(revision))
     if required:
-        cause = f"there is no clone of {quote('/'.join(names) if names else url)}"
+        name = quote("/".join(names) if names else url)
+        cause = f"there is no clone of {name} that has the revision"
         raise MissingRevisionError(cause, "clone it under a --checkout folder, or add --fetch DIR")
     return None
 

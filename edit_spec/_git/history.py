@@ -55,8 +55,7 @@ def commits(clone: Clone, span: Span) -> Iterator[Commit]:
     if is_empty(clone, span):
         return
     # Finding renames reads files, and in a partial clone git would stop at the first that it lacks.
-    is_partial = bool(re.search(r"\.(?:promisor|partialclone)=", clone.git("config", "--list")))
-    renames = ("--no-renames",) if is_partial else _RENAMES
+    renames = ("--no-renames",) if clone.is_partial else _RENAMES
     compare = ("diff-tree", "--stdin", "--always", "-r", *renames, *RAW, "--", *span.paths)
     with (
         _hashes(clone, span) as hashes,
@@ -65,7 +64,7 @@ def commits(clone: Clone, span: Span) -> Iterator[Commit]:
         try:
             assert differ.stdout
             for commit_hash, listing in _listings(differ.stdout):
-                if is_partial and " D\0" in listing and " A\0" in listing:
+                if clone.is_partial and " D\0" in listing and " A\0" in listing:
                     again = ("diff-tree", "-r", *_RENAMES, *RAW, commit_hash, "--", *span.paths)
                     with contextlib.suppress(process.GitError):
                         listing = clone.git(*again)

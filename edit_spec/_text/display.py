@@ -3,6 +3,7 @@
 import unicodedata
 
 from .align import common_prefix
+from .private import masked
 
 _QUOTE_LENGTH = 100
 # Joiners and tag characters are invisible too, but scripts and emoji are spelt with them.
@@ -23,14 +24,15 @@ def _is_control(char: str) -> bool:
 
 
 def quote(text: str) -> str:
-    """Put text in backticks for a one-line message, shortening it if it is long."""
+    """Put text in backticks for a one-line message. It is shortened, and its keys are hidden."""
     more = "..." if len(text) > _QUOTE_LENGTH else ""
-    return f"`{printable(text[:_QUOTE_LENGTH])}{more}`"
+    return f"`{printable(masked(text[: 3 * _QUOTE_LENGTH])[:_QUOTE_LENGTH])}{more}`"
 
 
 def quote_pair(first: str, second: str) -> tuple[str, str]:
     """Quote two texts. Long ones are shown from just before they start to differ."""
     same = common_prefix(first, second)
+    first, second = masked(first), masked(second)
     if same > _QUOTE_LENGTH - 20:
         first, second = f"...{first[same - 20 :]}", f"...{second[same - 20 :]}"
     return quote(first), quote(second)

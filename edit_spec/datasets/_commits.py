@@ -19,9 +19,10 @@ from .._git.history import Commit, Span, commits
 from .._git.remote import public_url
 from .._spec import ExampleSpec
 from .._text.display import quote
+from .._text.private import is_private_path
 from .._text.spans import exact_spans, quick_spans
 from ._chance import Chance
-from ._edits import CommitEdit, ExampleMaker, Skipped
+from ._edits import HAS_KEY, PRIVATE_FILE, CommitEdit, ExampleMaker, Skipped
 from ._mix import KINDS, Mixer
 from ._plain import plain_example
 from ._sources import is_source_path, is_source_text
@@ -39,6 +40,7 @@ class Recipe:
     kinds: Collection[str]
     seed: int
     takes_all: bool
+    allow_secrets: bool
 
     @property
     def wants_only_source(self) -> bool:
@@ -51,12 +53,13 @@ def from_commits(
     *,
     paths: Sequence[str] = (),
     url: str | None = None,
-    mix: bool = False,
+    mix: bool = True,
     kinds: Collection[str] | None = None,
     seed: int = 0,
     since: str | None = None,
     until: str | None = None,
     all: bool = False,
+    allow_secrets: bool = False,
 ) -> Iterator[ExampleSpec]:
     """Make examples from a git history, one at a time and newest first.
 
@@ -65,11 +68,13 @@ def from_commits(
         revisions: A range of commits, as git takes it.
         paths: Use only the changes to these paths.
         url: The repository's URL, in place of the remote's.
-        mix: Make a fair benchmark, with at most one example for each commit.
+        mix: Make a fair benchmark, with at most one example for each commit. Without it, the
+            cursor gives each edit away and no example expects silence.
         kinds: Make only some kinds of example, such as "typing". It implies `mix`.
         seed: Chooses among the examples that a commit could give.
         since, until: ISO dates, or relative ones such as "2 weeks ago".
         all: Make every example that each commit can give, for training. It implies `mix`.
+        allow_secrets: Also use private files, and make the examples that have a key.
 
     Raises:
         EditSpecError: A folder is not a clone, or a range, kind or date is bad.
@@ -81,7 +86,7 @@ def from_commits(
         span = span_of(
             folders, revisions, [paths] if isinstance(paths, str) else paths, since, until
         )
-        for result in walk(folders, Recipe(span, url, wanted, seed, all)):
+        for result in walk(folders, Recipe(span, url, wanted, seed, all, allow_secrets)):
             if isinstance(result, ExampleSpec):
                 yield result
 
@@ -123,8 +128,18 @@ def _open(folder: StrPath) -> Clone:
     return clone
 
 
+def distinct_clones(folders: Sequence[StrPath]) -> list[str]:
+    """Return the folders, less each that is an earlier one's clone by another path."""
+    found: dict[str, str] = {}
+    for clone in map(_open, folders):
+        git_folder = clone.git("rev-parse", "--absolute-git-dir").removesuffix("\n")
+        found.setdefault(os.path.realpath(git_folder), clone.folder)
+    return list(found.values())
+
+
 def walk(folders: Sequence[StrPath], recipe: Recipe) -> Iterator[ExampleSpec | Skipped]:
     """Yield the examples, one from each clone in turn, and whatever is skipped on the way."""
+    folders = distinct_clones(folders)
     if recipe.url is not None and len(folders) > 1:
         raise EditSpecError("one URL can't serve several clones: give each clone a remote")
     miner = _Miner(recipe)
@@ -132,7 +147,8 @@ def walk(folders: Sequence[StrPath], recipe: Recipe) -> Iterator[ExampleSpec | S
         turns: collections.deque[Iterator[ExampleSpec | Skipped]] = collections.deque()
         for folder in folders:
             clone = stack.enter_context(contextlib.closing(_open(folder)))
-            results = miner.results(clone, public_url(clone, recipe.url))
+            with _naming(clone):
+                results = miner.results(clone, public_url(clone, recipe.url))
             turns.append(stack.enter_context(contextlib.closing(results)))
         while turns:
             if (result := next(turns[0], None)) is None:
@@ -143,25 +159,40 @@ def walk(folders: Sequence[StrPath], recipe: Recipe) -> Iterator[ExampleSpec | S
                 turns.rotate(-1)
 
 
+@contextlib.contextmanager
+def _naming(clone: Clone) -> Iterator[None]:
+    """Have an error say which clone it is about."""
+    try:
+        yield
+    except EditSpecError as error:
+        raise EditSpecError(error.message, path=os.path.abspath(clone.folder)) from None
+
+
 class _Miner:
-    """Remembers the names and the changes that are used, across all the clones."""
+    """Remembers the commits, the names and the changes that are used, across all the clones."""
 
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
         self._names: set[str] = set()
         self._changes: set[bytes] = set()
+        self._commits: set[str] = set()
 
     def results(self, clone: Clone, url: str) -> Generator[ExampleSpec | Skipped, None, None]:
-        for commit in commits(clone, self._recipe.span):
-            try:
-                results = list(self._results_of(clone, url, commit))
-            except MissingRevisionError:
-                results = [Skipped("commit", "this partial clone lacks one of its files")]
-            examples = [each for each in results if isinstance(each, ExampleSpec)]
-            name = self._new_name(url, commit) if examples else ""
-            for number, spec in enumerate(examples, 1):
-                spec.name = f"{name}-{number}" if self._recipe.takes_all else name
-            yield from results
+        with _naming(clone):
+            for commit in commits(clone, self._recipe.span):
+                if commit.hash in self._commits:
+                    yield Skipped("commit", "another clone has it too")
+                    continue
+                try:
+                    results = list(self._results_of(clone, url, commit))
+                except MissingRevisionError:
+                    results = [Skipped("commit", "this partial clone lacks one of its files")]
+                if examples := [each for each in results if isinstance(each, ExampleSpec)]:
+                    self._commits.add(commit.hash)
+                    name = self._new_name(url, commit)
+                    for number, spec in enumerate(examples, 1):
+                        spec.name = f"{name}-{number}" if self._recipe.takes_all else name
+                yield from results
 
     def _new_name(self, url: str, commit: Commit) -> str:
         # In a long history, two hashes start alike.
@@ -191,8 +222,13 @@ class _Miner:
                 return
             else:
                 edits.append(found)
-        maker = ExampleMaker(commit, parent, url)
-        yield from self._mixed(edits, maker) if recipe.kinds else [plain_example(edits, maker)]
+        maker = ExampleMaker(commit, parent, url, recipe.allow_secrets)
+        results = self._mixed(edits, maker) if recipe.kinds else [plain_example(edits, maker)]
+        if maker.secret_count and isinstance(results[0], Skipped):
+            results = [HAS_KEY]
+        elif recipe.takes_all:
+            yield from [HAS_KEY] * maker.secret_count
+        yield from results
 
     def _mixed(
         self, edits: list[CommitEdit], maker: ExampleMaker
@@ -213,6 +249,9 @@ class _Miner:
 
 def _edits_of(clone: Clone, commit: Commit, recipe: Recipe) -> Iterator[CommitEdit | Skipped]:
     for entry in commit.entries:
+        if not recipe.allow_secrets and any(map(is_private_path, (entry.path, entry.renamed_from))):
+            yield PRIVATE_FILE
+            continue
         if recipe.wants_only_source and not is_source_path(entry.path):
             continue
         for file in read_changes(clone, [entry]):

@@ -1,4 +1,4 @@
-"""Find examples whose excerpts are nearly the same, by MinHash, and keep a few of each."""
+"""Find examples whose excerpts and edits are nearly the same, by MinHash, and keep a few."""
 
 import array
 import collections
@@ -13,13 +13,18 @@ from typing import NamedTuple, TypeVar
 from .._errors import EditSpecError, require_extra
 from .._files.spool import Spool
 from .._spec import ExampleSpec
+from .._text.align import common_ends
 from .._text.tokens import visible_tokens
+from ._changes import changed_runs
 
 _HASHES, _GRAM, _SEED = 128, 5, 0
 _SIGNATURE = struct.Struct(f"{_HASHES}I")
-# Two texts are compared if they agree on all the hashes of a band. With 32 bands of 4, that is 87%
-# of the pairs with a similarity of 0.5, and 99% of those with 0.6.
-_BAND_SIZE = _SIGNATURE.size // 32
+# Two examples are compared if they agree on all the hashes of a band: four of the excerpt's and one
+# of the edit's. For equal edits, that is 87% of the pairs whose excerpts have a similarity of 0.5,
+# and 99% of those with 0.6.
+_BANDS = 32
+_BAND_SIZE = _SIGNATURE.size // _BANDS
+_EDIT_SIGNATURE = struct.Struct(f"{_BANDS}I")
 # Boilerplate puts many unlike texts in one bucket, and comparing all pairs would be quadratic.
 _MOST_COMPARED = 4
 # Past this many comparisons, and so many for each member, a cluster is thinned in a cheaper way.
@@ -28,21 +33,31 @@ _Value = TypeVar("_Value")
 
 
 class Likeness(NamedTuple):
-    """What examples are compared by. One that expects no edit is unlike all that expect one."""
+    """What examples are compared by: the excerpt, and the pairs of tokens that the edit changes."""
 
     text: str
-    expects_edit: bool
+    edit: list[str]
 
 
 def likeness_of(cursor_position: str, expected_patches: Iterable[str]) -> Likeness:
-    return Likeness(cursor_position, any(patch.strip() for patch in expected_patches))
+    edit: set[str] = set()
+    for _, *sides in changed_runs(next(filter(str.strip, expected_patches), ""), ""):
+        old, new = (["^", *visible_tokens("\n".join(lines)), "$"] for lines in sides)
+        head, tail = common_ends(old, new)
+        for sign, tokens in ("-", old), ("+", new):
+            # A token on each side tells where in the line the edit is.
+            changed = tokens[max(head - 1, 0) : len(tokens) - tail + 1]
+            edit.update(map(sign.join, itertools.pairwise(changed)))
+        if old == new:  # Even a change of white space alone is unlike no edit.
+            edit.add("spacing")
+    return Likeness(cursor_position, sorted(edit))
 
 
 def deduplicate(specs: Iterable[ExampleSpec], max_duplicates: int = 1) -> list[ExampleSpec]:
     """Return the examples in order, keeping at most `max_duplicates` of each similar group.
 
-    Examples are similar if their excerpts share about half of their 5-token runs. One that expects
-    no edit is never a duplicate of one that expects an edit. This needs the extra `data`.
+    Examples are similar if their excerpts share about half of their 5-token runs, and their first
+    expected edits about half of their changed token pairs. This needs the extra `data`.
     """
     if not isinstance(max_duplicates, int) or max_duplicates < 1:
         raise EditSpecError(f"max_duplicates must be a whole number from 1, not {max_duplicates!r}")
@@ -76,6 +91,11 @@ def thin(
         yield from (value for is_exempt, value in spool if is_exempt or next(verdicts))
 
 
+def _equal_hashes(one: bytes, other: bytes) -> int:
+    difference = int.from_bytes(one) ^ int.from_bytes(other)
+    return array.array("I", difference.to_bytes(len(one))).count(0)
+
+
 class _Signatures:
     def __init__(self) -> None:
         require_extra("data", "finding near-duplicates", "rensa")
@@ -84,16 +104,19 @@ class _Signatures:
         self._new_hash = RMinHash
         self._seen: set[bytes] = set()
         self._signatures: list[bytes] = []
-        self._expect_edits = bytearray()
+        self._edits: list[bytes] = []
 
     def add(self, likeness: Likeness) -> bool:
         """Add a text, unless the very same one was added before. Return whether it is new."""
         data = likeness.text.encode(errors="backslashreplace")
-        digest = hashlib.blake2b(data, digest_size=16).digest() + bytes([likeness.expects_edit])
+        edit = " ".join(likeness.edit).encode(errors="backslashreplace")
+        digest = hashlib.blake2b(data + b"\0" + edit, digest_size=16).digest()
         if digest in self._seen:
             return False
         self._seen.add(digest)
-        self._expect_edits.append(likeness.expects_edit)
+        minhash = self._new_hash(_BANDS, _SEED)
+        minhash.update(edit.decode().split(" "))
+        self._edits.append(_EDIT_SIGNATURE.pack(*minhash.digest()))
         tokens = visible_tokens(data.decode())
         grams = zip(*[tokens[start:] for start in range(_GRAM)], strict=False)
         minhash = self._new_hash(_HASHES, _SEED)
@@ -110,9 +133,12 @@ class _Signatures:
         return stays
 
     def _agreement(self, one: int, other: int) -> int:
-        """Return how many hashes two texts have in common."""
-        difference = int.from_bytes(self._signatures[one]) ^ int.from_bytes(self._signatures[other])
-        return array.array("I", difference.to_bytes(_SIGNATURE.size)).count(0)
+        """Return how many hashes two excerpts have in common."""
+        return _equal_hashes(self._signatures[one], self._signatures[other])
+
+    def _are_alike(self, one: int, other: int) -> bool:
+        has_like_edit = 2 * _equal_hashes(self._edits[one], self._edits[other]) >= _BANDS
+        return has_like_edit and 2 * self._agreement(one, other) >= _HASHES
 
     def _clusters(self) -> Iterable[list[int]]:
         parents = list(range(len(self._signatures)))
@@ -128,7 +154,7 @@ class _Signatures:
             for index in dict(zip(map(parents.__getitem__, bucket), bucket, strict=True)).values():
                 is_joined = False
                 for other in unlike:
-                    if root(index) == root(other) or 2 * self._agreement(index, other) >= _HASHES:
+                    if root(index) == root(other) or self._are_alike(index, other):
                         first, second = sorted((root(index), root(other)))
                         parents[second] = parents[index] = first
                         is_joined = True
@@ -141,16 +167,17 @@ class _Signatures:
 
     def _buckets(self) -> Iterator[list[int]]:
         """Yield the groups of texts that agree on a band. One band at a time saves memory."""
-        for start in range(0, _SIGNATURE.size, _BAND_SIZE):
-            bands = [signature[start : start + _BAND_SIZE] for signature in self._signatures]
+        for band in range(_BANDS):
+            of_text = slice(band * _BAND_SIZE, (band + 1) * _BAND_SIZE)
+            of_edit = slice(band * 4, (band + 1) * 4)
+            pairs = zip(self._signatures, self._edits, strict=True)
+            bands = [text[of_text] + edit[of_edit] for text, edit in pairs]
             buckets: dict[bytes, list[int]] = {
-                band: [] for band, count in collections.Counter(bands).items() if count > 1
+                key: [] for key, count in collections.Counter(bands).items() if count > 1
             }
             for index in itertools.compress(itertools.count(), map(buckets.__contains__, bands)):
                 buckets[bands[index]].append(index)
-            for bucket in buckets.values():
-                yield [index for index in bucket if self._expect_edits[index]]
-                yield [index for index in bucket if not self._expect_edits[index]]
+            yield from buckets.values()
 
     def _least_alike(self, cluster: list[int], most: int) -> list[int]:
         kept = cluster[:1]

@@ -8,6 +8,7 @@ from .._checks.registry import RULES
 from .._checks.run import check
 from .._errors import EditSpecError
 from .._formats import json_text
+from .._formats.names import COMMIT_TAG
 from .._git.capture import DiffWriter, set_excerpt
 from .._git.changes import FileChange
 from .._git.clone import Revision
@@ -15,8 +16,8 @@ from .._git.history import Commit
 from .._spec import ExampleSpec
 from .._text import align
 from .._text.offsets import lines_with_ends
+from .._text.private import find_keys
 
-TAG = "from-commit"
 # A URL that Zed can't fetch is no fault of any one commit.
 _RULES = set(RULES) - {"zed-cannot-check-out"}
 
@@ -26,6 +27,10 @@ class Skipped(NamedTuple):
 
     kind: str
     reason: str
+
+
+PRIVATE_FILE = Skipped("file", "it is private or has a key; --allow-secrets takes it anyway")
+HAS_KEY = Skipped("example", "it would have a key; --allow-secrets takes it anyway")
 
 
 class CommitEdit:
@@ -87,7 +92,9 @@ class Moment(NamedTuple):
 class ExampleMaker:
     """Makes the examples of one commit."""
 
-    def __init__(self, commit: Commit, parent: Revision, url: str) -> None:
+    def __init__(self, commit: Commit, parent: Revision, url: str, allow_secrets: bool) -> None:
+        self.allow_secrets = allow_secrets
+        self.secret_count = 0  # How many examples were given up for having a key.
         self.commit, self.parent, self._url = commit, parent, url
         made = {entry.path for entry in commit.entries}
         self._writer = DiffWriter(url, lambda path: path in made or parent.entry(path) is not None)
@@ -117,7 +124,7 @@ class ExampleMaker:
             spec = ExampleSpec(
                 repository_url=self._url,
                 revision=self.parent.name,
-                tags=[TAG, *tags],
+                tags=[COMMIT_TAG, *tags],
                 reasoning=self.commit.subject or None,
                 cursor_path=self._writer.path(path),
                 edit_history="".join(map(self._diff, history)),
@@ -125,7 +132,11 @@ class ExampleMaker:
             )
             set_excerpt(spec, text, cursor, min(start, cursor), max(stop, cursor))
             json_text.dump(record := spec.to_dict())
-            faults = check(record_subject(record), _RULES, lambda *_: self.parent).faults
+            rules = _RULES - {"secret"} if self.allow_secrets else _RULES
+            faults = check(record_subject(record), rules, lambda *_: self.parent).faults
         except EditSpecError:
+            return None
+        if not self.allow_secrets and (find_keys(text) or "secret" in dict(faults)):
+            self.secret_count += 1
             return None
         return None if faults else spec

@@ -1,4 +1,4 @@
-"""Make the example that a commit gives without `--mix`.
+"""Make the example that a commit gives with `--no-mix`.
 
 It expects the edit that is most like an earlier one, with the cursor on that edit.
 """

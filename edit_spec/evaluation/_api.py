@@ -16,10 +16,12 @@ from .._git.clones import Clones
 from .._replay.workspace import ReadFile
 from .._spec import ExampleSpec
 from .._text.display import quote
+from ._context.scene import Scene
 from ._providers.provider import Provider
 from ._providers.user_file import given_provider
 from ._records import Prediction, Prompt, PromptInputs, Score, Summary, require
 from ._reports.comparison import Comparison, loading_warnings
+from ._reports.files import refuse_other_file
 from ._reports.ranking import Ranking
 from ._reports.rescoring import AnswerKey
 from ._reports.results import Results
@@ -29,6 +31,7 @@ from ._running.loading import scene_for
 from ._running.notices import Notice
 from ._running.plan import Model, Plan, Stage
 from ._running.pool import run_jobs
+from ._running.privacy import refuse_secret_inputs, refuse_secret_record
 from ._running.replies import OLLAMA_CHAT_WARNING
 from ._running.saved import SavedAnswers
 from ._running.scoring import score_all
@@ -39,14 +42,16 @@ OnError = Callable[[EditSpecError], object]
 Scored = Iterable[ExampleSpec]
 
 
-def load_project(spec: ExampleSpec, read_file: ReadFile | None = None) -> PromptInputs:
+def load_project(
+    spec: ExampleSpec, read_file: ReadFile | None = None, *, allow_secrets: bool = False
+) -> PromptInputs:
     """Return the example's `prompt_inputs`: the text around the cursor, and the history.
 
     Stored inputs are used if they are up to date. Otherwise they come from the whole file if
     `read_file` is given, or else from the excerpt. Raise `EditSpecError` if the example can't be
-    loaded.
+    loaded. Without `allow_secrets`, that includes one with a key or a private file.
     """
-    scene = scene_for(spec, read_file)
+    scene = _scene_to_share(spec, read_file, allow_secrets)
     inputs = scene.inputs  # Reading stored inputs checks them.
     if scene.has_stored_inputs:
         return copy.deepcopy(cast(PromptInputs, spec.extra["prompt_inputs"]))
@@ -61,6 +66,7 @@ def add_context(
     on_error: OnError | None = None,
     refresh: bool = False,
     timeout: float = DEFAULT_TIMEOUT,
+    allow_secrets: bool = False,
 ) -> Iterator[ExampleSpec]:
     """Yield a copy of each example with syntax ranges and related files in its inputs.
 
@@ -73,12 +79,20 @@ def add_context(
             it, the error becomes a warning.
         refresh: Replace the related files that an example already has.
         timeout: The seconds that a server may take for one example.
+        allow_secrets: Keep the examples and the related excerpts that have a key or are private.
     """
     from ._context.editor import Editor  # It needs the extra `context`.
 
     require_timeout(timeout)
     editor = Editor(language_servers or {}, timeout)
-    plan = Plan(last=Stage.LOAD, editor=editor, refresh=refresh, clones=clones, require_clone=True)
+    plan = Plan(
+        last=Stage.LOAD,
+        editor=editor,
+        refresh=refresh,
+        clones=clones,
+        require_clone=True,
+        allow_secrets=allow_secrets,
+    )
 
     def results() -> Iterator[ExampleSpec]:
         with contextlib.closing(editor):
@@ -89,7 +103,11 @@ def add_context(
 
 
 def format_prompt(
-    spec: ExampleSpec, provider: StrPath | None = "zeta2.1", read_file: ReadFile | None = None
+    spec: ExampleSpec,
+    provider: StrPath | None = "zeta2.1",
+    read_file: ReadFile | None = None,
+    *,
+    allow_secrets: bool = False,
 ) -> Prompt:
     """Return the model's input, and the expected and rejected patches as it should write them.
 
@@ -98,11 +116,14 @@ def format_prompt(
     Args:
         provider: A provider's name, a `.toml` file, or None for the stored one.
         read_file: Reads whole files, as in `load_example`. Without it, the excerpt is used.
+        allow_secrets: Make the prompt even if the example has a key or a private file.
 
     Raises:
         EditSpecError: The provider is unknown, or the example can't be loaded.
     """
-    return stale.new_prompt(scene_for(spec, read_file), _provider(spec, provider))
+    return stale.new_prompt(
+        _scene_to_share(spec, read_file, allow_secrets), _provider(spec, provider)
+    )
 
 
 def parse_output(
@@ -156,6 +177,7 @@ def evaluate(
     resume: StrPath | None = None,
     refresh: bool = False,
     require_clone: bool = False,
+    allow_secrets: bool = False,
 ) -> Iterator[ExampleSpec]:
     """Load, prompt, predict and score each example. Yield a copy with the results in `extra`.
 
@@ -175,6 +197,7 @@ def evaluate(
         resume: A file that saves each answer as it arrives. Answers in it aren't asked for again.
         refresh: Redo the stored steps, and ask the model again.
         require_clone: Treat an example with no clone as an error.
+        allow_secrets: Also run the examples that have a key or a private file.
 
     Raises:
         ServerError: No request can succeed, as with a wrong URL or key.
@@ -188,6 +211,7 @@ def evaluate(
         refresh=refresh,
         clones=clones,
         require_clone=require_clone,
+        allow_secrets=allow_secrets,
     )
 
     def results() -> Iterator[ExampleSpec]:
@@ -204,12 +228,17 @@ def evaluate(
     return results()
 
 
-def distill(scored: Iterable[ExampleSpec]) -> Iterator[ExampleSpec]:
-    """Yield each example with its valid predictions as its expected patches.
+def distill(
+    scored: Iterable[ExampleSpec], *, all: bool = False, allow_secrets: bool = False
+) -> Iterator[ExampleSpec]:
+    """Yield each example with its good predictions as its expected patches.
 
-    An example without a valid prediction is left out. So is one that can't be run, with a warning.
+    Where an example has expected patches, a prediction is good if it helps or rightly changes
+    nothing. Otherwise, or with `all`, any valid one is. An example without a good prediction is
+    left out. So is one that can't be run, with a warning.
     """
-    for job in run_jobs(map(Job, scored), Plan(last=Stage.PARSE, distills=True)):
+    plan = Plan(last=Stage.PARSE, distills=True, distills_all=all, allow_secrets=allow_secrets)
+    for job in run_jobs(map(Job, scored), plan):
         spec = _spec_of(job, None, "left out")
         if not (job.error or job.notices[Notice.LEFT_OUT]):
             yield spec
@@ -255,13 +284,14 @@ def write_report(
     compare: Mapping[str, Scored] | None = None,
     clones: Clones | None = None,
 ) -> None:
-    """Write the HTML report, and replace the file if it exists.
+    """Write the HTML report. A file that exists is replaced only if it is empty or a report.
 
     `compare` has other scored runs, by name. Give the `clones` that the runs were scored with, so
     that the page can draw patches that reach outside their excerpts.
     """
     from ._reports.page import render  # Only this needs jinja2, which is slow to import.
 
+    refuse_other_file(os.fspath(path))
     runs = [("", scored), *(compare or {}).items()]
     first, *others = results = _scored_alike(runs, clones, page=os.fspath(path))
     ranking = Ranking(results, first.rows, ranks_all=not others)
@@ -276,7 +306,7 @@ def _scored_alike(
     fills_gaps: bool = False,
 ) -> list[Results]:
     """Return the results of named runs, all scored against the first run's expected patches."""
-    key, plan = AnswerKey(), Plan(clones=clones)
+    key, plan = AnswerKey(), Plan(clones=clones, allow_secrets=True)
     results: list[Results] = []
     for name, specs in runs:
         results.append(Results(str(name), page=page))
@@ -287,6 +317,14 @@ def _scored_alike(
     for warning in loading_warnings(results[0], results[1:]):
         warnings.warn(warning, stacklevel=3)
     return results
+
+
+def _scene_to_share(spec: ExampleSpec, read_file: ReadFile | None, allow_secrets: bool) -> Scene:
+    scene = scene_for(spec, read_file)
+    if not allow_secrets:
+        refuse_secret_record(spec)
+        refuse_secret_inputs(scene.inputs)
+    return scene
 
 
 def _provider(spec: ExampleSpec, name: StrPath | None) -> Provider:

@@ -25,6 +25,7 @@ from ..support.repository import make_clone
 
 # For each wrong example in the table of rules, the text that starts the line at fault.
 AT_FAULT = {
+    "secret": "--- a/.env",
     "syntax": "## Expected Patches",
     "front-matter-layout": "\n+++\nrepository_url",
     "missing-repository": "repository_url",

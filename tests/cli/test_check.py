@@ -29,6 +29,8 @@ from ..support.platforms import needs_git, needs_unix
 
 UNPINNED = changed(REVISION, "main")
 
+HOW = " (give a clone with --checkout DIR).\n"
+
 
 def findings(cli, *arguments):
     return json.loads(cli("check", "--format", "json", *arguments).out)
@@ -64,7 +66,7 @@ def test_the_formats(cli):
     write("a.md", UNPINNED)
     message = "`main` is not a full commit hash, so its meaning can change"
     hint = "set revision to the hash that `git rev-parse 'main^{commit}'` prints"
-    summary = "Checked 1 example: 1 warning; 0 fixable with --fix.\n"
+    summary = "Checked 1 example: 1 warning; 0 fixable with --fix; 1 not replayed" + HOW
     assert cli("check").out == (
         f"warning[unpinned-revision]: {message}\n --> a.md:3:1\n  |\n"
         f'3 | revision = "main"\n  | ^\n  = hint: {hint}\n\n{summary}'
@@ -117,7 +119,10 @@ def test_exit_status(cli, text, options, status):
 def test_fix_repairs_in_place_and_leaves_a_clean_file_untouched(cli):
     write("flawed.md", STRAY)
     clean = write("clean.md", changed("# finish", "# other")).stat()
-    assert cli("check", "--fix").out == "Checked 2 examples: no findings left, 1 fixed.\n"
+    assert (
+        cli("check", "--fix").out
+        == "Checked 2 examples: no findings left, 1 fixed; 2 not replayed" + HOW
+    )
     assert read("flawed.md") == SOUND
     assert (os.stat("clean.md").st_ino, os.stat("clean.md").st_mtime_ns) == (
         clean.st_ino,

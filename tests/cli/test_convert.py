@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from edit_spec import ExampleSpec, read_examples
+from edit_spec import ExampleSpec, read_examples, update_markdown, write_examples
 
 from ..support.data import (
     RECORD,
@@ -13,8 +13,8 @@ from ..support.data import (
     SOUND,
     ZED_EVALS,
     changed,
+    example,
     json_lines,
-    line_of,
     needs_zed_evals,
     read,
     write,
@@ -109,12 +109,6 @@ def test_in_place_keeps_json_lines(cli, name):
     assert read(name) == (ExampleSpec.from_dict(RECORD).to_json() + "\n") * 2
 
 
-def test_in_place_tidies_markdown(cli):
-    write("a.md", "\ufeff" + SOUND.replace("\n", "\r\n"))
-    assert cli("convert", "a.md", "--in-place").status == 0
-    assert read("a.md") == ExampleSpec.from_markdown(SOUND).to_markdown()
-
-
 @pytest.mark.parametrize(
     ("before", "unheld"),
     [
@@ -126,11 +120,27 @@ def test_in_place_tidies_markdown(cli):
         ("revision", "author = 'me'\n"),
     ],
 )
-def test_in_place_refuses_to_drop_text(cli, before, unheld):
+def test_writing_over_a_markdown_example_keeps_its_prose(cli, before, unheld):
     text = changed(before, unheld + before)
-    run = cli("convert", write("a.md", text), "--in-place")
-    assert (run.status, read("a.md")) == (1, text)
-    assert f"a.md:{line_of(unheld, text)}:1: rewriting would drop" in run.err
+    assert cli("convert", write("a.md", text), "--in-place").status == 0
+    assert read("a.md") == text
+
+    (spec,) = read_examples("a.md")
+    spec.tags = ["new"]
+    path = write(f"out/{spec.filename()}.md", text)
+    assert cli("convert", "-", "-m", "-o", "out", "--force", stdin=spec.to_json()).status == 0
+    write_examples([spec], "a.md")
+    assert read(path) == read("a.md") == update_markdown(text, spec)
+    assert unheld in read(path)
+
+
+def test_a_file_with_no_title_gets_none_and_a_broken_example_is_not_replaced(cli):
+    write("out/one.md", example() + "\nProse.\n")
+    command = "convert", write("a.jsonl", json_lines(RECORD)), "-m", "-o", "out", "--force"
+    assert cli(*command).status == 0
+    assert "Prose." in read("out/one.md") and "# one" not in read("out/one.md")
+    write("out/one.md", broken := example().replace("## Expected Patch", "## Expected Patches"))
+    assert (cli(*command).status, read("out/one.md")) == (1, broken)
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def test_the_report_and_the_summary(cli):
         in run.out
     )
     assert "Edit progress 87.5 (rough 95% interval 68.6 to 100.0)" in run.out
-    assert "1 prediction failed; 1 example unscored; 0 out of reach; 24 loaded" in run.out
+    assert "1 prediction failed; 1 example unscored; 0 out of reach" in run.out
     assert read("out.jsonl").endswith("\n{bad\n")
     summary = json.loads(read("s.json"))
     assert summary.pop("scorer") == cli("--version").out.strip()
@@ -150,7 +150,7 @@ def test_a_clone_gives_the_whole_file(cli, monkeypatch, option):
     assert "needs a clone" in cli("eval", "a.jsonl", "--baseline", "expected").out
     run = cli("eval", "a.jsonl", "--baseline", "expected", "--fail-under", 100, *option)
     assert run.status == 0
-    assert "0 loaded from the excerpt alone" in run.out
+    assert "loaded from the excerpt alone" not in run.out
 
 
 def test_show_has_the_predictions_and_their_scores(cli):

@@ -25,7 +25,9 @@ def make_history():
 
 def results():
     make_history()
-    (spec,) = datasets.from_commits("shop", "HEAD", paths=["f.py"], url=URL)
+    (spec,) = datasets.from_commits(
+        "shop", "HEAD", paths=["f.py"], url=URL, mix=False
+    )  # 0.5's step.
     yield spec.tags, spec.cursor_position, spec.edit_history, spec.expected_patches
     with Clones("shop") as clones:
         yield ev.load_project(spec, clones.reader(spec))

@@ -18,7 +18,7 @@ TWICE = LINES.replace("line 5\n", "line five\n").replace("line 25\n", "line 25 m
 
 def examples(cli, *arguments):
     """Each passes the strict check, and is perfect with the expected patch."""
-    run = cli("from-commits", "-o", "../out.jsonl", "--force", *arguments)
+    run = cli("from-commits", "-o", "../out.jsonl", "--force", "--no-mix", *arguments)
     assert run.status == 0, run.err
     assert (
         cli("check", "../out.jsonl", "--strict", "--checkout", ".", "--require-clone").status == 0
@@ -56,7 +56,7 @@ def test_an_example(cli):
     )
     assert "example.invalid" not in spec.to_json()
     assert "skipped 1 commit: no parent" in notes
-    assert list(datasets.from_commits(".")) == [spec]
+    assert list(datasets.from_commits(".", mix=False)) == [spec]
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_a_long_history_with_any_settings_by_range_by_path_and_shallow(cli, monk
     git(".", "config", "diff.orderFile", write("../order", "src/*\n").resolve())
     assert examples(cli, "HEAD~9..HEAD~2", "--limit", 5)[0] == specs[2:7]
     assert {spec.cursor_path for spec in examples(cli, "--", "src")[0]} == {"src/b.py"}
-    assert list(datasets.from_commits("src")) == specs
+    assert list(datasets.from_commits("src", mix=False)) == specs
 
     git("..", "clone", "-q", "--depth=4", f"file://{os.getcwd()}", "shallow/shop")
     monkeypatch.chdir("../shallow/shop")

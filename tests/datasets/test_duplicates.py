@@ -7,7 +7,7 @@ import pytest
 
 from edit_spec import ExampleSpec, datasets
 
-from ..support.data import RECORD, json_lines, write
+from ..support.data import RECORD, SESSIONS, json_lines, needs_sessions, write
 from ..support.generated import code
 
 pytest.importorskip("rensa")
@@ -93,3 +93,20 @@ def test_keeping_many_of_a_large_cluster_still_leaves_out_the_most_alike():
     specs = [ExampleSpec(cursor_position=text + end) for text in texts for end in ("", " ")]
     kept = datasets.deduplicate(specs, 450)
     assert len({spec.cursor_position.rstrip() for spec in kept}) == len(kept) == 450
+
+
+def test_different_edits_in_one_text_are_no_duplicates_and_reworded_copies_are():
+    rng = random.Random(0)
+    text = words(rng, 60)
+    patches = [f"-a\n+{' '.join(words(rng, 3))}\n" for _ in range(10)]
+    different = [ExampleSpec(cursor_position=" ".join(text), expected_patches=[p]) for p in patches]
+    assert len(datasets.deduplicate(different)) == 10
+    copies = [" ".join([*text[:n], "other", *text[n + 1 :]]) for n in range(10)]
+    copies = [ExampleSpec(cursor_position=each, expected_patches=patches[:1]) for each in copies]
+    assert len(datasets.deduplicate(copies)) == 1
+
+
+@needs_sessions
+def test_most_edits_of_real_work_on_one_file_stay():
+    specs = datasets.from_recording(SESSIONS / "svelte.workspaceRecording.jsonl.gz")
+    assert len(datasets.deduplicate(specs)) >= 600

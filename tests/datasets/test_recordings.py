@@ -146,11 +146,11 @@ def test_no_path_outside_the_workspace_gives_an_example(path):
 
 
 def test_a_folder_is_searched_and_its_examples_pass_check_with_one_warning(cli):
-    for folder in ("one", ".two"):
-        write(os.path.join("storage", folder, "current.workspaceRecording.jsonl"), LINES)
-    run = cli("from-recording", "storage", "-o", "evals.jsonl")
-    assert len(list(read_examples("evals.jsonl"))) == 2 * len(examples_of(LOG))
-    assert "even a secret" in run.err
+    logs = {"one": LOG, ".two": Session(1).log}
+    for folder, log in logs.items():
+        write(os.path.join("storage", folder, "current.workspaceRecording.jsonl"), json_lines(*log))
+    assert cli("from-recording", "storage", "-o", "evals.jsonl").status == 0
+    assert len(list(read_examples("evals.jsonl"))) == sum(map(len, map(examples_of, logs.values())))
     checked = cli("check", "evals.jsonl", "--format", "concise")
     assert (checked.status, checked.out.count("[no-repository]")) == (0, 1)
 

@@ -17,7 +17,7 @@ def specs_in(group_sizes):
     return [ExampleSpec(name=f"{n:03}", cursor_path=path) for n, path in enumerate(paths)]
 
 
-group_sizes = st.lists(st.integers(1, 9), max_size=10)
+group_sizes = st.lists(st.integers(1, 9), min_size=1, max_size=10)
 
 
 @given(
@@ -25,7 +25,11 @@ group_sizes = st.lists(st.integers(1, 9), max_size=10)
 )
 def test_groups_stay_whole_and_nothing_is_lost_or_doubled(groups, sizes, seed):
     specs, sizes = specs_in(groups), dict(enumerate(sizes))
-    parts = datasets.split(specs, sizes, seed=seed)
+    try:
+        parts = datasets.split(specs, sizes, seed=seed)
+    except EditSpecError as error:
+        assert "would be empty" in error.message
+        return
     names = [[spec.name for spec in part] for part in parts.values()]
     assert sorted(itertools.chain(*names)) == [spec.name for spec in specs]
     assert names == list(map(sorted, names))
@@ -35,7 +39,7 @@ def test_groups_stay_whole_and_nothing_is_lost_or_doubled(groups, sizes, seed):
 
 @given(group_sizes, st.data())
 def test_a_size_is_as_near_as_whole_groups_allow(groups, data):
-    wanted = data.draw(st.integers(0, sum(groups)))
+    wanted = data.draw(st.integers(min(groups), sum(groups)))
     sums = {
         sum(chosen) for n in range(len(groups) + 1) for chosen in itertools.combinations(groups, n)
     }
@@ -56,6 +60,7 @@ def source():
     fields = (
         {
             "name": f"e{n}",
+            "expected_patches": [f"-a\n+b{n}\n"],
             "cursor_path": f"p{n % 5}/f{n % 50}",
             "repository_url": f"https://host/a/r{n % 2}",
         }
@@ -105,3 +110,47 @@ def test_a_seed_gives_the_split_that_it_always_gave(seed, drawn):
     specs = [ExampleSpec(name=str(n), cursor_path=f"f{n}") for n in range(20)]
     parts = datasets.split(specs, {"a": 4, "b": None}, seed=seed)
     assert [int(spec.name) for spec in parts["a"]] == drawn
+
+
+def edit(number):
+    return f"--- a/f\n+++ b/f\n-a\n+b{number}\n"
+
+
+def test_a_commit_stays_together_by_default():
+    specs = [
+        ExampleSpec(tags=["from-commit"], revision=str(n // 5), cursor_path=str(n))
+        for n in range(100)
+    ]
+    parts = datasets.split(specs, {"train": 0.8, "test": None})
+    train, test = ({spec.revision for spec in part} for part in parts.values())
+    assert (len(train), len(test), train & test) == (16, 4, set())
+
+
+def test_each_recording_is_cut_in_order_of_time():
+    names = [f"{pattern.format(n)}" for pattern in ("a-{}", "a-{}-2", "b-1-{}") for n in range(20)]
+    specs = [ExampleSpec(name=name, tags=["from-recording"]) for name in sorted(names)]
+    parts = datasets.split(specs, {"train": 0.8, "test": 0.1})
+    assert len(parts["train"]) == 48
+    late = ["a-16", "a-16-2", "a-17", "a-17-2", "b-1-16", "b-1-17"]
+    assert [spec.name for spec in parts["test"]] == late
+
+
+@pytest.mark.parametrize("stratify", [[], ["--stratify", "none"]])
+def test_an_answer_that_an_earlier_output_has_is_left_out_unless_told_otherwise(cli, stratify):
+    fields = [{"edit_history": edit("h"), "expected_patches": [edit("e"), ""]}] * 6
+    fields += [{"expected_patches": [each]} for each in (edit("h"), edit("e"), edit("new"), "")]
+    records = [RECORD | {"name": f"r-{n}", "tags": ["from-recording"]} for n in range(10)]
+    write("in.jsonl", json_lines(*map(dict.__or__, records, fields)))
+    run = cli("split", "in.jsonl", "a.jsonl=6", "b.jsonl=rest", *stratify)
+    names = [spec.name for spec in read_examples("b.jsonl")]
+    if stratify:
+        assert len(names) == 4 and "kept " in run.err
+    else:
+        assert names == ["r-8", "r-9"] and "left out 2 examples" in run.err
+
+
+def test_an_empty_output_is_an_error_that_says_why(cli):
+    write("in.jsonl", json_lines(*(RECORD | {"name": str(n)} for n in range(10))))
+    run = cli("split", "in.jsonl", "a.jsonl=80%", "b.jsonl=rest")
+    assert (run.status, os.listdir()) == (1, ["in.jsonl"])
+    assert "b.jsonl would be empty: the examples make 1 group" in run.err

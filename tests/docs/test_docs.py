@@ -112,7 +112,7 @@ def test_the_index_lists_every_page():
 
 
 def test_no_page_is_taken_for_an_example(cli):
-    assert cli("check", ROOT / "docs").out == "Checked 4 examples: no findings.\n"
+    assert cli("check", ROOT / "docs").out.startswith("Checked 4 examples: no findings;")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=[page.name for page in PAGES])

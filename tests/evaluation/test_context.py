@@ -16,6 +16,7 @@ from edit_spec import Clones, EditSpecError, ExampleSpec, make_patch, read_examp
 from edit_spec import evaluation as ev
 
 from ..support.data import COMMAND, RECORD, ROOT, SCRIPTS, read, read_json_lines, write
+from ..support.keys import KEY
 from ..support.platforms import needs_unix
 from ..support.repository import commit, git, make_clone, snapshot
 
@@ -224,7 +225,7 @@ def test_the_run_counts_what_it_could_not_add(cli):
     assert run.err.count("1 example had no") == 2
     assert "found nothing for 1" in run.err
     assert "had no grammar: .txt" in run.err
-    assert cli("context", "a.jsonl").status == 2
+    assert "there is no clone of" in cli("context", "a.jsonl").err
 
 
 def test_a_server_that_gives_only_errors_does_not_wipe_the_related_files(cli, python_example):
@@ -368,3 +369,13 @@ def test_no_link_leads_outside_and_odd_entries_do_no_harm(cli, python_example, l
     assert "secret" not in run.out
     (started,) = read_json_lines(Path("log"))
     assert {"in.py", "Case.py", "case.py"} <= started["files"].keys()
+
+
+def test_a_related_excerpt_with_a_key_is_left_out_and_counted(cli):
+    library = LIBRARY.replace("price // 5", repr(KEY))
+    revision = make_clone("shop", {"lib.py": library, "main.py": MAIN.replace(CURSOR, "")})
+    write_examples([example(revision, "main.py", MAIN)], "a.jsonl")
+    server = f"python={shlex.join(installed('ty', 'server'))}"
+    run = cli("context", "a.jsonl", "--checkout", "shop", "--language-server", server)
+    assert KEY not in run.out and "class Cart" in run.out
+    assert "left out 1 related excerpt" in run.err

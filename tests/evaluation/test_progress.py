@@ -129,7 +129,7 @@ def test_distilling_keeps_each_valid_prediction_once_with_its_cursor(cli):
     records = [
         RECORD | {"predictions": each, "qa": [], "x": 1} for each in (predictions, predictions[3:])
     ]
-    run = cli("distill", "-", stdin=json_lines(*records))
+    run = cli("distill", "-", "--all", stdin=json_lines(*records))
     assert run.status == 0
     assert "left out 1 example" in run.err
     spec = ExampleSpec.from_dict(json.loads(run.out))
@@ -138,4 +138,21 @@ def test_distilling_keeps_each_valid_prediction_once_with_its_cursor(cli):
         ("a\n", None),
     ]
     assert list(spec.extra) == ["x", "prompt_inputs"]
-    assert list(ev.distill(map(ExampleSpec.from_dict, records))) == [spec]
+    assert list(ev.distill(map(ExampleSpec.from_dict, records), all=True)) == [spec]
+
+
+@pytest.mark.parametrize(
+    ("expected", "kept"),
+    [
+        (["-a\n+bcd ef\n"], ["bcd ef\n", "bcd\n"]),
+        ([""], ["a\n"]),
+        ([], ["bcd ef\n", "bcd\n", "a\n"]),
+    ],
+)
+def test_distilling_keeps_only_what_helps_or_is_rightly_silent(cli, expected, kept):
+    predictions = [{"actual_patch": f"-a\n+{text}\n"} for text in ("bcd ef", "bcd", "a")]
+    record = RECORD | {"expected_patches": expected, "predictions": predictions}
+    run = cli("distill", "-", stdin=json_lines(record))
+    patches = json.loads(run.out)["expected_patches"]
+    assert [apply_patch(patch, "a\n").text for patch in patches] == kept
+    assert ("that did not help" in run.err) == bool(expected)

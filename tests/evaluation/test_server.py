@@ -452,10 +452,19 @@ def test_a_reasoning_model_is_told_how_to_be_asked(cli):
 
     with serving(respond) as server:
         command = "eval", examples(30), *server.options, "-p", "teacher", "--extra-body"
-        run = cli(*command, '{"seed": 1}')
+        run = cli(*command, '{"user": "not-to-be-shown"}')
+        assert "not-to-be-shown" not in run.err
         assert (run.status, run.err.count("\n")) == (1, 1)
         assert cli(*command, shlex.split(run.err.partition("--extra-body")[2])[0]).status == 0
-    assert {"seed": 1, "max_completion_tokens": 4096}.items() <= server.requests[-1].items()
+    assert server.requests[-1]["max_completion_tokens"] == 4096
+
+
+def test_a_server_that_repeats_the_extra_body_does_not_get_it_printed(cli):
+    with serving(lambda request: (400, {"error": f"bad {request['auth']}"}, {})) as server:
+        body = '{"auth": {"long": "not-to-be-shown", "short": "pin1"}}'
+        run = cli("eval", examples(1), *server.options, "--extra-body", body)
+    assert "[hidden]" in run.err
+    assert not re.search("not-to-be|pin1", run.err + run.out)
 
 
 def test_what_ollama_is_sent(cli):

@@ -106,7 +106,7 @@ def test_examples_with_no_clone_are_named(cli, revision):
     run = cli("check", "a.jsonl", "--checkout", "clones")
     assert run.status == 0
     assert "a.jsonl:1: no clone of acme/other" in run.err
-    assert "1 had no clone" in run.out
+    assert "1 not replayed" in run.out
 
 
 def test_a_partial_clone_fetches_nothing(check):

@@ -59,7 +59,7 @@ def test_a_clone_can_be_required(cli):
     run = cli("check", "a.jsonl", "--checkout", "empty", "--require-clone")
     assert run.status == 1
     assert "no clone of `acme/shop`" in run.out
-    assert cli("check", "a.jsonl", "--require-clone").status == 2
+    assert cli("check", "a.jsonl", "--require-clone").status == 1
     assert cli("check", "a.jsonl", "--checkout", "absent").status == 2
 
 

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator
 
 from ..._formats.names import filename, is_unsafe, is_web_page, split_repository_url
+from ..._git.clone import PINNED
 from ..._git.clone import REVISION as REVISION_NAME
 from ..._text.display import quote
 from ..model import Fault, Subject
@@ -77,8 +78,7 @@ def no_repository(subject: Subject) -> Iterator[Fault]:
 )
 def unpinned_revision(subject: Subject) -> Iterator[Fault]:
     revision = subject.revision
-    pinned = r"(?i)(?:[0-9a-f]{40}|[0-9a-f]{64})(?:[~^][0-9]*)*"
-    if revision and revision.text and not re.fullmatch(pinned, revision.text):
+    if revision and revision.text and not re.fullmatch(PINNED, revision.text):
         message = f"{quote(revision.text)} is not a full commit hash, so its meaning can change"
         if full := _expanded(revision.text, subject):
             yield Fault(revision.start(), message, f"write `{full}`", revision.rewrite({0: full}))

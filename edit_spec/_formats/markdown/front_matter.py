@@ -104,10 +104,6 @@ class FrontMatter:
             for match in reversed(list(re.finditer(pattern, self.toml)))
         }
 
-    def comment_position(self) -> int | None:
-        tokens = re.finditer(r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#""", self.toml)
-        return next((self.start + token.start() for token in tokens if token[0] == "#"), None)
-
 
 def _has_type(value: object, kind: type) -> bool:
     if isinstance(value, list) and not all(isinstance(item, str) for item in value):

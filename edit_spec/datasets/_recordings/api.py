@@ -1,28 +1,42 @@
 """Find recordings, and make examples from them."""
 
+import contextlib
+import itertools
 import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from ..._errors import EditSpecError
 from ..._files.find import StrPath, files_below
+from ..._files.spool import Spool
 from ..._spec import ExampleSpec
-from .._edits import Skipped
+from .._changes import moment_of
+from .._edits import PRIVATE_FILE, Skipped
 from . import vscode
 from .moments import examples_from
 from .steps import Step
 
 
-def from_recording(path: StrPath, *, seed: int = 0, all: bool = False) -> Iterator[ExampleSpec]:
-    """Make examples from a recording of VS Code's Copilot extension, one at a time.
+class Recipe(NamedTuple):
+    seed: int
+    takes_all: bool
+    allow_secrets: bool
 
-    The examples contain whatever was typed into source code, even a secret that was deleted again.
+
+def from_recording(
+    path: StrPath, *, seed: int = 0, all: bool = False, allow_secrets: bool = False
+) -> Iterator[ExampleSpec]:
+    """Make examples from a recording of real editing, one at a time.
+
+    A private file gives no text, and neither does one that has a key at any time of its recording.
     An entry that doesn't fit its document gives a warning.
 
     Args:
         path: A recording, or a folder to search for recordings.
         seed: Chooses the one example of each stretch of editing.
         all: Make an example at every usable moment, for training.
+        allow_secrets: Also use private files, and those that have a key.
 
     Raises:
         ParseError: A file is not a recording.
@@ -32,8 +46,7 @@ def from_recording(path: StrPath, *, seed: int = 0, all: bool = False) -> Iterat
     def warn(misfit: EditSpecError) -> None:
         warnings.warn(str(misfit), stacklevel=2)
 
-    recordings = (vscode.read_steps(each, warn) for each in find_recordings([path]))
-    for result in results_from(recordings, seed=seed, takes_all=all):
+    for result in results_from(find_recordings([path]), Recipe(seed, all, allow_secrets), warn):
         if isinstance(result, ExampleSpec):
             yield result
 
@@ -48,20 +61,59 @@ def find_recordings(paths: Iterable[StrPath]) -> list[str]:
             found += inside
         else:
             raise EditSpecError(f"the folder has no file named *{vscode.SUFFIX}", path=path)
-    return list(dict.fromkeys(found))
+    by_real_path: dict[str, str] = {}
+    for path in found:
+        by_real_path.setdefault(os.path.realpath(path), path)
+    return list(by_real_path.values())
 
 
 def results_from(
-    recordings: Iterable[Iterable[Step]], *, seed: int, takes_all: bool
+    paths: Iterable[str],
+    recipe: Recipe,
+    on_misfit: vscode.OnMisfit,
+    shown: Callable[[Iterable[Step]], Iterable[Step]] = iter,
 ) -> Iterator[ExampleSpec | Skipped]:
     """Yield the examples of each recording, under distinct names, and what was skipped."""
-    taken: set[str] = set()
-    for number, steps in enumerate(recordings, 1):
-        prefixes = set()
-        for result in examples_from(steps, seed=seed, takes_all=takes_all):
-            if isinstance(result, ExampleSpec):
-                # Recordings with no uuid may all be in files named `current`.
-                prefixes.add(prefix := result.name.rpartition("-")[0])
-                result.name += f"-{number}" if prefix in taken else ""
-            yield result
-        taken |= prefixes
+    steps: Spool[Step] = Spool()
+    with contextlib.closing(steps):
+        # The last entry of the last log can make a file private, so all are read first.
+        logs = [_read(path, steps, on_misfit) for path in paths]
+        marked = {path for log, _ in logs for path in log.marked_private}
+        hidden = [set() if recipe.allow_secrets else marked | log.private for log, _ in logs]
+        yield from [PRIVATE_FILE] * len(set().union(*hidden))
+
+        waiting = iter(shown(steps))
+        taken: set[str] = set()
+        moments: dict[bytes, int] = {}
+        for number, ((_, count), private) in enumerate(zip(logs, hidden, strict=True), 1):
+            public = (_hiding(private, step) for step in itertools.islice(waiting, count))
+            prefixes = set()
+            for result in examples_from(public, seed=recipe.seed, takes_all=recipe.takes_all):
+                if isinstance(result, ExampleSpec):
+                    if len(logs) > 1 and moments.setdefault(_mark_of(result), number) != number:
+                        yield Skipped("example", "another recording has it too")
+                        continue
+                    # Recordings with no uuid may all be in files named `current`.
+                    prefixes.add(prefix := result.name.rpartition("-")[0])
+                    result.name += f"-{number}" if prefix in taken else ""
+                yield result
+            taken |= prefixes
+
+
+def _read(path: str, steps: Spool[Step], on_misfit: vscode.OnMisfit) -> tuple[vscode.Log, int]:
+    """Add a log's steps to `steps`. Return the log, and how many they were."""
+    log, count = vscode.Log(path, on_misfit), 0
+    for step in log.read():
+        steps.add(step)
+        count += 1
+    return log, count
+
+
+def _hiding(private: set[str], step: Step) -> Step:
+    step.is_source &= step.path not in private
+    return step
+
+
+def _mark_of(spec: ExampleSpec) -> bytes:
+    """Identify an example by its entry's number and its text, which a copied log shares."""
+    return spec.name.rpartition("-")[2].encode() + moment_of(spec)

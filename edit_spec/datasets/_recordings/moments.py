@@ -24,7 +24,8 @@ from .steps import Maker, Step
 _SHORTEST_REST = 500  # A cursor that moves on within so many milliseconds was only passing.
 _MOST_WAITING = 100_000  # Steps that wait for their future, even if the log's clock stands still.
 _MOST_CANDIDATES = 3  # For a stretch, in case the first makes no valid example.
-_ERRORS = {name for name, rule in RULES.items() if rule.severity == ERROR}
+# A file with a key gives no moments, unless the user allows them.
+_ERRORS = {name for name, rule in RULES.items() if rule.severity == ERROR} - {"secret"}
 
 
 class _Moment(NamedTuple):

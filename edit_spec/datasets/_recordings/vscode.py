@@ -19,6 +19,7 @@ from ..._formats.names import is_unsafe
 from ..._limits import MAX_LOG_LINE_SIZE
 from ..._text.align import common_ends
 from ..._text.offsets import to_lf
+from ..._text.private import find_keys, has_key_near, is_private_path
 from .._sources import is_source_path, is_source_text
 from .steps import Edit, Maker, Step
 
@@ -44,21 +45,6 @@ class _MisfitError(Exception):
 
 def is_recording(name: str) -> bool:
     return name.lower().removesuffix(".gz").endswith(SUFFIX.lower())
-
-
-def read_steps(path: str, on_misfit: OnMisfit) -> Iterator[Step]:
-    """Lazily read a recording's steps. `on_misfit` is told of entries that don't fit their file."""
-    try:
-        with open_input(path) as stream:
-            if split_name(path)[1] == "json":
-                entries = _entries_of_json(stream.read())
-            else:
-                entries = _entries_of_lines(iter(lambda: stream.readline(MAX_LOG_LINE_SIZE), b""))
-            yield from _Reader(path, on_misfit).steps(entries)
-    except GZIP_ERRORS as error:
-        raise ParseError(f"the gzip data is damaged: {error}", path=path) from None
-    except ParseError as error:
-        raise ParseError(error.message, path=path, line=error.line) from None
 
 
 def _entries_of_lines(lines: Iterable[bytes]) -> Iterator[tuple[int | None, Any]]:
@@ -103,8 +89,16 @@ class _Document:
         return len(_as_text(units[:offset])) - (units[offset - 1 : offset + 1] == "\r\n")
 
 
-class _Reader:
+class Log:
+    """One recording. `on_misfit` is told of the entries that don't fit their document.
+
+    Once it is read, `private` has the paths that are private by name or ever had a key, and
+    `marked_private` those that the recorder said so of.
+    """
+
     def __init__(self, path: str, on_misfit: OnMisfit) -> None:
+        self.private: set[str] = set()
+        self.marked_private: set[str] = set()
         self._path, self._on_misfit = path, on_misfit
         self._uuid = ""
         self._by_id: dict[int | str, _Document] = {}
@@ -114,7 +108,23 @@ class _Reader:
         self._recent: collections.deque[tuple[Step, object]] = collections.deque()
         self._number, self._time = 0, 0.0
 
-    def steps(self, entries: Iterable[tuple[int | None, Any]]) -> Iterator[Step]:
+    def read(self) -> Iterator[Step]:
+        path = self._path
+        try:
+            with open_input(path) as stream:
+                if split_name(path)[1] == "json":
+                    entries = _entries_of_json(stream.read())
+                else:
+                    lines = iter(lambda: stream.readline(MAX_LOG_LINE_SIZE), b"")
+                    entries = _entries_of_lines(lines)
+                yield from self._steps(entries)
+        except GZIP_ERRORS as error:
+            raise ParseError(f"the gzip data is damaged: {error}", path=path) from None
+        except ParseError as error:
+            raise ParseError(error.message, path=path, line=error.line) from None
+        self._by_id, self._by_path, self._stored = {}, {}, {}  # Many logs may be kept.
+
+    def _steps(self, entries: Iterable[tuple[int | None, Any]]) -> Iterator[Step]:
         is_recording = False
         for line, entry in entries:
             self._number += 1
@@ -148,6 +158,7 @@ class _Reader:
             "changed": self._change,
             "selectionChanged": self._select,
             "documentEvent": self._name_maker,
+            "private": self._mark_private,
         }
         if handler := handlers.get(entry["kind"]):
             _field(entry, "id", (int, str))
@@ -192,6 +203,8 @@ class _Reader:
         is_relative = not is_unsafe(path) and ":" not in path and path.isprintable()
         document.is_source = is_relative and is_source_path(path) and is_source_text(new)
         document.is_reported = False
+        if is_private_path(path) or (document.is_source and find_keys(new)):
+            self.private.add(path)
         if old is not None and old != new:
             edit = _edit_between(old, new, Maker.TOOL)
             edit.is_reload = True
@@ -215,6 +228,12 @@ class _Reader:
             first, cursor = (document.index_of(len(parts[0]) + n) for n in (0, len(parts[1])))
             edit = _edit_between(old, new, _maker_of(entry.get("metadata")), (first, cursor))
             self._add(document, old, edit, cursor, entry.get("v"))
+            if document.is_source and has_key_near(new, edit.start, edit.start + len(edit.text)):
+                self.private.add(document.path)
+
+    def _mark_private(self, entry: Entry) -> None:
+        self.marked_private.add(self._document(entry).path)
+        self._lose_track(entry["id"])
 
     def _select(self, entry: Entry) -> None:
         if not (selections := _rows_of(entry, "selection", (int, int))):

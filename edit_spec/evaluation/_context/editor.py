@@ -13,6 +13,7 @@ from ..._git.clone import Revision
 from ..._text.display import quote
 from ..._text.languages import LANGUAGES, language_of
 from ..._text.offsets import CursorText
+from ..._text.private import is_private_path, masked
 from ..._text.ranges import Range
 from .._records import RelatedExcerpt, RelatedFile
 from .folder import WorkFolder
@@ -35,6 +36,7 @@ class Added(NamedTuple):
     has_related_files: bool  # Whether they are this step's.
     lack: str | None  # "grammar", "server" or "definitions".
     error_count: int = 0  # The requests that the language server answered with an error.
+    secret_count: int = 0  # The related excerpts that were left out as private.
 
 
 class Editor:
@@ -55,7 +57,7 @@ class Editor:
             self._folder.close()
             self._folder = None
 
-    def add(self, scene: Scene, revision: Revision, *, refresh: bool) -> Added:
+    def add(self, scene: Scene, revision: Revision, *, refresh: bool, allow_secrets: bool) -> Added:
         files, inputs = scene.files, scene.inputs
         data, language = files.text.encode(errors="surrogateescape"), language_of(files.key)
         if not data.startswith(inputs.data, files.excerpt_start):
@@ -95,10 +97,14 @@ class Editor:
                 f"gave only errors, so the related files stay as they were: {server.errors[0]}"
             )
         related: list[RelatedFile] = []
+        secret_count = 0
         for path, (outline, targets) in found.items():
             excerpts = outline.excerpts(targets)
             if path == files.key:
                 excerpts = [each for each in excerpts if not _is_shown(each, inputs)]
+            if not allow_secrets:
+                public = [] if is_private_path(path) else _without_keys(excerpts, outline.lines)
+                secret_count, excerpts = secret_count + len(excerpts) - len(public), public
             if excerpts:
                 name = f"{files.workspace.paths.repository}/{path}"
                 related.append(
@@ -108,7 +114,14 @@ class Editor:
             key=lambda file: (min(each["order"] for each in file["excerpts"]), file["path"])
         )
         lack = None if found else "definitions"
-        return Added(attrs.evolve(inputs, related_files=related), True, lack, len(server.errors))
+        inputs = attrs.evolve(inputs, related_files=related)
+        return Added(inputs, True, lack, len(server.errors), secret_count)
+
+
+def _without_keys(excerpts: list[RelatedExcerpt], lines: list[str]) -> list[RelatedExcerpt]:
+    """Return the excerpts that have no part of a key. A part is only seen in the whole file."""
+    public = masked("\n".join(lines))
+    return [each for each in excerpts if each["text"].strip("\n") in public]
 
 
 def _command(language: str, command: Sequence[str]) -> tuple[str, list[str]]:

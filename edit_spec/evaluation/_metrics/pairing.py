@@ -4,7 +4,7 @@ import functools
 from collections import Counter
 from collections.abc import Iterator
 
-from ..._errors import EditSpecError
+from ..._errors import EditSpecError, PatchError
 from ..._text.offsets import char_index
 from .._context.scene import Edited, FileOffset, Scene
 from . import chrf, kept, lines
@@ -13,6 +13,10 @@ from .reversal import undone
 
 NO_EDIT = Edited({}, None)
 _MOST_REMEMBERED = 64
+
+
+class BadPatchError(PatchError):
+    """An expected patch can't be used, so no prediction for its example can be scored."""
 
 
 class MeasuredEdit(Edit):
@@ -49,7 +53,7 @@ class Target:
                 self.expected.append(edited := self.files.edited_by(patch))
                 self.expected_edits.append(self.edit(self.paths(edited, NO_EDIT), edited))
             except EditSpecError as error:
-                raise type(error)(f"expected_patches[{index}]: {error.message}") from None
+                raise BadPatchError(f"expected_patches[{index}]: {error.message}") from None
 
     def paths(self, wanted: Edited, made: Edited) -> list[str]:
         """Return the files whose texts are joined for comparing, the cursor's first."""

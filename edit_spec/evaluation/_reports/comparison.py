@@ -115,9 +115,10 @@ def loading_warnings(first: Results, others: Iterable[Results]) -> Iterator[str]
     for run in others:
         pairs = (Pair(row, run.find(row.key) or row) for row in first.rows if row.is_scored)
         ways = [
-            (ours.loading, theirs.loading)
+            (ours.loading.value, theirs.loading.value)
             for ours, theirs in pairs
-            if theirs.is_scored and ours.loading != theirs.loading
+            if theirs.is_scored and ours.loading and theirs.loading
+            if ours.loading != theirs.loading
         ]
         if ways:
             yield (

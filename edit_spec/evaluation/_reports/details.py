@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ..._errors import EditSpecError
 from ..._git.clones import Clones
 from ..._spec import ExampleSpec
+from ..._text.private import masked
 from .._context.scene import Edited, Scene
 from .._records import Prediction, Score
 from . import drawing
@@ -140,7 +141,8 @@ def _rank(score: Mapping[str, Any]) -> tuple[float, ...]:
 
 def _shortened(text: object) -> str:
     """Cut the middle out of a long text, since a fault is as often at its end as at its start."""
-    if not isinstance(text, str) or len(text) <= _LONGEST_TEXT:
-        return text if isinstance(text, str) else ""
+    text = masked(text) if isinstance(text, str) else ""
+    if len(text) <= _LONGEST_TEXT:
+        return text
     half, left_out = _LONGEST_TEXT // 2, len(text) - _LONGEST_TEXT
     return f"{text[:half]}\n[{left_out:,} characters are left out here]\n{text[-half:]}"

@@ -11,6 +11,7 @@ from ..._patch.diff import Diff
 from ..._patch.listing import Row, diff_rows, excerpt_rows
 from ..._text.align import changes
 from ..._text.offsets import CursorText, char_index, split_lines
+from ..._text.private import find_keys, masked
 from ..._text.tokens import tokens
 from .._context.scene import Edited, Files
 from .._metrics.edit import ChangedLines, Edit, trimmed
@@ -41,13 +42,13 @@ def note(text: str) -> CodeLine:
 
 
 def around_cursor(excerpt: CursorText[int]) -> list[CodeLine]:
-    above, own, below = excerpt_rows(excerpt)
+    above, own, below = excerpt_rows(excerpt._replace(text=masked(excerpt.text)))
     return list(map(_drawn, [*above[-_EXCERPT_CONTEXT:], own, *below[:_EXCERPT_CONTEXT]]))
 
 
 def as_written(patch: str, *, keeps_end: bool = False) -> list[CodeLine]:
     """Draw a diff as it is written. With `keeps_end`, a long one loses its start, not its end."""
-    diff = Diff(patch[-_LONGEST_PATCH:] if keeps_end else patch[:_LONGEST_PATCH])
+    diff = Diff(masked(patch[-_LONGEST_PATCH:] if keeps_end else patch[:_LONGEST_PATCH]))
     cursors = {}
     with contextlib.suppress(EditSpecError):
         cursors = cursor_columns(diff)
@@ -85,7 +86,11 @@ def change(
         if edited.cursor and edited.cursor.file == key:
             before = new[: char_index(new, edited.cursor.offset)]
             cursor[before.count("\n")] = len(before.rpartition("\n")[2])
-        lines += _hunks(Edit(old, new), marks, cursor, gaps)
+        drawn = list(_hunks(Edit(old, new), marks, cursor, gaps))
+        # Searching only what is drawn is much faster than masking every file.
+        if find_keys("\n".join("".join(piece.text for piece in line.pieces) for line in drawn)):
+            drawn = list(_hunks(Edit(masked(old), masked(new)), marks, cursor, gaps))
+        lines += drawn
     return _cut(lines)
 
 

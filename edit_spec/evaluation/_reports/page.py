@@ -21,7 +21,7 @@ from .ranking import Ranking, Standing
 from .ranking_table import WEAKEST_NOTE, interval_text, provider_text
 from .rows import OUTCOMES, SLICE_KINDS, Row
 from .statistics import interval_name, mean
-from .summary import costs, counts, rates
+from .summary import costs, counts, excerpt_remark, rates
 
 MOST_DETAILS = 1000
 _BIN_WIDTH = 10
@@ -159,6 +159,7 @@ def _overview(standing: Standing) -> dict[str, Any]:
         "main_causes": causes.most_common(_MOST_CAUSES),
         "bins": bins,
         "counts": counts(summary),
+        "excerpts": excerpt_remark(summary["excerpt_only_examples"]),
         "facts": [*rates(summary), *costs(summary, standing.run.requests_at_once)],
     }
 

@@ -14,7 +14,7 @@ from .comparison import LEAST_CHANGE, LEAST_SHARE, TOO_CLOSE, TOO_FEW, Differenc
 from .results import Results
 from .rows import Row
 from .statistics import FEWEST_FOR_A_VERDICT, critical_t, interval, mean, variance
-from .summary import slice_members, summarize_rows
+from .summary import excerpt_remark, slice_members, summarize_rows
 
 LEADER, WORSE, INCOMPLETE = "leader", "worse", "incomplete"
 _MOST_EXAMPLES_NAMED = 100_000
@@ -61,9 +61,9 @@ class Ranking:
         standings = [Standing(run, [_row_for(each, run) for each in self.examples]) for run in runs]
 
         # An example whose expected patch applies for no run counts against none of them.
-        columns = zip(*(each.rows for each in standings), strict=True)
+        columns = zip(self.examples, *(each.rows for each in standings), strict=True)
         self.scorable_count = sum(
-            any(row.is_scored for row in rows) or not any(row.has_bad_patch for row in rows)
+            any(row.is_scored for row in rows) or not any(row.is_unscorable for row in rows)
             for rows in columns
         )
         # Or else a model that times out on the hard examples would remove them for everyone.
@@ -137,8 +137,9 @@ class Ranking:
         """A sentence that says which examples the ranking rests on."""
         sentence = f"Ranked on {plural(len(self.common), 'example')}"
         if left_out := len(self.examples) - len(self.common):
-            return f"{sentence}, leaving out {left_out:,} that not every ranked run scored."
-        return f"{sentence}."
+            sentence += f", leaving out {left_out:,} that not every ranked run scored"
+        count = max(each.summary["excerpt_only_examples"] for each in self.standings)
+        return f"{sentence}. {excerpt_remark(count)}".rstrip()
 
     @property
     def conclusion(self) -> str:
@@ -179,7 +180,8 @@ class Ranking:
 
 def _row_for(example: Row, run: Results) -> Row:
     absent = "the run has no record with this name, history and cursor"
-    return run.find(example.key) or Row(example.name, example.label, example.key, why=absent)
+    why = example.why if example.is_unscorable else absent
+    return run.find(example.key) or Row(example.name, example.label, example.key, why=why)
 
 
 def _what_settles(difference: Difference) -> str:

@@ -51,7 +51,7 @@ class AnswerKey:
                 new if answers_of(new) == answers_of(spec) else spec, job.error.message
             )
         else:
-            results.add(job.spec, "")
+            results.add(job.spec)
 
 
 def _has_current_score(spec: ExampleSpec) -> bool:

@@ -12,7 +12,9 @@ from ..._files.spool import Spool
 from ..._spec import ExampleSpec
 from ..._text.display import quote
 from .._context.inputs import task_of
+from .._metrics.pairing import BadPatchError
 from .._records import Prediction, Score, Summary, stored_list
+from .._running.privacy import SecretError, private_file_in
 from .._running.stale import has_stale_score
 from .._running.stored import is_baseline
 from .columns import COLUMNS, Column
@@ -48,11 +50,13 @@ class Results:
             warnings.warn(f"not counted: {quote(spec.name)}: {why_unscored}", stacklevel=3)
             spec = attrs.evolve(spec, extra=spec.extra | {"score": None})
         try:
-            self.add(spec, why_unscored)
+            self.add(spec, EditSpecError(why_unscored))
         except EditSpecError as error:
             raise type(error)(f"{quote(spec.name)}: {error.message}") from None
 
-    def add(self, spec: ExampleSpec, why_unscored: str) -> None:
+    def add(self, spec: ExampleSpec, error: EditSpecError | None = None) -> None:
+        """Add a record. `error` says why it has no score, if it has none."""
+        why_unscored = error.message if error else ""
         scores = stored_list(spec.extra, "score", list[Score])
         predictions = stored_list(spec.extra, "predictions", list[Prediction]) if scores else []
         row = self._row(spec.name, (task_of(spec), answers_of(spec)), is_scored=bool(scores))
@@ -61,11 +65,12 @@ class Results:
         row.loading = row.loading or loading_of(spec)
         errors = (score["error"] for score in scores if score.get("error") is not None)
         row.why = row.why or (next(errors, "") if scores else why_unscored)[:_LONGEST_REASON]
+        row.is_unscorable = isinstance(error, BadPatchError | SecretError)
         row.add(scores, predictions)
         for each in predictions:
             self.models.add(each.get("model") or "")
             self.providers.add("" if is_baseline(each) else each.get("provider") or "")
-        if self._records:
+        if self._records and not (isinstance(error, SecretError) or private_file_in(spec)):
             self._records.add((row.key, spec))
 
     def add_unreadable(self, place: str, why: str) -> None:

@@ -1,6 +1,7 @@
 """One example of one run, reduced to the numbers that the reports need."""
 
 import array
+import enum
 import itertools
 import math
 import re
@@ -42,11 +43,21 @@ def slices_of(spec: ExampleSpec, scores: list[Any]) -> tuple[tuple[str, str], ..
     return tuple(found)
 
 
-def loading_of(spec: ExampleSpec) -> str:
-    """Describe how an example was loaded, which changes what a model sees."""
+class Loading(enum.Enum):
+    """How an example was loaded, which changes what a model sees. The values are for messages."""
+
+    NO_REPOSITORY = "from excerpts, which are all that they have"
+    EXCERPT = "from excerpts"
+    CLONE = "with a clone"
+    CONTEXT = "with context"
+
+
+def loading_of(spec: ExampleSpec) -> Loading:
     if context_keys(spec):
-        return "with context"
-    return "from excerpts" if is_excerpt_only(spec) else "with a clone"
+        return Loading.CONTEXT
+    if not is_excerpt_only(spec):
+        return Loading.CLONE
+    return Loading.EXCERPT if spec.repository_url else Loading.NO_REPOSITORY
 
 
 @attrs.define(eq=False)
@@ -55,7 +66,8 @@ class Row:
     label: str  # The name, numbered if another example of the run has it too.
     key: tuple[str, str]  # The hashes of its task and of its expected patches.
     slices: tuple[tuple[str, str], ...] = ()
-    loading: str = ""
+    loading: Loading | None = None
+    is_unscorable: bool = False  # Whether it is the example's own fault that it has no score.
     why: str = ""  # Why a prediction failed, or the example was not scored.
     # Each prediction's fields, one after the other, with NaN where a field is absent.
     _numbers: "array.array[float]" = attrs.field(factory=lambda: array.array("d"), init=False)
@@ -89,11 +101,6 @@ class Row:
     @property
     def is_scored(self) -> bool:
         return bool(self._numbers)
-
-    @property
-    def has_bad_patch(self) -> bool:
-        """Whether it went unscored because an expected patch does not apply."""
-        return not self.is_scored and self.why.startswith("expected_patches[")
 
     @property
     def is_out_of_reach(self) -> bool:

@@ -11,7 +11,7 @@ from .._metrics.chrf import BETA
 from .._metrics.table import KEYS
 from .._records import Summary
 from .columns import HEADLINES
-from .rows import FLOORS, SLICE_KINDS, Row
+from .rows import FLOORS, SLICE_KINDS, Loading, Row
 from .statistics import interval, mean, percentile
 
 # Zed writes these sums even for no scores.
@@ -25,7 +25,7 @@ def summarize_rows(rows: Sequence[Row]) -> Summary:
     summary |= _by_table(scored)
     summary["failed_predictions"] = int(sum(failures))
     summary["unscored_examples"] = len(rows) - len(scored)
-    summary["excerpt_only_examples"] = sum(row.loading == "from excerpts" for row in rows)
+    summary["excerpt_only_examples"] = sum(row.loading is Loading.EXCERPT for row in rows)
     for key, _, worst in HEADLINES:
         if means := _of_examples(scored, key):
             summary[key] = mean(means)
@@ -120,8 +120,17 @@ def counts(summary: Summary) -> str:
     return (
         f"{plural(summary['failed_predictions'], 'prediction')} failed; "
         f"{plural(summary['unscored_examples'], 'example')} unscored; "
-        f"{summary['unreachable_examples']:,} out of reach; "
-        f"{summary['excerpt_only_examples']:,} loaded from the excerpt alone"
+        f"{summary['unreachable_examples']:,} out of reach"
+    )
+
+
+def excerpt_remark(count: int) -> str:
+    """Return a sentence to show beside a score if some examples had no clone, or else ""."""
+    if not count:
+        return ""
+    return (
+        f"{plural(count, 'example')} loaded from the excerpt alone, which changes the score: "
+        "run inside the clone, or add --checkout DIR."
     )
 
 

@@ -9,7 +9,7 @@ from .comparison import Comparison
 from .results import Results
 from .rows import Row
 from .statistics import interval_name
-from .summary import costs, counts, rates
+from .summary import costs, counts, excerpt_remark, rates
 
 Paint = Callable[[str, str], str]  # A text and a style.
 _MOST_ROWS = 20
@@ -104,6 +104,8 @@ def _summary_lines(results: Results, paint: Paint) -> Iterator[str]:
             if key == BENEFIT.key:
                 best = figures["best_net_benefit"]
                 yield f"{mean}{interval}; offering nothing scores 0, and a perfect model {best:.1f}"
+                if remark := excerpt_remark(summary["excerpt_only_examples"]):
+                    yield paint(remark, "yellow")
             else:
                 yield f"{mean}{interval}; predicting no edit scores {figures['no_edit'][key]:.1f}"
     yield from rates(summary)

@@ -9,8 +9,10 @@ import time
 import urllib.parse
 from typing import TYPE_CHECKING, Any
 
+from ..._formats.record import texts_of
 from ..._limits import MAX_REPLY_SIZE
 from ..._text.display import printable
+from ..._text.private import masked
 from .question import Request
 from .replies import Answer, Fault, Reply, read_reply, refused_keys
 from .server import Server, ServerError, address_for, merged
@@ -68,7 +70,7 @@ class Connection:
                 if is_final or is_hopeless or not fault.may_retry or self.stopped.wait(wait):
                     if is_hopeless and fault.is_setup:
                         self.down.set()
-                    error = ServerError(printable(self._redacted(fault.message)[:_LONGEST_MESSAGE]))
+                    error = ServerError(printable(self._safe(fault.message)[:_LONGEST_MESSAGE]))
                     error.final, error.is_too_long = is_final, fault.is_too_long
                     error.advice = _advice_on(self.server)
                     raise error from None
@@ -78,7 +80,17 @@ class Connection:
             answer = answer._replace(latency_ms=round(1000 * reply.seconds))
             if len(self.key) >= _SHORTEST_SECRET and self.key not in request.prompt:
                 answer = answer._replace(text=self._redacted(answer.text))
-            return answer._replace(error=answer.error and self._redacted(answer.error))
+            return answer._replace(error=answer.error and self._safe(answer.error))
+
+    def _safe(self, message: str) -> str:
+        """Hide whatever a server repeats of the key, or of the values in `extra_body`."""
+        values = [text for _, text in texts_of(self.server.extra_body or {})]
+        for value in sorted(values, key=len, reverse=True):
+            if len(value) >= _SHORTEST_SECRET:
+                message = _spellings(value[:_LONGEST_MESSAGE]).sub("[hidden]", message)
+            elif value:
+                message = re.sub(rf"(?<![\w-]){re.escape(value)}(?![\w-])", "[hidden]", message)
+        return masked(self._redacted(message))
 
     def _redacted(self, text: str) -> str:
         return _spellings(self.key).sub("[key]", text) if self.key else text

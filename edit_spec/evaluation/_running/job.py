@@ -71,7 +71,7 @@ class Job:
             self.error = error
             if plan.makes_predictions:
                 reuse.mark_unreplaced(self.spec, plan, reuse.is_refreshing(plan, saved))
-        if is_excerpt_only(self.spec):
+        if is_excerpt_only(self.spec) and self.spec.repository_url:
             self.notices[Notice.EXCERPT_ONLY] = 1
 
     def finish(self, plan: Plan) -> None:
@@ -80,7 +80,7 @@ class Job:
         if scene and not self.error and plan.last >= Stage.PARSE:
             try:
                 predictions = self._predictions(scene, plan)
-                if plan.distills and (example := distilled(scene, predictions)):
+                if plan.distills and (example := distilled(scene, predictions, plan, self.notices)):
                     self.spec = example
                 elif plan.distills:
                     self.notices[Notice.LEFT_OUT] = 1

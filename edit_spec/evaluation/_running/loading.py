@@ -11,7 +11,8 @@ from .._context.inputs import is_excerpt_only, is_loaded
 from .._context.scene import Scene
 from . import stale
 from .notices import Notice
-from .plan import Plan
+from .plan import Plan, Stage
+from .privacy import refuse_secret_inputs, refuse_secret_record
 
 _LACKS = {
     "grammar": Notice.NO_GRAMMAR,
@@ -44,6 +45,11 @@ def load(spec: ExampleSpec, plan: Plan, notices: Counter[Notice]) -> Scene:
     keeps = functools.partial(
         _keeps_inputs, spec, refresh=plan.refresh, adds_context=plan.editor is not None
     )
+    # Scoring what a record already has lets nothing new out.
+    exposes_text = plan.last < Stage.PARSE or plan.makes_predictions or plan.distills
+    is_guarded = not plan.allow_secrets and (exposes_text or not keeps(has_clone=True))
+    if is_guarded:
+        refuse_secret_record(spec)
     revision = _revision(spec, plan) if plan.needs_files or not keeps(has_clone=True) else None
     read_file = revision.read_file if revision else None
 
@@ -53,9 +59,14 @@ def load(spec: ExampleSpec, plan: Plan, notices: Counter[Notice]) -> Scene:
         scene = Scene(spec, read_file, stale.kept_by_loading(spec))
         context = _carry_over_context(scene, notices)
     inputs = scene.inputs  # Reading stored ones checks them.
+    if is_guarded:
+        refuse_secret_inputs(inputs)
 
     if plan.editor and revision:
-        added = plan.editor.add(scene, revision, refresh=plan.refresh)
+        added = plan.editor.add(
+            scene, revision, refresh=plan.refresh, allow_secrets=plan.allow_secrets
+        )
+        notices[Notice.SECRET_EXCERPT] += added.secret_count
         inputs, has_related_files, lack = added.inputs, added.has_related_files, added.lack
         notices[Notice.ERROR_REPLY] += added.error_count
         has_related_files |= "related_files" in context

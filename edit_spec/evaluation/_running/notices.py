@@ -14,6 +14,8 @@ class Notice(enum.Enum):
     OUT_OF_REACH = enum.auto()
     LEFT_ALONE = enum.auto()
     LEFT_OUT = enum.auto()
+    UNHELPFUL = enum.auto()
+    SECRET_EXCERPT = enum.auto()
     NO_GRAMMAR = enum.auto()
     NO_SERVER = enum.auto()
     NO_DEFINITIONS = enum.auto()

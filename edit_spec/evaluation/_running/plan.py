@@ -34,6 +34,7 @@ class Plan:
     editor: "Editor | None" = None  # It adds the context, after loading.
     parses_again: bool = False
     distills: bool = False
+    distills_all: bool = False  # Whether predictions that don't help are kept too.
     provider: Provider | None = None
     fallback_provider: Provider | None = None  # For a record that names none.
     model: Model | None = None
@@ -44,6 +45,7 @@ class Plan:
     may_replace: bool = True
     clones: Clones | None = None
     require_clone: bool = False
+    allow_secrets: bool = False
 
     def __attrs_post_init__(self) -> None:
         require_count("repetitions", self.repetitions)

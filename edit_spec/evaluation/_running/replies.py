@@ -161,7 +161,8 @@ def _fault(
 ) -> Fault:
     status, said = reply.status, _message_of(reply, body, error)
     if 300 <= status < 400:
-        said = f"a redirect to {reply.headers.get('Location')}, which is not followed"
+        target = reply.headers.get("Location", "").partition("?")[0]  # A query may be secret.
+        said = f"a redirect to {target}, which is not followed"
     where = f" at {reply.address}" if status == 404 else ""
     key = server._key_variable or "`api_key_env` in the models file"
     advice = f" ({_ADVICE[status].format(key)})" if status in _ADVICE else ""
@@ -217,11 +218,9 @@ def _fix_for(parameter: str | None, said: str, server: Server, sent: Mapping[str
         changes["max_completion_tokens"] = sent["max_tokens"]
     if not changes:
         return "; --extra-body can take a key out of the request"
-    extra_body = dict(server.extra_body or {})
-    for key, value in changes.items():
-        is_nested = isinstance(value, dict) and isinstance(extra_body.get(key), dict)
-        extra_body[key] = extra_body[key] | value if is_nested else value
-    return f"; to fix that, give --extra-body {shlex.quote(json.dumps(extra_body))}"
+    # What the option already has is never shown, since it may include a key.
+    verb = "add these keys to" if server.extra_body else "give"
+    return f"; to fix that, {verb} --extra-body {shlex.quote(json.dumps(changes))}"
 
 
 def _message_of(reply: Reply, body: object, error: object) -> str:
