@@ -1,6 +1,8 @@
 """Find recordings, and make examples from them."""
 
+import collections
 import contextlib
+import hashlib
 import itertools
 import os
 import warnings
@@ -78,15 +80,21 @@ def results_from(
     with contextlib.closing(steps):
         # The last entry of the last log can make a file private, so all are read first.
         logs = [_read(path, steps, on_misfit) for path in paths]
-        marked = {path for log, _ in logs for path in log.marked_private}
-        hidden = [set() if recipe.allow_secrets else marked | log.private for log, _ in logs]
+        contents = [content for _, _, content in logs]
+        marked = {path for log, _, _ in logs for path in log.marked_private}
+        hidden = [set() if recipe.allow_secrets else marked | log.private for log, _, _ in logs]
         yield from [PRIVATE_FILE] * len(set().union(*hidden))
 
         waiting = iter(shown(steps))
         taken: set[str] = set()
         moments: dict[bytes, int] = {}
-        for number, ((_, count), private) in enumerate(zip(logs, hidden, strict=True), 1):
-            public = (_hiding(private, step) for step in itertools.islice(waiting, count))
+        for number, (_, count, content) in enumerate(logs, 1):
+            own = itertools.islice(waiting, count)
+            if count and contents.index(content) + 1 < number:
+                collections.deque(own, maxlen=0)
+                yield Skipped("recording", "it is a copy of another")
+                continue
+            public = (_hiding(hidden[number - 1], step) for step in own)
             prefixes = set()
             for result in examples_from(public, seed=recipe.seed, takes_all=recipe.takes_all):
                 if isinstance(result, ExampleSpec):
@@ -100,13 +108,18 @@ def results_from(
             taken |= prefixes
 
 
-def _read(path: str, steps: Spool[Step], on_misfit: vscode.OnMisfit) -> tuple[vscode.Log, int]:
-    """Add a log's steps to `steps`. Return the log, and how many they were."""
-    log, count = vscode.Log(path, on_misfit), 0
+def _read(
+    path: str, steps: Spool[Step], on_misfit: vscode.OnMisfit
+) -> tuple[vscode.Log, int, bytes]:
+    """Add a log's steps to `steps`. Return the log, how many they were, and their hash."""
+    log, count, content = vscode.Log(path, on_misfit), 0, hashlib.blake2b()
     for step in log.read():
         steps.add(step)
         count += 1
-    return log, count
+        content.update(
+            ascii((step.time, step.path, step.cursor, step.edit and step.edit.text)).encode()
+        )
+    return log, count, content.digest()
 
 
 def _hiding(private: set[str], step: Step) -> Step:
@@ -115,5 +128,5 @@ def _hiding(private: set[str], step: Step) -> Step:
 
 
 def _mark_of(spec: ExampleSpec) -> bytes:
-    """Identify an example by its entry's number and its text, which a copied log shares."""
+    """Identify an example by its entry's number and its text, which an older copy of a log shares."""
     return spec.name.rpartition("-")[2].encode() + moment_of(spec)
