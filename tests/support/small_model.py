@@ -1,12 +1,15 @@
-"""A small public model as GGUF, for llama.cpp. To fetch it: python -m tests.support.small_model"""
+"""Small public models as GGUF, for llama.cpp. To fetch them: python -m tests.support.small_model"""
 
 import json
 import os
 from pathlib import Path
 
-NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
+BASE = "HuggingFaceTB/SmolLM2-135M"
+NAME = f"{BASE}-Instruct"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "edit-spec-tests")
 PATH = CACHE / "smollm2-135m-instruct.gguf"
+# The base model, and the same with its weights moved 2% of the way to the Instruct version.
+BASE_PATH, BLEND_PATH = CACHE / "smollm2-135m.gguf", CACHE / "smollm2-135m-blend.gguf"
 
 
 def tensors(path):
@@ -22,16 +25,17 @@ def tensors(path):
             yield name, (halves.astype(np.uint32) << 16).view(np.float32).reshape(about["shape"])
 
 
-def convert():
+def convert(path, shares):
+    """Write a blend of some models. `shares` has the share of each, and the first is described."""
     import gguf
     from huggingface_hub import hf_hub_download
 
     files = ("config.json", "tokenizer.json", "tokenizer_config.json")
     config, tokenizer, chat = (
-        json.loads(Path(hf_hub_download(NAME, n)).read_bytes()) for n in files
+        json.loads(Path(hf_hub_download(next(iter(shares)), n)).read_bytes()) for n in files
     )
     CACHE.mkdir(parents=True, exist_ok=True)
-    unfinished = PATH.with_suffix(f".{os.getpid()}")
+    unfinished = path.with_suffix(f".{os.getpid()}")
     writer = gguf.GGUFWriter(unfinished, "llama")
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     writer.add_block_count(config["num_hidden_layers"])
@@ -54,10 +58,15 @@ def convert():
     )
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
-    writer.add_chat_template(chat["chat_template"])
+    if "chat_template" in chat:
+        writer.add_chat_template(chat["chat_template"])
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, array in tensors(hf_hub_download(NAME, "model.safetensors")):
+    blend = {}
+    for model, share in shares.items():
+        for name, array in tensors(hf_hub_download(model, "model.safetensors")):
+            blend[name] = blend.get(name, 0) + share * array
+    for name, array in blend.items():
         if count := heads.get(name.split(".")[-2]):  # llama.cpp pairs rotated rows otherwise.
             array = array.reshape(count, 2, -1, array.shape[1]).swapaxes(1, 2).reshape(array.shape)
         kind = "float16" if array.ndim == 2 else "float32"
@@ -66,8 +75,11 @@ def convert():
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
-    unfinished.replace(PATH)
+    unfinished.replace(path)
 
 
-if __name__ == "__main__" and not PATH.exists():
-    convert()
+if __name__ == "__main__":
+    models = {PATH: {NAME: 1}, BASE_PATH: {BASE: 1}, BLEND_PATH: {BASE: 0.98, NAME: 0.02}}
+    for path, shares in models.items():
+        if not path.exists():
+            convert(path, shares)
