@@ -1,6 +1,7 @@
 """What differs on Windows. The tests without a mark run on every platform."""
 
 import os
+import shutil
 import stat
 import subprocess
 from pathlib import Path
@@ -54,10 +55,11 @@ def test_a_lock_is_held_until_its_file_is_closed():
         assert lock(second, wait=False)
 
 
-def test_a_finished_run_removes_its_partial_file(cli):
+def test_a_finished_run_lets_go_of_its_store(cli):
     write("a.jsonl", json_lines(RECORD))
     with serving() as server:
         assert cli("predict", "a.jsonl", *server.options, "-o", "b.jsonl").status == 0
+    shutil.rmtree(".edit-spec")
     assert sorted(os.listdir()) == ["a.jsonl", "b.jsonl"]
 
 

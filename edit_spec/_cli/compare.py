@@ -4,7 +4,7 @@ import argparse
 import collections
 import os
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from .._errors import EditSpecError
 from .._files.find import STDIO, split_name
@@ -22,7 +22,7 @@ from ..evaluation._running.plan import Plan
 from ..evaluation._running.privacy import refuse_secret_record
 from . import runs
 from .checkouts import add_checkouts, open_clones
-from .session import failure, report_newer_answers
+from .session import failure
 from .streams import add_choices
 from .terminal import Painter, add_allow_secrets, describe, escape_log_commands, note
 
@@ -103,21 +103,19 @@ class Ranker:
                 job.error = error
             runs.add_job(self._examples, job)
 
-    def add_runs(
-        self, files: Mapping[str, runs.Files], filters: Filters, reported: Collection[str] = ()
-    ) -> None:
-        """Score the runs. The failures of those in `reported` are not reported again."""
+    def add_runs(self, files: Mapping[str, runs.Files], filters: Filters) -> None:
         for name, found in files.items():
             if self._examples is None:
                 jobs = self._keyed(runs.stored_jobs(found, filters))
             else:
                 jobs = self._matching(name, runs.stored_jobs(found))
-            results = runs.score_run(
-                name, jobs, self._plan, self._options.html, is_quiet=name in reported
-            )
+            results = runs.score_run(name, jobs, self._plan, self._options.html)
             self._runs.append(results)
             self._examples = self._examples or results
-            self._has_bad_input |= report_newer_answers(path for path, _ in found)
+
+    def add_results(self, results: Results) -> None:
+        """Add a run that was just scored on the examples."""
+        self._runs.append(results)
 
     def _readable(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, ExampleSpec]]:
         for job in jobs:

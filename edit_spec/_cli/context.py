@@ -17,6 +17,7 @@ from ..evaluation._running.server import DEFAULT_TIMEOUT, require_timeout  # noq
 from . import steps  # noqa: E402
 from .checkouts import open_clones  # noqa: E402
 from .session import open_session  # noqa: E402
+from .streams import Streams  # noqa: E402
 
 
 def _language_server(text: str) -> tuple[str, list[str]]:
@@ -58,6 +59,6 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError(error.message) from None
     clones = open_clones(options)
     plan = attrs.evolve(steps.make_plan(options, clones), editor=editor, require_clone=True)
-    with clones, contextlib.closing(editor), open_session(options, plan) as session:
+    with clones, contextlib.closing(editor), open_session(Streams.of(options), plan) as session:
         session.complete(None, writes=True)
     return 1 if session.failures else 0

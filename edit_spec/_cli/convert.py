@@ -8,7 +8,7 @@ import argparse
 from .._errors import EditSpecError
 from .._files.entries import Entry
 from .._text.display import plural
-from .streams import Input, Item, Output, add_streams
+from .streams import Input, Item, Output, Streams, add_streams
 from .terminal import note
 
 
@@ -17,8 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    output = Output(options)
-    source = Input(options, output.descriptor)
+    streams = Streams.of(options)
+    output = Output(streams)
+    source = Input(streams, output.descriptor)
     keeps = options.failed == "keep"
     failures = 0
 

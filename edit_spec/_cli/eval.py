@@ -18,7 +18,8 @@ from ..evaluation._reports.terminal import report_lines
 from ..evaluation._running.job import Job
 from . import runs, steps
 from .checkouts import open_clones
-from .session import open_session, report_newer_answers
+from .session import open_session
+from .streams import Streams
 from .terminal import Painter, UsageError, escape_log_commands, note
 
 
@@ -68,7 +69,7 @@ def run(options: argparse.Namespace) -> int:
 
     with (
         open_clones(options) as clones,
-        open_session(options, plan := steps.make_plan(options, clones)) as session,
+        open_session(Streams.of(options), plan := steps.make_plan(options, clones)) as session,
     ):
         # Whatever can be refused is refused before any answer is paid for.
         output = session.output.path
@@ -109,7 +110,6 @@ def run(options: argparse.Namespace) -> int:
     for cause in (failed_gates := list(_failed_gates(summary, comparisons, options))):
         note(cause)
     are_whole = all(other.rows and other.scored_count == len(other.rows) for other in others)
-    are_whole &= not report_newer_answers(paths)
     return 1 if failed_gates or session.failures or not are_whole else 0
 
 

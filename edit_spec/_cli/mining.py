@@ -14,7 +14,7 @@ from .._spec import ExampleSpec
 from .._text.display import plural
 from ..datasets._changes import moment_of
 from ..datasets._edits import Skipped
-from .streams import Item, Output, add_output, whole_number
+from .streams import Item, Output, Streams, add_output, whole_number
 from .terminal import UsageError, add_allow_secrets, note
 
 
@@ -34,7 +34,7 @@ class MinedOutput(Output):
     def __init__(self, options: argparse.Namespace) -> None:
         if options.append and (options.markdown or split_name(options.output or "")[1] != "jsonl"):
             raise UsageError("--append needs -o with a .jsonl file")
-        super().__init__(options, lambda _: options.append)
+        super().__init__(Streams.of(options), lambda _: options.append)
         self._appends = options.append and os.path.isfile(self.path)
         if self._appends:
             self._transaction.watch(self.path)
@@ -59,7 +59,7 @@ class MinedOutput(Output):
                         skipped[Skipped("example", "the output's format can't store it")] += 1
 
         try:
-            new = itertools.islice(items(), self.options.limit)
+            new = itertools.islice(items(), self.streams.limit)
             self._append(new) if self._appends else self.write(new, lambda: True)
         finally:
             for (kind, reason), count in skipped.most_common():

@@ -48,14 +48,12 @@ def add_job(results: Results, job: Job) -> None:
         results.add_unreadable(name_of(job), job.error.message if job.error else "")
 
 
-def score_run(
-    name: str, jobs: Iterable[Job], plan: Plan, page: str | None, *, is_quiet: bool = False
-) -> Results:
-    """Score a run's stored predictions. Unless `is_quiet`, report each one that can't be scored."""
+def score_run(name: str, jobs: Iterable[Job], plan: Plan, page: str | None) -> Results:
+    """Score a run's stored predictions, and report each one that can't be scored."""
     results = Results(name, page=page)
     for job in Progress.of(run_jobs(jobs, plan), "example", is_slow=True):
         add_job(results, job)
-        if job.error and not is_quiet:
+        if job.error:
             note(f"error: {failure(job)}")
     return results
 

@@ -19,7 +19,7 @@ from ..evaluation._running.plan import DEFAULT_PARALLELISM, Plan, Stage
 from ..evaluation._running.server import APIS, DEFAULT_TIMEOUT
 from .checkouts import add_checkouts, open_clones
 from .session import open_session
-from .streams import add_streams, counting_number
+from .streams import Streams, add_streams, counting_number
 from .terminal import UsageError, add_allow_secrets, note
 
 _LAST_STAGES = {
@@ -71,11 +71,17 @@ def add_arguments(parser: argparse.ArgumentParser, output: str = "standard outpu
     )
     about = "redo the stored steps" + (", and ask the model again" if last > Stage.PROMPT else "")
     add("--refresh", action="store_true", help=about)
+    parser.set_defaults(reuse=False, logprobs=False)
     if last is Stage.PROMPT:
         add("--raw", action="store_true", help="print only the prompts")
     if last > Stage.PROMPT:
         _add_model(parser)
     parser.set_defaults(all=False, raw=False, url=None, model=None, baseline=None, repetitions=1)
+
+
+def add_reuse(parser: argparse.ArgumentParser) -> None:
+    about = "use the stored answers without checking that the server has the same weights"
+    parser.add_argument("--reuse", action="store_true", help=about)
 
 
 def _add_model(parser: argparse.ArgumentParser) -> None:
@@ -88,6 +94,9 @@ def _add_model(parser: argparse.ArgumentParser) -> None:
     add("--api", choices=APIS, default=APIS[0], help=f"the server's API (default: {APIS[0]})")
     about = "keys to add to each request; null removes one"
     add("--extra-body", type=_json_value, metavar="JSON", help=about)
+    add_reuse(parser)
+    about = "store how sure the model is, and report what hiding its unsure answers would gain"
+    add("--logprobs", action="store_true", help=about)
     for flag, kind, name, default, about in [
         ("--repetitions", counting_number, "N", 1, "predictions for each example (default: 1)"),
         ("--temperature", number, "T", 0, "the model's temperature (default: 0)"),
@@ -114,7 +123,7 @@ def run(options: argparse.Namespace) -> int:
         raise UsageError("--raw prints to standard output, and can't be used with -o, -i or --to")
     with (
         open_clones(options) as clones,
-        open_session(options, make_plan(options, clones)) as session,
+        open_session(Streams.of(options), make_plan(options, clones)) as session,
     ):
         session.complete(_print_prompt if options.raw else None, writes=not options.raw)
     if count := session.notices[Notice.EXCERPT_ONLY]:
@@ -140,6 +149,7 @@ def make_plan(options: argparse.Namespace, clones: Clones | None) -> Plan:
             repetitions=options.repetitions,
             max_parallelism=options.max_parallelism,
             refresh=options.refresh,
+            reuse=options.reuse,
             may_replace=options.force or not options.in_place,
             clones=clones,
             require_clone=options.require_clone,
@@ -164,4 +174,5 @@ def _server(options: argparse.Namespace) -> Server | None:
         timeout=options.timeout,
         api=options.api,
         extra_body=options.extra_body,
+        logprobs=options.logprobs,
     )

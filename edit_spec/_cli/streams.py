@@ -5,8 +5,8 @@ import itertools
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 from .._errors import EditSpecError
 from .._files.atomic import Transaction, descriptor_of, refuse_existing
@@ -25,6 +25,32 @@ from .terminal import PATH_HELP, Progress, UsageError, note
 
 Item = tuple[str, bytes]  # An example's name, and the example in the output's format.
 _Result = TypeVar("_Result")
+
+
+class Streams(NamedTuple):
+    """What a command reads and writes. The fields have the names of the options that set them."""
+
+    inputs: Sequence[str] = ()
+    offset: int = 0
+    name: str = ""
+    repo: str = ""
+    tag: Sequence[str] = ()
+    max_duplicates: int | None = None
+    limit: int | None = None
+    output: str | None = None
+    to: str | None = None
+    markdown: bool = False
+    force: bool = False
+    in_place: bool = False
+    failed: str | None = None
+    failfast: bool = False
+    raw: bool = False
+
+    @staticmethod
+    def of(options: argparse.Namespace) -> "Streams":
+        return Streams(
+            **{key: value for key, value in vars(options).items() if key in Streams._fields}
+        )
 
 
 def whole_number(text: str) -> int:
@@ -61,7 +87,6 @@ def add_output(parser: argparse.ArgumentParser, default: str = "standard output"
         "-m", "--markdown", action="store_true", help="write a file per example into the folder OUT"
     )
     add("--force", action="store_true", help="replace an output that exists")
-    parser.set_defaults(in_place=False)
 
 
 def add_choices(parser: argparse.ArgumentParser) -> None:
@@ -105,24 +130,21 @@ class Output:
     `--force`.
     """
 
-    def __init__(
-        self, options: argparse.Namespace, resumes: Callable[[str], bool] = lambda _: False
-    ) -> None:
-        self.options = options
-        self.path, self.format = _choose_output(options)
-        self.is_folder = options.markdown or (self.path != STDIO and names_folder(self.path))
+    def __init__(self, streams: Streams, resumes: Callable[[str], bool] = lambda _: False) -> None:
+        self.streams = streams
+        self.path, self.format = _choose_output(streams)
+        self.is_folder = streams.markdown or (self.path != STDIO and names_folder(self.path))
         self.descriptor = 1 if self.path == STDIO else descriptor_of(self.path)
         if self.format == "parquet":
             require_pyarrow()
-            if options.in_place:
+            if streams.in_place:
                 with open(self.path, "rb") as stream:
                     refuse_other_columns(self.path, stream)
         self.encode = ENCODERS[self.format]
         self.count = 0
-        is_device = os.path.exists(self.path) and not (os.path.isfile(self.path) or self.is_folder)
-        is_resumed = self.descriptor is None and not is_device and resumes(self.path)
-        self._transaction = Transaction(replace=options.force or options.in_place or is_resumed)
-        if options.in_place:
+        is_resumed = stored_output(streams) is not None and resumes(self.path)
+        self._transaction = Transaction(replace=streams.force or streams.in_place or is_resumed)
+        if streams.in_place:
             self._transaction.watch(self.path)
         elif not (self._transaction.replace or self.is_folder or self.path == STDIO):
             refuse_existing(self.path)
@@ -132,7 +154,7 @@ class Output:
         return record["name"], self.encode(record)
 
     def refuse_loss(self, entry: Entry) -> None:
-        if self.options.in_place and not isinstance(entry, MarkdownEntry):
+        if self.streams.in_place and not isinstance(entry, MarkdownEntry):
             # Rewriting is how a user gets rid of a key that is given twice.
             refuse_lossy_rewrite(entry.text(), takes_repeats=True)
 
@@ -178,14 +200,14 @@ class Output:
 class Input:
     """The records that a command reads, after its filters."""
 
-    def __init__(self, options: argparse.Namespace, descriptor: int | None = None) -> None:
+    def __init__(self, streams: Streams, descriptor: int | None = None) -> None:
         """List the input files. `descriptor` is the output if that is open, and is never read."""
         self.filters = Filters(
-            options.offset, options.name, options.repo, tuple(options.tag), options.limit
+            streams.offset, streams.name, streams.repo, tuple(streams.tag), streams.limit
         )
-        self._max_duplicates: int | None = options.max_duplicates
+        self._max_duplicates: int | None = streams.max_duplicates
         # Listed first, or the output could turn up among its own inputs.
-        self._files = list(_without_output(find_examples(options.inputs), descriptor))
+        self._files = list(_without_output(find_examples(streams.inputs), descriptor))
 
     def put_runs_last(self) -> None:
         if len(self._files) > 1 and all(map(os.path.isfile, self.paths)):
@@ -273,33 +295,40 @@ def _without_output(
             yield path, named
 
 
-def _choose_output(options: argparse.Namespace) -> tuple[str, str]:
-    if options.in_place:
-        path = options.inputs[0]
-        if len(options.inputs) > 1 or path == STDIO or os.path.isdir(path):
+def stored_output(streams: Streams) -> str | None:
+    """Return the file or folder that the records go to, or None if they go to a stream."""
+    path = _choose_output(streams)[0]
+    is_device = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+    return None if path == STDIO or descriptor_of(path) is not None or is_device else path
+
+
+def _choose_output(streams: Streams) -> tuple[str, str]:
+    if streams.in_place:
+        path = streams.inputs[0]
+        if len(streams.inputs) > 1 or path == STDIO or os.path.isdir(path):
             raise UsageError("--in-place takes one file")
-        if options.output or options.to or options.markdown:
+        if streams.output or streams.to or streams.markdown:
             raise UsageError("--in-place can't be combined with -o, --to or --markdown")
         format = format_of(path)
         return path, "jsonl" if format == "json" and contains_json_lines(path) else format
-    output = options.output or STDIO
-    if options.markdown:
-        if output == STDIO or options.to not in (None, "md"):
+    output = streams.output or STDIO
+    if streams.markdown:
+        if output == STDIO or streams.to not in (None, "md"):
             raise UsageError("--markdown needs -o with a folder, and no other format")
         return output, "md"
     if output == STDIO or descriptor_of(output) is not None:
-        return output, options.to or "jsonl"
+        return output, streams.to or "jsonl"
     if names_folder(output):
-        if options.to not in ("md", "json"):
+        if streams.to not in ("md", "json"):
             raise UsageError(
                 f"{output} is a folder: add --markdown or --to json for a file per example"
             )
-        return output, options.to
+        return output, streams.to
     by_suffix = split_name(output)[1]
-    if by_suffix and options.to not in (None, by_suffix):
-        raise UsageError(f"--to {options.to} contradicts the suffix of {output}")
-    if not (by_suffix or options.to):
+    if by_suffix and streams.to not in (None, by_suffix):
+        raise UsageError(f"--to {streams.to} contradicts the suffix of {output}")
+    if not (by_suffix or streams.to):
         raise UsageError(
             f"{output} does not end in .md, .json, .jsonl or .parquet: add --to, or --markdown"
         )
-    return output, by_suffix or options.to
+    return output, str(by_suffix or streams.to)

@@ -5,7 +5,6 @@ import errno
 import os
 import re
 import stat
-import zlib
 from collections.abc import Iterator
 from typing import IO, Self
 
@@ -155,25 +154,7 @@ def _exists(path: str) -> FileExistsError:
 
 def _temporary_name(beside: str) -> str:
     # Hidden, and with a suffix that no reader of ours picks up.
-    return os.path.join(os.path.dirname(beside), f"{_prefix(beside)}{os.urandom(6).hex()}.tmp")
-
-
-def _prefix(target: str) -> str:
-    return f".edit-spec-{zlib.crc32(os.fsencode(os.path.basename(target))):08x}-"
-
-
-def remove_leftovers(path: str) -> None:
-    """Remove the temporary files of a run on this file or folder that was killed outright.
-
-    The caller must know that no such run is alive.
-    """
-    path = os.path.realpath(path)
-    is_folder = os.path.isdir(path)
-    folder, prefix = (path, ".edit-spec-") if is_folder else (os.path.dirname(path), _prefix(path))
-    with contextlib.suppress(OSError):
-        for name in os.listdir(folder):
-            if name.startswith(prefix) and name.endswith(".tmp"):
-                os.unlink(os.path.join(folder, name))
+    return os.path.join(os.path.dirname(beside), f".edit-spec-{os.urandom(10).hex()}.tmp")
 
 
 def _stamp(path: str) -> tuple[int, ...]:

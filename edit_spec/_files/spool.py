@@ -25,9 +25,13 @@ class Spool(Generic[_Value]):
         self._count += 1
 
     def __iter__(self) -> Iterator[_Value]:
-        with self._naming_file():
-            self._file.seek(0)
-        return (pickle.load(self._file) for _ in range(self._count))
+        """Yield the values. Several passes may be under way at once."""
+        at = 0
+        for _ in range(self._count):
+            with self._naming_file():
+                self._file.seek(at)
+            value, at = pickle.load(self._file), self._file.tell()
+            yield value
 
     @contextlib.contextmanager
     def _naming_file(self) -> Iterator[None]:

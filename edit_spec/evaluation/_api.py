@@ -32,10 +32,11 @@ from ._running.notices import Notice
 from ._running.plan import Model, Plan, Stage
 from ._running.pool import run_jobs
 from ._running.privacy import refuse_secret_inputs, refuse_secret_record
-from ._running.replies import OLLAMA_CHAT_WARNING
-from ._running.saved import SavedAnswers
+from ._running.reuse.choice import Reuse
+from ._running.reuse.intake import set_aside_partial
+from ._running.reuse.store import Store
 from ._running.scoring import score_all
-from ._running.server import DEFAULT_TIMEOUT, require_timeout
+from ._running.server import DEFAULT_TIMEOUT, Server, require_timeout
 from ._running.stored import choose_provider, parsed, read_output
 
 OnError = Callable[[EditSpecError], object]
@@ -176,6 +177,7 @@ def evaluate(
     baseline: str | None = None,
     resume: StrPath | None = None,
     refresh: bool = False,
+    reuse: bool = False,
     require_clone: bool = False,
     allow_secrets: bool = False,
 ) -> Iterator[ExampleSpec]:
@@ -194,13 +196,16 @@ def evaluate(
         on_error: Called with the error of each unscored example. Without it, the error becomes a
             warning.
         baseline: The name of a baseline to use in place of a model, such as "copy".
-        resume: A file that saves each answer as it arrives. Answers in it aren't asked for again.
+        resume: The file of a store that keeps each answer as it arrives. Its answers, and those in
+            the examples, are reused once a check shows that the server has the same weights.
+        reuse: Use the stored answers without that check.
         refresh: Redo the stored steps, and ask the model again.
         require_clone: Treat an example with no clone as an error.
         allow_secrets: Also run the examples that have a key or a private file.
 
     Raises:
-        ServerError: No request can succeed, as with a wrong URL or key.
+        ServerError: No request can succeed, as with a wrong URL or key, or the server has other
+            weights than those that gave the stored answers.
     """
     plan = Plan(
         provider=None if provider is None else given_provider(provider),
@@ -209,20 +214,23 @@ def evaluate(
         repetitions=repetitions,
         max_parallelism=max_parallelism,
         refresh=refresh,
+        reuse=reuse,
         clones=clones,
         require_clone=require_clone,
         allow_secrets=allow_secrets,
     )
 
     def results() -> Iterator[ExampleSpec]:
-        with contextlib.ExitStack() as stack:
-            saved = None
-            if resume is not None and model is not None:
-                saved = SavedAnswers(os.fspath(resume), refresh=refresh, scope=str(plan.model_name))
-                stack.callback(saved.close)
-            for job in run_jobs(map(Job, specs), plan, saved):
-                if job.notices[Notice.OLLAMA_CHAT]:
-                    warnings.warn(OLLAMA_CHAT_WARNING, stacklevel=2)
+        path = None if resume is None or model is None else os.fspath(resume)
+        if path:
+            set_aside_partial(path)
+        with contextlib.closing(Store(path, warnings.warn)) as store:
+            answers = Reuse(store, plan, path or "") if path or isinstance(model, Server) else None
+            is_told = reuse
+            for job in run_jobs(map(Job, specs), plan, answers):
+                if answers and answers.is_unchecked and not is_told:
+                    warnings.warn(answers.remark, stacklevel=2)
+                    is_told = True
                 yield _spec_of(job, on_error, "not scored")
 
     return results()

@@ -47,7 +47,10 @@ class MadeFrom(TypedDict, total=False):
     request: str
     reader: str  # The version of the rules for reading answers, and the provider file's digest.
     hit_limit: bool  # The server stopped the answer at the token limit.
-    outdated: bool  # A later run failed to replace the answer.
+    is_unusable: bool  # The answer has failed, whatever its text is.
+    outdated: bool  # A later run has set the answer aside.
+    weights: str  # The id of the set of answers that it belongs to.
+    settings: str
 
 
 class PromptInputs(TypedDict):
@@ -97,6 +100,8 @@ class Prediction(TypedDict, total=False):
     prompt_tokens: int
     completion_tokens: int
     requests_at_once: int
+    asked_at: str
+    server: str
     cumulative_logprob: float
     avg_logprob: float
     made_from: MadeFrom

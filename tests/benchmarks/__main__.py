@@ -4,13 +4,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import datasets, growth, limits, mining, page, recordings, scoring, speed
+from . import datasets, growth, limits, mining, page, recordings, scoring, speed, store
 
 PARTS = {
     "speed": speed,
     "growth": growth,
     "limits": limits,
     "scoring": scoring,
+    "store": store,
     "page": page,
     "datasets": datasets,
     "mining": mining,

@@ -1,10 +1,14 @@
-"""The speed and memory of `from-commits --mix`.
+"""The speed and memory of `from-commits`, and the time of the hook with replay.
 
 For its time beside git's on a real history: python -m tests.benchmarks.mining CLONE RANGE
 """
 
+import contextlib
+import itertools
 import random
 import sys
+
+from edit_spec import datasets, write_examples
 
 from ..support.data import COMMAND, URL
 from ..support.generated import code
@@ -25,15 +29,34 @@ def report(folder):
     for option in ("--mix", "--all"):
         peak = peak_memory("from-commits", "main", "--checkout", clone, "--url", URL, option)
         print(f"  {option}, 19 edits in a file of {size:.1f} MiB: {peak / size:.0f}x its size")
+    hook(folder)
+
+
+def hook(folder):
+    """Time `check` on 20 examples inside their clone, where it replays them."""
+    rng = random.Random(0)
+    commits = [{"a.py": (text := code(rng, 1000))}]
+    for number in range(100):
+        text = text.replace("\n", f"\n    total_{number} = tax_rate * price_of(cart)\n", 1)
+        commits.append({"a.py": text})
+    import_history(clone := folder / "hook", commits)
+    specs = itertools.islice(datasets.from_commits(clone, "main", url=URL), 20)
+    write_examples(specs, clone / "evals", format="md")
+    with contextlib.chdir(clone):
+        command = *COMMAND, "check", "--only-examples", *(clone / "evals").iterdir()
+        time, ratio = compare(9, process(*command), process(*command, "--no-checkout"))
+    print(f"  The hook on 20 examples: {time:.2f} s with replay, and {ratio:.1f}x that without")
 
 
 def beside_git(clone, revisions):
-    git_time, ratio = compare(
+    git_time, ratio, unguarded = compare(
         5,
         process("git", "-C", clone, "log", "-p", "-U0", revisions),
-        process(*COMMAND, "from-commits", revisions, "--mix", "--checkout", clone),
+        process(*COMMAND, "from-commits", revisions, "--checkout", clone),
+        process(*COMMAND, "from-commits", revisions, "--checkout", clone, "--allow-secrets"),
     )
-    print(f"git log -p -U0 takes {git_time:.1f} s, and --mix {ratio:.1f}x that")
+    print(f"git log -p -U0 takes {git_time:.1f} s, and from-commits {ratio:.1f}x that")
+    print(f"Looking for keys adds {ratio / unguarded - 1:.0%}")
 
 
 if __name__ == "__main__":

@@ -70,9 +70,12 @@ def test_an_unfinished_run_goes_on(cli, provider):
     shutil.copy(FIRST / f"{provider}.partial", "out.jsonl.partial")
     with serving() as server:
         options = *server.options, "--provider", provider, "-o", "out.jsonl"
+        assert "other weights" in cli("score", FIRST / "unasked.jsonl", *options).err
+        server.respond, server.requests = lambda _: completion("saved"), []
         assert cli("score", FIRST / "unasked.jsonl", *options).status == 0
     saved, _ = read_examples("out.jsonl")
-    assert (len(server.requests), saved.extra["predictions"][0]["actual_output"]) == (1, "saved")
+    assert "asked_at" not in saved.extra["predictions"][0]
+    assert len(server.requests) == 2  # One checks the saved answer, and one is new.
     assert not Path("out.jsonl.partial").exists()
 
 
@@ -82,7 +85,7 @@ def test_an_unfinished_run_goes_on(cli, provider):
 def test_a_run_of_0_3_keeps_its_scores_and_is_not_asked_again(cli, name, options):
     stored = list(read_examples(shutil.copy(SECOND / f"{name}.ndjson", "run.jsonl")))
     with serving() as server:
-        assert cli("score", "run.jsonl", "-i", *server.options, *options).status == 0
+        assert cli("score", "run.jsonl", "-i", *server.options, "--reuse", *options).status == 0
     assert server.requests == []
     for new, old in zip(read_examples("run.jsonl"), stored, strict=True):
         assert includes(new.to_dict(), old.to_dict())
@@ -92,19 +95,42 @@ def outputs_in(path):
     return [spec.extra["predictions"][0]["actual_output"] for spec in read_examples(path)]
 
 
+def answering(first):
+    """A server that has the weights which gave `first` for the first example."""
+    spec = next(read_examples(FIRST / "unasked.jsonl"))
+    prompt = ev.format_prompt(spec)["input"]
+    return serving(lambda request: completion(first if request["prompt"] == prompt else "new"))
+
+
+def asked_now(path):
+    return ["asked_at" in spec.extra["predictions"][0] for spec in read_examples(path)]
+
+
 def test_a_run_that_0_3_left_unfinished_goes_on(cli):
     shutil.copy(SECOND / "stopped.partial", "out.jsonl.partial")
-    with serving(lambda _: completion("new")) as server:
+    with answering("saved") as server:
         assert cli("score", FIRST / "unasked.jsonl", *server.options, "-o", "out.jsonl").status == 0
-    assert outputs_in("out.jsonl") == ["saved", "new"]
+    assert (outputs_in("out.jsonl"), asked_now("out.jsonl")) == (["saved", "new"], [False, True])
     assert not Path("out.jsonl.partial").exists()
 
 
-@pytest.mark.parametrize("options", [[], ["--refresh"]])
-def test_a_refresh_that_0_3_left_unfinished_goes_on(cli, options):
+def test_an_earlier_resume_file_gives_up_its_answers():
+    shutil.copy(SECOND / "stopped.partial", "answers")
+    with answering("saved") as server:
+        for _ in range(2):
+            specs = read_examples(FIRST / "unasked.jsonl")
+            first, _ = ev.evaluate(specs, ev.Server(server.url, "m"), resume="answers")
+            assert first.extra["predictions"][0]["latency_ms"] == 3
+    assert len(server.requests) == 2
+
+
+def test_a_refresh_that_0_3_left_unfinished_goes_on(cli):
     shutil.copy(SECOND / "scored.ndjson", "run.jsonl")
     shutil.copy(SECOND / "refreshing.partial", "run.jsonl.partial")
-    with serving(lambda _: completion("new")) as server:
-        assert cli("score", "run.jsonl", "-i", *server.options, *options).status == 0
-    assert outputs_in("run.jsonl") == ["refreshed", "new"]
+    with answering("refreshed") as server:
+        assert cli("score", "run.jsonl", "-i", *server.options).status == 0
+    assert (outputs_in("run.jsonl"), asked_now("run.jsonl")) == (
+        ["refreshed", "new"],
+        [False, True],
+    )
     assert not Path("run.jsonl.partial").exists()

@@ -3,7 +3,6 @@
 import itertools
 import json
 import os
-import random
 import re
 import signal
 import threading
@@ -81,7 +80,6 @@ def test_the_next_run_finishes_a_refresh_and_keeps_its_answers(model, output, tr
     assert model.run(*output).status == 0
     written = read_json_lines(Path(output[-1] if len(output) > 1 else "in.jsonl"))
     assert sorted(map(serial_of, written)) == [4, 5, 6, 7]
-    assert not list(Path().glob("*.partial"))
 
 
 def test_an_answer_that_could_not_be_replaced_stays_and_is_not_scored(cli, model):
@@ -99,68 +97,7 @@ def test_a_refresh_that_gets_only_errors_changes_nothing(model):
     model.run("-i")
     before = read("in.jsonl")
     assert model.run("-i", "--refresh", failing={0, 1, 2}).status == 1
-    assert (read("in.jsonl"), os.listdir()) == (before, ["in.jsonl"])
-
-
-def test_scoring_a_file_whose_refresh_was_stopped_fails(cli, model):
-    examples(3)
-    model.run("-i")
-    model.run("-i", "--refresh", interrupt_at=2)
-    run = cli("eval", "in.jsonl")
-    assert run.status == 1
-    assert "has 2 answers newer than" in run.err
-
-
-@pytest.mark.parametrize("seed", range(60))
-def test_no_sequence_of_runs_loses_an_answer_or_scores_an_old_one(model, seed):
-    rng, count = random.Random(seed), 4
-    examples(count)
-    asked_for = {}  # For a serial number, the output of the run that got it.
-    for _ in range(8):
-        if rng.random() < 0.25:
-            stored = read_json_lines(Path("in.jsonl"))
-            record, serial = rng.choice(stored), rng.randrange(len(model.answers) + 1)
-            record |= rng.choice(
-                [
-                    {"expected_patches": [f"{HEADER}-a\n+answer{serial}\n"]},
-                    {"edit_history": record["edit_history"] + "+more\n"},
-                ]
-            )
-            write("in.jsonl", json_lines(*stored))
-            continue
-        output = rng.choice(["in.jsonl", "out.jsonl"])
-        options = ["-i"] if output == "in.jsonl" else ["-o", output]
-        options += ["--force"] + ["--refresh"] * (rng.random() < 0.4)
-        trouble = rng.choice(
-            [{}, {}, {"failing": set(rng.choices(range(count), k=3))}]
-            + [{"interrupt_at": rng.randrange(count)}]
-        )
-        # A finished output is the user's to replace, and only with --force.
-        if output == "out.jsonl" and not os.path.exists("out.jsonl.partial"):
-            asked_for = {serial: path for serial, path in asked_for.items() if path != output}
-        seen_before = len(model.answers)
-        run = model.run(*options, "--summary-json", "summary.json", **trouble)
-        asked_for |= {serial: output for *_, serial in model.answers[seen_before:]}
-
-        kept = set()
-        for path in Path().glob("*.jsonl*"):
-            kept |= serials_in(re.sub(r"[+]answer", "", read(path)))
-        answers = [each for each in model.answers if each[2] in asked_for]
-        newest = {example: serial for example, _, serial in model.answers}
-        assert {serial for _, _, serial in answers if serial in newest.values()} <= kept
-        if run.status == 0:
-            assert_scores_newest(
-                output, [a for a in answers if asked_for[a[2]] in (output, "in.jsonl")]
-            )
-
-
-def assert_scores_newest(output, answers):
-    written = read_json_lines(Path(output))
-    for record in written:
-        prompt = record["prompt"]["input"]
-        assert all(serial_of(record) >= serial for _, each, serial in answers if each == prompt)
-    right = [f"+answer{serial_of(each)}\n" in each["expected_patches"][0] for each in written]
-    assert json.loads(read("summary.json"))["exact_match_rate"] == sum(right) / len(right)
+    assert read("in.jsonl") == before
 
 
 PROVIDER_FILE = 'prompt = "{{ region }}"\n'
@@ -172,7 +109,7 @@ def test_a_changed_provider_file_reads_the_stored_outputs_again(cli, asks):
     with serving(lambda _: completion("NOTHING")) as server:
         cli("score", "a.jsonl", "-i", *server.options, "-p", write("own.toml", PROVIDER_FILE))
         write("own.toml", PROVIDER_FILE + 'no_edit = "NOTHING"\n')
-        run = cli("score", "a.jsonl", "-p", "own.toml", *server.options * asks)
+        run = cli("score", "a.jsonl", "-p", "own.toml", *[*server.options, "--reuse"] * asks)
     assert (json.loads(run.out)["score"][0]["edit_progress"], len(server.requests)) == (100, 1)
 
 

@@ -193,3 +193,17 @@ def test_zeta1_needs_its_instruction_only_to_prompt(cli):
 def test_the_command_lists_and_shows_each(cli, name):
     assert name in FILES or f"\n{name} " in "\n" + cli("providers").out
     assert "A right answer" in cli("providers", provider_for(name)).out
+
+
+@pytest.mark.parametrize("name", [each.short_name for each in PROVIDERS])
+@pytest.mark.parametrize("new", ["top\nab\n", "top\na\n"], ids=["an edit", "no edit"])
+def test_an_answer_parses_without_its_control_tokens(name, new):
+    """Ollama from 0.30 strips them, by its source."""
+    provider, own = provider_for(name), next(each for each in PROVIDERS if each.short_name == name)
+    fields = {"cursor_position": "top\na<|user_cursor|>\n"}
+    spec = ExampleSpec.from_dict(RECORD | fields)
+    spec.expected_patches = [make_patch("top\na\n", new, path="f")]
+    output = ev.format_prompt(spec, provider)["expected_output"]
+    for token in (*own.stop, *own.special_tokens, own.cursor):
+        output = output.replace(token, "")
+    assert ev.score_prediction(spec, ev.parse_output(spec, output, provider))["exact_match"]

@@ -24,12 +24,16 @@ SCALE = 8
 FILE_SEPARATOR = 5  # The small model's token <file_sep>.
 
 
-@contextlib.contextmanager
-def started(command_for, health, **settings):
-    """`command_for(port)` gives a server's command. This gives its address once it answers."""
+def free_port():
     with socket.socket() as spare:
         spare.bind(("127.0.0.1", 0))
-        port = spare.getsockname()[1]
+        return spare.getsockname()[1]
+
+
+@contextlib.contextmanager
+def started(command_for, health, port=None, **settings):
+    """`command_for(port)` gives a server's command. This gives its address once it answers."""
+    port = port or free_port()
     command, address = command_for(str(port)), f"http://127.0.0.1:{port}"
     if not (shutil.which(command[0]) and small_model.PATH.exists()):
         pytest.skip(f"{command[0]} or its model is absent: .ci/run installs both")
@@ -180,3 +184,21 @@ def test_bench_with_both_servers_in_one_file(cli, url, ollama):
     ranking = json.loads(read("runs/summary.json"))
     assert [run["summary"]["total_examples"] for run in ranking["runs"]] == [4, 4]
     assert cli(*command).err.count("reused 4 stored answers") == 2
+
+
+def test_the_check_tells_fine_tuned_weights_from_a_restart(cli):
+    port = free_port()
+    table = f'url = "http://127.0.0.1:{port}/v1"\nprovider = "fim:starcoder"\nmax_tokens = 8\n'
+    command = "bench", write("models.toml", f"[small]\n{table}"), SAMPLES, "-o", "runs"
+
+    def bench(weights, *options):
+        serve = ["llama-server", "-m", weights, "--ctx-size", "2048", *options, "--port"]
+        with started(lambda port: [*serve, port], "/health", port):
+            return cli(*command)
+
+    assert bench(small_model.BASE_PATH, "--parallel", "1").status == 0
+    for other in small_model.PATH, small_model.BLEND_PATH:
+        assert "other weights" in bench(other, "--parallel", "1").err
+    for options in ["--parallel", "1"], ["--parallel", "4"], ["-ub", "4", "--flash-attn", "off"]:
+        run = bench(small_model.BASE_PATH, *options)
+        assert "reused 4 stored answers" in run.err and "not checked" not in run.out

@@ -86,19 +86,19 @@ def test_an_error_that_every_request_gets_stops_the_run(cli, count):
         run = cli("eval", examples(count), "--url", url, "--model", "m", "-o", "out.jsonl")
     assert run.status == 1
     assert run.err.count("\n") == 1
-    assert os.listdir() == ["in.jsonl"]
+    assert not os.path.exists("out.jsonl")
     assert "adding /v1" in run.err
     assert len(set(map(number, server.requests))) < 50
 
 
-def test_a_chat_through_ollamas_openai_api_gets_a_warning(cli):
+def test_a_chat_through_ollamas_openai_api_stops_the_run(cli):
     reply = 200, completion("NO_EDITS")[1] | {"system_fingerprint": "fp_ollama"}, {}
     with serving(lambda _: reply) as server:
         run = cli("eval", examples(3), *server.options, "-p", "teacher")
         model, specs = ev.Server(server.url, "m"), [ExampleSpec.from_dict(RECORD)]
-        with pytest.warns(UserWarning, match="--api ollama"):
+        with pytest.raises(ev.ServerError, match="--api ollama"):
             list(ev.evaluate(specs, model, provider="teacher"))
-    assert (run.status, run.err.count("--api ollama")) == (0, 1)
+    assert (run.status, run.err.count("--api ollama")) == (1, 1)
 
 
 def test_a_stop_string_that_the_code_contains_is_neither_sent_nor_cut_at(cli):

@@ -9,6 +9,7 @@ import socket
 import subprocess
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
@@ -18,7 +19,7 @@ from edit_spec.evaluation._providers.table import DEFAULT
 from edit_spec.evaluation._running import connection, pool
 from edit_spec.evaluation._running.question import Request
 
-from ..support.data import COMMAND, RECORD, json_lines, read, write
+from ..support.data import COMMAND, RECORD, json_lines, read, visible_files, write
 from ..support.platforms import needs_unix
 from ..support.server import OUTPUT, RESET, Drip, completion, serving
 
@@ -111,7 +112,7 @@ def test_a_passing_fault_is_tried_again(cli, fault):
     replies = iter([fault] * 5 + [completion()])
     with serving(lambda _: next(replies)) as server:
         assert cli("score", examples(1), *server.options, "-o", "out.jsonl").status == 0
-    assert (scores(), sorted(os.listdir())) == ([[100]], ["in.jsonl", "out.jsonl"])
+    assert (scores(), visible_files()) == ([[100]], ["in.jsonl", "out.jsonl"])
 
 
 def test_retry_after_is_honoured_up_to_a_minute():
@@ -175,7 +176,8 @@ def test_a_lasting_fault_costs_one_example_until_the_next_run(cli, fault, messag
         assert "`e1`" in run.err
         assert message in run.err
         assert "1 example unscored" in run.out
-        assert KEY not in run.out + run.err + "".join(map(read, os.listdir()))
+        written = b"".join(path.read_bytes() for path in Path().rglob("*") if path.is_file())
+        assert KEY not in run.out + run.err + written.decode(errors="replace")
         assert len(server.requests) == 2 + tries
         released.set()
         assert (cli(*command).status, scores()) == (0, [[100]] * 3)
@@ -191,7 +193,7 @@ def test_a_first_request_that_fails_stops_the_run(cli, status):
         run = cli("eval", examples(50), "--url", url, "--model", "m", "-o", "out.jsonl")
     assert run.status == 1
     assert run.err.count("\n") == 1
-    assert os.listdir() == ["in.jsonl"]
+    assert visible_files() == ["in.jsonl"]
     assert str(status or "can't connect") in run.err
 
 
@@ -226,15 +228,13 @@ def test_a_run_that_is_stopped_goes_on_where_it_was(cli, stop):
             process.kill() if stop == "kill" else process.send_signal(signal.SIGINT)
             assert process.wait(60)  # With every worker still waiting for its answer.
         assert not os.path.exists("out.jsonl")
-        write("out.jsonl.partial", read("out.jsonl.partial") + '["torn')
         released.set()
         server.requests.clear()
         assert cli(*command, "out.jsonl").status == 0
         assert len(server.requests) == 100
-        cli(*command, "unbroken.jsonl")
-    timed = r'"(latency_ms|requests_at_once)":[0-9]+'
-    assert re.subn(timed, "", read("out.jsonl")) == re.subn(timed, "", read("unbroken.jsonl"))
-    assert sorted(os.listdir()) == ["in.jsonl", "out.jsonl", "unbroken.jsonl"]
+        cli(*command, "unbroken.jsonl", "--refresh")
+    varying = r'"(latency_ms|requests_at_once|asked_at|weights)":[^,}]+'
+    assert re.subn(varying, "", read("out.jsonl")) == re.subn(varying, "", read("unbroken.jsonl"))
 
 
 @needs_unix("signals")
@@ -316,14 +316,6 @@ def test_a_reply_that_trickles_has_a_deadline(cli, start):
         run = cli("eval", examples(1), *server.options, "--timeout", 0.3)
     assert run.status == 1
     assert "timed out" in run.err
-
-
-def test_an_answer_that_follows_a_torn_line_is_saved_whole(cli):
-    write("out.jsonl.partial", '["torn')
-    with serving(lambda request: (400, {}, {}) if number(request) else completion()) as server:
-        for _ in range(2):
-            cli("predict", examples(2), *server.options, "-o", "out.jsonl")
-    assert sorted(map(number, server.requests)) == [0, 1, 1]
 
 
 def test_another_providers_stored_prompt_is_not_sent(cli):
@@ -408,24 +400,43 @@ def test_resuming_otherwise_loses_no_record_and_no_answer(cli, change, has_outpu
             assert (cli(*command, *change).status, read("out.jsonl")) == (2, before)
         else:
             os.remove("out.jsonl")
-            cli(*command, *change)
+            cli(*(command := (*command, "--force")), *change)
         server.respond, server.requests = lambda _: completion(), []
         assert (cli(*command).status, len(server.requests)) == (0, 1)
     assert scores() == [[100]] * 4
-    assert not os.path.exists("out.jsonl.partial")
 
 
-def test_a_second_run_on_one_output_stops_before_it_asks(cli):
-    asked, released = threading.Event(), threading.Event()
-    with serving(lambda _: (asked.set(), released.wait(60), completion())[2]) as server:
-        command = ["score", str(examples(1)), *server.options, "-o", "out.jsonl"]
-        with subprocess.Popen([*COMMAND, *command]) as first:
-            assert asked.wait(60)
-            second = cli(*command, "--timeout", 5)
-            released.set()
-    assert first.returncode == 0
-    assert len(server.requests) == 1
-    assert "another run" in second.err
+def test_two_runs_share_a_store(cli):
+    with serving() as server:
+        command = ["score", str(examples(50)), *server.options, "-o"]
+        runs = [subprocess.Popen([*COMMAND, *command, f"{name}.jsonl"]) for name in "ab"]
+        assert [run.wait(60) for run in runs] == [0, 0]
+        server.requests.clear()
+        assert (cli(*command, "c.jsonl").status, server.requests) == (0, [])
+
+
+@pytest.mark.parametrize("fault", [RESET, (502, {}, {})], ids=["gone", "behind a proxy"])
+def test_a_server_that_dies_halfway_is_given_up_after_ten_examples(cli, fault):
+    with serving(lambda asked: fault if number(asked) >= 5 else completion()) as server:
+        run = cli("eval", examples(100), *server.options, "--max-parallelism", 1, "-o", "out.jsonl")
+    assert (run.status, run.err.count("\n")) == (1, 1)
+    assert "10 examples in a row have failed" in run.err
+    assert len(server.requests) <= 5 + 6 + 2 * 11  # Only the first is retried at length.
+
+
+def test_an_answer_that_ollama_aborts_is_the_models_failure(cli):
+    with serving(lambda _: (200, {"response": OUTPUT, "done": False}, {})) as server:
+        cli("score", examples(1), *server.options, "--api", "ollama", "-o", "out.jsonl")
+    assert cli("parse-output", "out.jsonl", "-i").status == 0
+    assert (scores(), len(server.requests)) == ([[0]], 1)
+
+
+@pytest.mark.parametrize(("version", "status"), [("0.12.5", 1), ("0.12.6", 0), ("0.0.0", 0)])
+def test_an_ollama_that_cuts_prompts_is_refused(cli, version, status):
+    with serving(lambda _: (200, {"response": OUTPUT}, {})) as server:
+        server.ollama_version = version
+        run = cli("eval", examples(3), *server.options, "--api", "ollama")
+    assert (run.status, "upgrade" in run.err, bool(server.requests)) == (status, status, not status)
 
 
 def test_an_answer_too_large_to_store_has_failed_and_its_record_stays(cli):

@@ -58,7 +58,7 @@ def test_after_any_steps_and_edits_a_score_is_fresh_or_withheld(cli, server, see
 
     def settings():
         provider, temperature = rng.choice(["zeta2", "zeta2.1"]), rng.choice([0, 1])
-        return [*server.options, "-p", provider, "--temperature", temperature]
+        return [*server.options, "--reuse", "-p", provider, "--temperature", temperature]
 
     for _ in range(8):
         match rng.randrange(5):
@@ -97,9 +97,9 @@ def test_after_any_steps_and_edits_a_score_is_fresh_or_withheld(cli, server, see
 def test_only_a_change_to_the_request_costs_one(cli, server, edit, options, requests):
     cli("score", path := write("a.jsonl", json_lines(EXAMPLE)), "-i", *server.options)
     change(path, **edit)
-    run = cli("score", path, *server.options, *options)
+    run = cli("score", path, "-o", "b.jsonl", *server.options, *options)
     assert (run.status, len(server.requests) - 1) == (0, requests)
-    assert ("reused 1 stored answer; --refresh" in run.err) == (not requests)
+    assert ("reused 1 stored answer" in run.err) == (not requests)
 
 
 def test_with_no_model_an_edited_example_stays_unscored(cli, server):

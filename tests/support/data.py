@@ -84,6 +84,11 @@ def write(path, content):
     return path
 
 
+def visible_files():
+    """The names in the current folder, without the store of answers."""
+    return sorted(path.name for path in Path().iterdir() if path.name != ".edit-spec")
+
+
 def read(path):
     return Path(path).read_bytes().decode()
 

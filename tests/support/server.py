@@ -6,8 +6,11 @@ import socket
 import struct
 import threading
 import time
+import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
+
+from edit_spec.evaluation._running.reuse.weights import _PROMPTS as FIXED_PROMPTS
 
 RESET = object()
 OUTPUT = "<|marker_1|>b\n<|marker_2|>"
@@ -25,6 +28,10 @@ def completion(text=OUTPUT, finish_reason="stop"):
     return 200, {"choices": [choice]}, {}
 
 
+def prompt_of(request):
+    return request["messages"][-1]["content"] if "messages" in request else request.get("prompt")
+
+
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -32,8 +39,19 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request |= {"path": self.path, "authorization": self.headers["Authorization"]}
-        self.server.requests.append(request)
-        reply = self.server.respond(request)
+        if self.server.keeps_checks_apart and prompt_of(request) in FIXED_PROMPTS:
+            self.server.checks.append(request)
+            logprobs = {"token_logprobs": [-1 - zlib.crc32(request["model"].encode()) % 100]}
+            reply = 200, {"choices": [completion()[1]["choices"][0] | {"logprobs": logprobs}]}, {}
+        else:
+            self.server.requests.append(request)
+            reply = self.server.respond(request)
+        self.send(reply)
+
+    def do_GET(self):
+        self.send((200, {"version": self.server.ollama_version}, {}))
+
+    def send(self, reply):
         if reply is RESET:
             self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             self.close_connection = True
@@ -65,9 +83,11 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextlib.contextmanager
-def serving(respond=lambda _: completion()):
+def serving(respond=lambda _: completion(), *, keeps_checks_apart=True):
+    """Unless told otherwise, the fixed prompts that check the weights don't reach `respond`."""
     with _Server(("127.0.0.1", 0), _Handler) as server:
-        server.respond, server.requests = respond, []
+        server.respond, server.requests, server.checks = respond, [], []
+        server.keeps_checks_apart, server.ollama_version = keeps_checks_apart, "0.24.0"
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         server.options = ["--url", server.url, "--model", "m"]
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()

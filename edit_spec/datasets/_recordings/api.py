@@ -128,5 +128,5 @@ def _hiding(private: set[str], step: Step) -> Step:
 
 
 def _mark_of(spec: ExampleSpec) -> bytes:
-    """Identify an example by its entry's number and its text, which an older copy of a log shares."""
+    """Identify an example by its entry's number and its text, as a log's older copy has them."""
     return spec.name.rpartition("-")[2].encode() + moment_of(spec)

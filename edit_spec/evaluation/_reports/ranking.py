@@ -171,6 +171,7 @@ class Ranking:
                 "model": each.run.model or None,
                 "provider": each.run.provider or None,
                 "verdict": each.verdict,
+                "asked": each.run.asked or None,
                 "summary": each.summary,
             }
             for each in self.standings

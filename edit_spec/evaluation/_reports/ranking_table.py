@@ -32,6 +32,9 @@ def _runs(ranking: Ranking) -> list[list[str]]:
         words = [each.name, each.run.model or "-", provider_text(each), each.verdict]
         benefit = [BENEFIT.text(BENEFIT.of(each.summary)), interval_text(each.summary)]
         rows.append(words + benefit + [column.text(column.of(each.summary)) for column in columns])
+    if any(each.run.asked for each in ranking.standings):
+        asked = ["Asked", *(each.run.asked or "-" for each in ranking.standings)]
+        rows = [[*row, cell] for row, cell in zip(rows, asked, strict=True)]
     return rows
 
 

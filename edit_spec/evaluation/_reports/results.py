@@ -14,6 +14,7 @@ from ..._text.display import quote
 from .._context.inputs import task_of
 from .._metrics.pairing import BadPatchError
 from .._records import Prediction, Score, Summary, stored_list
+from .._running.plan import BASELINE_PREFIX
 from .._running.privacy import SecretError, private_file_in
 from .._running.stale import has_stale_score
 from .._running.stored import is_baseline
@@ -37,6 +38,8 @@ class Results:
         self.rows: list[Row] = []
         self.models: set[str] = set()
         self.providers: set[str] = set()
+        self.days_asked: set[str] = set()
+        self.is_unchecked = False  # Whether answers were reused without a check of the server.
         self._by_key: dict[tuple[Key, bool], Row] = {}  # A scored row is apart from an unscored.
         self._shared_slices: dict[Any, Any] = {}  # Rows that are in the same slices share a tuple.
         self._names: collections.Counter[str] = collections.Counter()
@@ -69,6 +72,7 @@ class Results:
         row.add(scores, predictions)
         for each in predictions:
             self.models.add(each.get("model") or "")
+            self.days_asked.update(filter(None, [(each.get("asked_at") or "")[:10]]))
             self.providers.add("" if is_baseline(each) else each.get("provider") or "")
         if self._records and not (isinstance(error, SecretError) or private_file_in(spec)):
             self._records.add((row.key, spec))
@@ -100,6 +104,14 @@ class Results:
     @property
     def provider(self) -> str:
         return ", ".join(sorted(filter(None, self.providers))[:_MOST_MODELS_NAMED])
+
+    @property
+    def asked(self) -> str:
+        """When the answers were asked, and whether they went unchecked. It is "" for a baseline."""
+        days = sorted(self.days_asked)
+        is_model = any(model and not model.startswith(BASELINE_PREFIX) for model in self.models)
+        when = " to ".join(dict.fromkeys(days[:1] + days[-1:])) or "undated" * is_model
+        return f"{when}, not checked" if self.is_unchecked else when
 
     @property
     def title(self) -> str:

@@ -1,17 +1,16 @@
 """Put many questions to a model at once, and hand the answers back as they come."""
 
+import math
 import queue
 import threading
 
 from ..._errors import EditSpecError
-from .connection import Connection
+from .connection import SECONDS_BETWEEN_WAKINGS, Connection
 from .plan import Model
 from .question import Question
 from .replies import Answer
-from .saved import SavedAnswers
+from .reuse.choice import Reuse
 from .server import Server, ServerError
-
-_SECONDS_BETWEEN_WAKINGS = 0.1
 
 
 class Asker:
@@ -20,8 +19,8 @@ class Asker:
     They are daemons, so Ctrl-C needn't wait for an answer.
     """
 
-    def __init__(self, model: Model, parallelism: int, saved: SavedAnswers | None) -> None:
-        self.model, self.parallelism, self.saved = model, parallelism, saved
+    def __init__(self, model: Model, parallelism: int, reuse: Reuse | None) -> None:
+        self.model, self.parallelism, self.reuse = model, parallelism, reuse
         self.open_count = 0
         self._asked = self._threads = 0
         self._todo: queue.SimpleQueue[tuple[Question, bool] | None] = queue.SimpleQueue()
@@ -45,8 +44,7 @@ class Asker:
         """Store the outcomes that have arrived in their questions. With `wait`, wait for one."""
         while self.open_count and (wait or not self._done.empty()):
             try:
-                # A signal that lands on another thread, or just before the wait, does not end it.
-                answered = self._done.get(timeout=_SECONDS_BETWEEN_WAKINGS)
+                answered = self._done.get(timeout=SECONDS_BETWEEN_WAKINGS)
             except queue.Empty:
                 continue
             self._settle(*answered)
@@ -86,13 +84,20 @@ class Asker:
             if isinstance(self.model, Server):
                 assert connection
                 answer = connection.ask(question.request, is_first=is_first)
-                answer = answer._replace(requests_at_once=self._threads)
+                if (values := answer.logprobs) and self.model.logprobs:
+                    total = math.fsum(values)
+                    answer = answer._replace(
+                        cumulative_logprob=total, avg_logprob=total / len(values)
+                    )
+                answer = answer._replace(
+                    requests_at_once=self._threads, logprobs=None, served_as=None
+                )
             elif isinstance(text := self.model(question.request.prompt), str):
                 answer = Answer(text)
             else:
                 raise EditSpecError(f"the model gave {type(text).__name__}, not a string")
-            if self.saved:
-                self.saved.add(question, answer)
+            if self.reuse:
+                self.reuse.add(question, answer)
         except BaseException as error:  # For the caller's thread to raise.
             return error
         return answer

@@ -1,5 +1,7 @@
 """Ask a server, and try again where that may help. No other module here uses the network."""
 
+import contextlib
+import datetime
 import functools
 import os
 import queue
@@ -15,13 +17,18 @@ from ..._text.display import printable
 from ..._text.private import masked
 from .question import Request
 from .replies import Answer, Fault, Reply, read_reply, refused_keys
-from .server import Server, ServerError, address_for, merged
+from .server import Server, ServerError, address_for, merged, origin_of
 
 if TYPE_CHECKING:
     import requests
 
+# A signal that lands on another thread, or just before a wait, does not end that wait.
+SECONDS_BETWEEN_WAKINGS = 0.1
 _RETRIES = 5
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 60.0
+# With this and the retries, giving up on a host that no longer answers takes under a minute.
+_SECONDS_TO_CONNECT = 3
+_OLDEST_OLLAMA = (0, 12, 6)  # Older ones ignore `"truncate": false`.
 _LONGEST_MESSAGE = 800
 # A shorter key is a placeholder, such as EMPTY, and may well be a word of the code.
 _SHORTEST_SECRET = 8
@@ -47,6 +54,7 @@ class Connection:
         self.key = os.environ.get(server._key_variable or "", "").strip()
         self._session: requests.Session | None = None
         self._settings: dict[str, Any] = {}
+        self._knows_version = False
 
     def close(self) -> None:
         if self._session:
@@ -65,19 +73,24 @@ class Connection:
             except Fault as fault:
                 is_final = fault.is_final or (is_first and fault.is_setup)
                 # Once one request has waited in vain for a dead server, the others need not.
-                is_hopeless = attempt == _RETRIES or (fault.is_setup and self.down.is_set())
+                is_hopeless = attempt >= (1 if self.down.is_set() else _RETRIES)
+                is_hopeless |= fault.is_setup and self.down.is_set()
                 wait = min(max(fault.wait, _FIRST_WAIT * 2**attempt), _LONGEST_WAIT)
                 if is_final or is_hopeless or not fault.may_retry or self.stopped.wait(wait):
-                    if is_hopeless and fault.is_setup:
+                    if is_hopeless and fault.may_retry and not fault.is_busy:
                         self.down.set()
                     error = ServerError(printable(self._safe(fault.message)[:_LONGEST_MESSAGE]))
                     error.final, error.is_too_long = is_final, fault.is_too_long
+                    error.is_unreachable = fault.is_setup
                     error.advice = _advice_on(self.server)
                     raise error from None
                 attempt += 1
                 continue
             self.down.clear()
-            answer = answer._replace(latency_ms=round(1000 * reply.seconds))
+            now = datetime.datetime.now(datetime.UTC).isoformat(timespec="milliseconds")
+            answer = answer._replace(
+                latency_ms=round(1000 * reply.seconds), asked_at=now, server=origin_of(self.server)
+            )
             if len(self.key) >= _SHORTEST_SECRET and self.key not in request.prompt:
                 answer = answer._replace(text=self._redacted(answer.text))
             return answer._replace(error=answer.error and self._safe(answer.error))
@@ -108,6 +121,8 @@ class Connection:
             )
         url = address_for(self.server, request.provider)
         session = self._session or self._open_session(url)
+        if self.server.api == "ollama" and not self._knows_version:
+            self._refuse_old_ollama(session, url)
         # The user's keys come last, so that `null` removes a hint too.
         body = merged(merged(hints, request.body), self.server.extra_body)
         outcome: queue.SimpleQueue[Reply | BaseException] = queue.SimpleQueue()
@@ -119,15 +134,34 @@ class Connection:
                 outcome.put(error)
 
         threading.Thread(target=post, daemon=True).start()
+        # A moment longer than the socket's, which knows whether it ever connected.
+        deadline = time.monotonic() + self.server.timeout + 0.1
+        while time.monotonic() < deadline:
+            with contextlib.suppress(queue.Empty):
+                reply = outcome.get(timeout=SECONDS_BETWEEN_WAKINGS)
+                if isinstance(reply, BaseException):
+                    raise reply
+                return reply
+        self._session = None
+        raise self._timed_out()
+
+    def _refuse_old_ollama(self, session: "requests.Session", url: str) -> None:
+        import urllib3
+
+        address = re.sub(r"/api/(?:generate|chat)(?=\?|\Z)", "/api/version", url)
+        options = {"timeout": _SECONDS_TO_CONNECT, "allow_redirects": False, **self._settings}
         try:
-            # A moment longer than the socket's, which knows whether it ever connected.
-            reply = outcome.get(timeout=self.server.timeout + 0.1)
-        except queue.Empty:
-            self._session = None
-            raise self._timed_out() from None
-        if isinstance(reply, BaseException):
-            raise reply
-        return reply
+            with session.get(address, **options) as response:
+                text = _read(response, time.monotonic() + _SECONDS_TO_CONNECT)
+        except (OSError, ValueError, urllib3.exceptions.HTTPError):
+            return  # The request itself will say what is wrong.
+        self._knows_version = True
+        found = re.search(r'"version" *: *"(\d{1,9})\.(\d{1,9})\.(\d{1,9})', text)
+        # One that was built from source calls itself 0.0.0.
+        if found and (0, 0, 0) < (version := tuple(map(int, found.groups()))) < _OLDEST_OLLAMA:
+            old, needed = (".".join(map(str, each)) for each in (version, _OLDEST_OLLAMA))
+            message = f"Ollama {old} silently cuts a long prompt: upgrade to {needed} or later"
+            raise Fault(message, is_final=True)
 
     def _open_session(self, url: str) -> "requests.Session":
         import requests  # It takes longer to import than a baseline takes to score.
@@ -145,10 +179,11 @@ class Connection:
         import urllib3
 
         timeout, parts = self.server.timeout, urllib.parse.urlsplit(url)
+        limits = min(timeout, _SECONDS_TO_CONNECT), timeout
         start = time.monotonic()
         try:
             with session.post(
-                url, json=body, timeout=timeout, allow_redirects=False, **self._settings
+                url, json=body, timeout=limits, allow_redirects=False, **self._settings
             ) as response:
                 address = parts._replace(query="", fragment="").geturl()  # A query may be secret.
                 text = _read(response, start + timeout)

@@ -13,7 +13,7 @@ from .._providers.answers import storable
 from .._providers.provider import Provider, UnusableProviderError
 from .._providers.table import DEFAULT
 from .._records import Prediction
-from . import reuse, stale, stored
+from . import stale, stored
 from .baselines import BASELINES
 from .distill import distilled
 from .loading import load
@@ -21,35 +21,43 @@ from .notices import Notice
 from .plan import Plan, Stage
 from .question import Question, Request
 from .replies import Answer
-from .saved import SavedAnswers
+from .reuse.choice import Reuse
 from .scoring import score_all
+from .server import ServerError
 
 
 class NoPredictionError(EditSpecError):
     """There is no stored prediction, and no model to ask."""
 
 
+class WouldReplaceError(Exception):
+    """Answers would be replaced without `--force`. Unlike an `EditSpecError`, it stops the run."""
+
+
 class Job:
     """One example on its way through the steps. Its spec is a copy, which the steps fill in."""
 
     def __init__(
-        self, spec: ExampleSpec | None, error: EditSpecError | None = None, source: Any = None
+        self,
+        spec: ExampleSpec | None,
+        error: EditSpecError | None = None,
+        source: Any = None,
+        origin: str = "",
     ) -> None:
         self.spec = spec and attrs.evolve(spec, extra=dict(spec.extra))
         self.error = error
         self.source = source  # The caller's, to know the job by.
+        self.origin = origin  # The file that it was read from.
         self.questions: list[Question] = []
-        self.written_answers: list[Question] = []  # Those whose answers the record now has.
         self.notices: collections.Counter[Notice] = collections.Counter()
         self._scene: Scene | None = None
-        self._to_replace: list[Prediction] = []
         self._had_score = bool(spec and spec.extra.get("score"))
 
     @property
     def lacks_answers(self) -> bool:
         return not all(question.has_answer for question in self.questions)
 
-    def start(self, plan: Plan, saved: SavedAnswers | None = None) -> None:
+    def start(self, plan: Plan, reuse: Reuse | None = None) -> None:
         """Run the steps that come before asking the model."""
         if self.spec is None:
             return
@@ -64,13 +72,13 @@ class Job:
             elif plan.last > Stage.PROMPT and plan.baseline:
                 _predict_baseline(scene, plan.baseline, plan)
             elif plan.last > Stage.PROMPT and plan.model is not None:
-                self._prepare_questions(scene, plan, saved)
-        except UnusableProviderError:
+                self._prepare_questions(scene, plan, reuse)
+        except (UnusableProviderError, ServerError):
             raise
         except EditSpecError as error:
             self.error = error
             if plan.makes_predictions:
-                reuse.mark_unreplaced(self.spec, plan, reuse.is_refreshing(plan, saved))
+                mark_replaced(self.spec, plan, reuse)
         if is_excerpt_only(self.spec) and self.spec.repository_url:
             self.notices[Notice.EXCERPT_ONLY] = 1
 
@@ -94,13 +102,25 @@ class Job:
         if keeps_scores and self._had_score and self.spec and "score" not in self.spec.extra:
             self.notices[Notice.DROPPED_SCORE] = 1
 
-    def _prepare_questions(self, scene: Scene, plan: Plan, saved: SavedAnswers | None) -> None:
-        provider = stored.choose_provider(plan, scene.spec.extra)
-        # The prompt shows which file an older release read its answers with, so it is set second.
-        stored.remember_readers(scene.spec)
+    def _prepare_questions(self, scene: Scene, plan: Plan, reuse: Reuse | None) -> None:
+        spec = scene.spec
+        provider = stored.choose_provider(plan, spec.extra)
         _set_prompt(scene, provider, plan)
         request = Request.of(scene, provider, plan.model)
-        self.questions, self._to_replace = reuse.questions_for(scene, request, plan, saved)
+        first = Question(request, spec.name, 0, plan.model_name, scene.inputs.digest)
+        current = [
+            each for each in stored.stored_predictions(spec.extra) if not stale.is_outdated(each)
+        ]
+        own_count = sum(map(first.has_made, current))
+        if own_count < len(current) and not plan.may_replace:
+            raise WouldReplaceError(spec.name)
+        for repetition in range(max(plan.repetitions, own_count)):
+            question = attrs.evolve(first, repetition=repetition)
+            is_wanted = repetition < plan.repetitions
+            if reuse:
+                reuse.settle(question, may_ask=is_wanted)
+            if is_wanted or question.has_answer:  # The record keeps any more that it has.
+                self.questions.append(question)
         # Thousands of jobs may wait behind one slow answer, so they let go of their files.
         self._scene = Scene(scene.spec, scene.read_file)
 
@@ -114,32 +134,27 @@ class Job:
 
     def _store_answers(self, scene: Scene, plan: Plan) -> list[Prediction]:
         """Store the answer to each question. If one has none, keep the old answers and raise."""
+        old = stored.stored_predictions(scene.spec.extra)
+        own = list(filter(self.questions[0].has_made, old))
         predictions: list[Prediction] = []
-        new_indexes, failure = [], None
-        for question in self.questions:
-            request, outcome = question.request, question.outcome
-            if question.stored and question.keeps_stored:
-                prediction = question.stored
-                if stale.has_other_inputs(prediction, scene):
-                    prediction = stored.parsed_with(scene, prediction, request.provider)
-                predictions.append(self._read(scene, prediction, plan))
-            elif isinstance(outcome, Answer):
-                new_indexes.append(len(predictions))
-                predictions.append(_prediction(scene, request, outcome, plan))
-                self.notices[Notice.OLLAMA_CHAT] += outcome.may_be_truncated
-            else:
-                failure = failure or outcome
-                if question.stored is None:
-                    break  # A later answer would take this repetition's place. It stays saved.
-                predictions.append(stale.outdated(question.stored))
-                continue
-            self.notices[Notice.REUSED_ANSWER] += question.keeps_stored or question.was_saved
-            if not question.passes_over_saved:
-                self.written_answers.append(question)
+        failure = None
+        for index, question in enumerate(self.questions):
+            if not isinstance(question.outcome, Answer):
+                failure = question.outcome  # A later answer would take its place, so it stays out.
+                break
+            made = _prediction(scene, question, question.outcome, plan)
+            if index < len(own) and own[index].get("actual_output") == made["actual_output"]:
+                made |= stored.unparsed(own[index]) | made  # It may have keys that we don't know.
+            predictions.append(made)
+            self.notices[Notice.REUSED_ANSWER] += question.is_reused
+        predictions = stored.within_limit(scene.spec, predictions)
         if failure:
-            predictions += map(stale.outdated, self._to_replace)
-        predictions = stored.within_limit(scene.spec, predictions, new_indexes)
+            answered = own[: len(predictions)]
+            predictions += [stale.outdated(each) for each in old if each not in answered]
         _set_predictions(scene.spec, predictions)
+        for key in ("predictions", "score"):  # Last, so that a rerun writes the same bytes.
+            if key in scene.spec.extra:
+                scene.spec.extra[key] = scene.spec.extra.pop(key)
         if failure:
             raise failure
         return predictions
@@ -154,6 +169,27 @@ class Job:
         current = stored.with_current_reader(scene, prediction, plan)
         self.notices[Notice.OTHER_PROMPT] += current is None
         return stored.parsed(scene, current or prediction, plan)
+
+
+def mark_replaced(spec: ExampleSpec, plan: Plan, reuse: Reuse | None) -> bool:
+    """Mark the predictions of a record that was not run, if the run would have replaced them.
+
+    Return whether any was marked.
+    """
+    predictions = spec.extra.get("predictions")
+    if not isinstance(predictions, list) or not all(isinstance(p, dict) for p in predictions):
+        return False
+
+    def is_replaced(prediction: Prediction) -> bool:
+        if not plan.model_name or prediction.get("model") != plan.model_name:
+            return plan.may_replace
+        has_other_settings = stale.differs(prediction, "settings", plan.settings_digest)
+        return (has_other_settings and plan.may_replace) or bool(
+            reuse and reuse.supersedes(prediction)
+        )
+
+    spec.extra["predictions"] = [stale.outdated(p) if is_replaced(p) else p for p in predictions]
+    return bool(spec.extra["predictions"] != predictions)
 
 
 def _set_prompt(scene: Scene, provider: Provider, plan: Plan) -> None:
@@ -174,7 +210,7 @@ def _predict_baseline(scene: Scene, name: str, plan: Plan) -> None:
     spec, model = scene.spec, str(plan.model_name)
     makers = {each.get("model") for each in stored.stored_predictions(spec.extra)}
     if makers - {model} and not plan.may_replace:
-        raise reuse.WouldReplaceError(spec.name)
+        raise WouldReplaceError(spec.name)
     made: Prediction = {
         "actual_patch": BASELINES[name](scene),
         "actual_output": "",
@@ -186,17 +222,22 @@ def _predict_baseline(scene: Scene, name: str, plan: Plan) -> None:
     )
 
 
-def _prediction(scene: Scene, request: Request, answer: Answer, plan: Plan) -> Prediction:
+def _prediction(scene: Scene, question: Question, answer: Answer, plan: Plan) -> Prediction:
+    request = question.request
     if answer.error:
         output, name = storable(answer.text), request.provider.name
         made: Prediction = {
             "error": storable(answer.error),
             "actual_output": output,
             "provider": name,
+            "made_from": {"is_unusable": True},
         }
     else:
         made = stored.read_output(scene, request.provider, answer.text, hit_limit=answer.hit_limit)
     if plan.model_name:
         made["model"] = plan.model_name
-    made |= cast(Prediction, answer.costs())
+        made = stale.with_sources(
+            made, {"weights": question.weights, "settings": plan.settings_digest}
+        )
+    made |= cast(Prediction, answer.facts())
     return stale.stamped(made, scene.inputs.digest, request.digest)

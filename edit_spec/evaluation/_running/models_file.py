@@ -16,7 +16,7 @@ from .._providers.user_file import given_provider
 from .plan import Plan
 from .server import Server
 
-_SERVER_SETTINGS = ("api", "extra_body", "temperature", "max_tokens", "timeout")
+_SERVER_SETTINGS = ("api", "extra_body", "temperature", "max_tokens", "timeout", "logprobs")
 _SERVER_KEYS = ("url", "model", "api_key_env", "max_parallelism", *_SERVER_SETTINGS)
 _KEYS = (*_SERVER_KEYS, "provider", "baseline", "repetitions")
 _TEXT_KEYS = ("url", "model", "api", "api_key_env", "provider", "baseline")

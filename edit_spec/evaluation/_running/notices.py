@@ -9,7 +9,6 @@ class Notice(enum.Enum):
     DROPPED_CONTEXT = enum.auto()
     DROPPED_SCORE = enum.auto()
     OTHER_PROMPT = enum.auto()
-    OLLAMA_CHAT = enum.auto()
     ERROR_REPLY = enum.auto()
     OUT_OF_REACH = enum.auto()
     LEFT_ALONE = enum.auto()

@@ -1,6 +1,7 @@
 """The plan of a run: all that it is asked to do, whether by a command or from Python."""
 
 import enum
+import json
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -8,8 +9,9 @@ import attrs
 
 from ..._errors import EditSpecError
 from ..._git.clones import Clones
+from .._context.inputs import digest
 from .._providers.provider import Provider
-from .._providers.table import find_provider, is_named
+from .._providers.table import DEFAULT, find_provider, is_named
 from .baselines import BASELINES
 from .server import Server, require_count
 
@@ -42,6 +44,9 @@ class Plan:
     repetitions: int = 1
     max_parallelism: int | None = None
     refresh: bool = False
+    reuse: bool = False  # Whether stored answers are used without checking the server.
+    is_gated: bool = False  # Whether the result decides a gate, and so needs new answers.
+    shares_address: bool = False  # Whether other models are asked at the same address.
     may_replace: bool = True
     clones: Clones | None = None
     require_clone: bool = False
@@ -57,6 +62,8 @@ class Plan:
             raise EditSpecError(f"baseline must be one of {', '.join(BASELINES)}")
         if self.baseline and self.model is not None:
             raise EditSpecError("give a model or a baseline, not both")
+        if self.refresh and self.reuse:
+            raise EditSpecError("refresh asks again and reuse does not, so give only one")
         if self.require_clone and self.clones is None:
             raise EditSpecError("require_clone needs clones")
 
@@ -80,6 +87,15 @@ class Plan:
         if self.baseline:
             return BASELINE_PREFIX + self.baseline
         return self.model.model if isinstance(self.model, Server) else None
+
+    @property
+    def settings_digest(self) -> str:
+        """A hash of how a server is asked, which is the same for every example."""
+        if not isinstance(model := self.model, Server):
+            return ""
+        settings = float(model.temperature), model.max_tokens, model.api, model.logprobs
+        extra = json.dumps(model.extra_body or {}, sort_keys=True)
+        return digest((self.provider or DEFAULT).name, *settings, extra)
 
     def provider_called(self, name: str) -> Provider | None:
         """Return the provider for a stored name. It is a file only if the user gave that file."""

@@ -1,8 +1,8 @@
 """The requests to a model, and the hashes by which their answers are recognised later."""
 
-import hashlib
+import functools
 import json
-from typing import Any, NamedTuple
+from typing import Any
 
 import attrs
 
@@ -10,14 +10,17 @@ from .._context.inputs import digest
 from .._context.scene import Scene
 from .._providers.answers import region_for, stop_strings
 from .._providers.provider import Provider
+from .._providers.table import is_named
 from .._records import Prediction
 from .plan import Model
 from .replies import Answer
 from .server import Server, request_body, request_hints
+from .stale import made_from
 
 
-class Request(NamedTuple):
-    """All that an answer depends on. That leaves out the URL, since a server's port may change."""
+@attrs.frozen(slots=False)
+class Request:
+    """All that an answer depends on, apart from the server's weights."""
 
     provider: Provider
     prompt: str
@@ -35,35 +38,51 @@ class Request(NamedTuple):
         body = request_body(model, provider, prompt, stop)
         return Request(provider, prompt["input"], body, request_hints(model, provider))
 
-    @property
+    @functools.cached_property
     def digest(self) -> str:
+        """Its hash. Run files and stores have it, so it must never change."""
         return digest(self.provider.name, json.dumps(self.body, sort_keys=True))
+
+    @property
+    def is_cold(self) -> bool:
+        """Whether it asks at temperature 0, so that the same weights should repeat their answer."""
+        options = self.body.get("options")
+        settings = options if isinstance(options, dict) and "temperature" in options else self.body
+        return bool(settings.get("temperature") == 0)
 
 
 @attrs.define(eq=False)
 class Question:
-    """One repetition of a request. `reuse.py` decides whether the model must be asked it."""
+    """One repetition of a request."""
 
     request: Request
     name: str  # The example's.
     repetition: int
+    model: str | None = None
+    inputs: str = ""  # The hash of the example's `prompt_inputs`.
     outcome: Answer | BaseException | None = None
-    was_saved: bool = False  # Whether the outcome is an answer that an earlier run saved.
-    stored: Prediction | None = None  # The record's answer to it.
-    replaces: str = ""  # That answer's fingerprint.
-    keeps_stored: bool = False  # Whether that answer counts.
-    passes_over_saved: bool = False  # Whether it counts in place of another, saved answer.
-
-    @property
-    def is_settled(self) -> bool:
-        return self.keeps_stored or self.outcome is not None
+    is_reused: bool = False  # Whether the outcome is an answer from the store.
+    weights: str = ""  # The id of the set that its answer belongs to.
 
     @property
     def has_answer(self) -> bool:
-        return self.keeps_stored or isinstance(self.outcome, Answer)
+        return isinstance(self.outcome, Answer)
 
-    @property
-    def key(self) -> str:
-        """Its key among the saved answers. Released files have these, so it must never change."""
-        asked = json.dumps([[self.name, self.repetition], self.request.body])
-        return hashlib.sha256(asked.encode()).hexdigest()
+    def for_model(self, model: str) -> "Question":
+        """Return the same question as it would be put to a model of another name."""
+        if self.model in (None, model):
+            return self
+        body = self.request.body | {"model": model}
+        return attrs.evolve(self, request=attrs.evolve(self.request, body=body))
+
+    def has_made(self, prediction: Prediction) -> bool:
+        """Return whether a stored prediction is an answer to this request."""
+        sources = made_from(prediction)
+        # A function has no name, so nothing shows that a stored prediction is its own.
+        if not self.model or prediction.get("model") != self.model:
+            return False
+        if sources.get("request"):
+            return bool(sources["request"] == self.request.digest)
+        # Version 0.2 stored no request.
+        is_same_format = is_named(self.request.provider, prediction.get("provider"))
+        return is_same_format and sources.get("inputs") in (None, self.inputs)

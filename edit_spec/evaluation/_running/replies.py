@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from .._providers.answers import CUT_OFF
 from .server import Server
 
-REFUSED = "the model refused"
 _ADVICE = {
     401: "set {}",
     403: "check {}",
@@ -20,12 +19,10 @@ _ADVICE = {
 _RETRIED_STATUSES = (408, 409, 429)
 _MOST_TOKENS = 10**9
 _USE_OLLAMA = (
-    "this is Ollama, whose /v1 wraps a prompt in a chat template and silently cuts a long one: "
+    "this is Ollama, whose /v1 silently cuts a long prompt and wraps a raw one in a chat template: "
     "add --api ollama"
 )
-OLLAMA_CHAT_WARNING = (
-    "the server was Ollama's /v1, which silently cuts a long prompt: use --api ollama"
-)
+_LOWEST_LOGPROB = -100.0  # llama.cpp gives -3.4e38 for a probability of zero.
 _BAD_REQUEST = (400, 422)
 # How servers say that a prompt does not fit. Several name `max_tokens` as they do so.
 _TOO_LONG = re.compile(
@@ -43,16 +40,24 @@ class Answer(NamedTuple):
     text: str
     hit_limit: bool = False
     error: str | None = None  # Set if the model failed, whatever the text is.
-    may_be_truncated: bool = False  # Whether the server may have cut the prompt.
     latency_ms: int | None = None
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     requests_at_once: int | None = None  # A server's queue counts towards the latency.
+    asked_at: str | None = None
+    server: str | None = None  # Its scheme, host and port.
+    cumulative_logprob: float | None = None
+    avg_logprob: float | None = None
+    # These two only serve to check the server.
+    logprobs: list[float] | None = None
+    served_as: str | None = None
 
-    def costs(self) -> dict[str, int]:
-        """Return the latency and token counts that are known."""
-        figures = list(self._asdict().items())[self._fields.index("latency_ms") :]
-        return {key: value for key, value in figures if value is not None}
+    def facts(self) -> dict[str, Any]:
+        """Return what is known about the answer, as the keys that a prediction stores."""
+        return {key: getattr(self, key) for key in FACTS if getattr(self, key) is not None}
+
+
+FACTS = Answer._fields[Answer._fields.index("latency_ms") : Answer._fields.index("logprobs")]
 
 
 class Reply(NamedTuple):
@@ -78,9 +83,10 @@ class Fault(Exception):
         is_setup: bool = False,
         is_final: bool = False,
         is_too_long: bool = False,
+        is_busy: bool = False,
         wait: float = 0,
     ) -> None:
-        self.is_too_long = is_too_long
+        self.is_too_long, self.is_busy = is_too_long, is_busy
         self.message, self.wait = message, wait
         self.may_retry, self.is_setup, self.is_final = may_retry, is_setup, is_final
 
@@ -101,26 +107,39 @@ def read_reply(reply: Reply, server: Server, sent: Mapping[str, Any], *, is_chat
     error = _look_up(body, "error") or _look_up(choice, "error")
     if error or not 200 <= reply.status < 300:
         raise _fault(reply, body, error, server, sent)
-    is_ollama_v1 = _look_up(body, "system_fingerprint") == "fp_ollama"
-    if is_ollama_v1 and not is_chat:
+    if _look_up(body, "system_fingerprint") == "fp_ollama":
         raise Fault(_USE_OLLAMA, is_final=True)
     usage = [_look_up(body, "usage", key) for key in ("prompt_tokens", "completion_tokens")]
     if server.api == "ollama" and isinstance(body, dict):
-        finish = "abort" if body.get("done") is False else body.get("done_reason")
         choice = {
             "text": body.get("response"),
             "message": body.get("message"),
-            "finish_reason": finish,
+            "finish_reason": body.get("done_reason"),
+            "logprobs": {"content": body.get("logprobs")},
         }
         usage = [body.get("prompt_eval_count"), body.get("eval_count")]
-    if (answer := _answer(choice, is_chat)) is None:
+    answer = _answer(choice, is_chat)
+    if server.api == "ollama" and _look_up(body, "done") is False:
+        error = "the model kept repeating itself, so Ollama stopped it"
+        answer = Answer(answer.text if answer else "", error=error)
+    if answer is None:
         lack = "is not JSON" if body is None else "has no text in a first choice"
         raise Fault(f"the reply from {reply.address} {lack}: {_message_of(reply, body, None)}")
     return answer._replace(
-        may_be_truncated=is_ollama_v1,
+        served_as=str(_look_up(body, "model") or ""),
+        logprobs=_logprobs(_look_up(choice, "logprobs")),
         prompt_tokens=_count(usage[0]),
         completion_tokens=_count(usage[1]),
     )
+
+
+def _logprobs(found: object) -> list[float] | None:
+    """Return the log probability of each token, in whichever shape the server gave them."""
+    values = _look_up(found, "token_logprobs")
+    if isinstance(content := _look_up(found, "content"), list) and not values:
+        values = [_look_up(token, "logprob") for token in content]
+    numbers = (v for v in values if type(v) in (int, float)) if isinstance(values, list) else ()
+    return [float(max(each, _LOWEST_LOGPROB)) for each in numbers if each <= 0] or None
 
 
 def _count(value: object) -> int | None:
@@ -137,7 +156,7 @@ def _answer(choice: object, is_chat: bool) -> Answer | None:
     text = _joined(_look_up(message, "content") if is_chat else _look_up(choice, "text"))
     if refusal := _look_up(message, "refusal") or finish == "content_filter":
         cause = refusal[:500] if isinstance(refusal, str) else "a content filter stopped it"
-        return Answer(text or "", error=f"{REFUSED}: {cause}")
+        return Answer(text or "", error=f"the model refused: {cause}")
     if text is not None:
         return Answer(text, finish == "length")
     if finish == "length":
@@ -181,6 +200,7 @@ def _fault(
         may_retry=may_retry,
         is_setup=status in _ADVICE,
         is_too_long=is_too_long,
+        is_busy=status == 429,
         wait=_wait(reply.headers),
     )
 

@@ -1,4 +1,4 @@
-"""The file in which `bench` keeps one model's answers from call to call."""
+"""The records that `bench` wrote for a model before, which its new file carries on from."""
 
 import collections
 import contextlib
@@ -41,8 +41,8 @@ class RunFile:
                     self._edited[spec.name].append(start)
             start += len(line)
 
-    def with_answers(self, example: ExampleSpec) -> ExampleSpec:
-        """Return the example with the predictions that the file has for it, which may be stale."""
+    def continued(self, example: ExampleSpec) -> ExampleSpec:
+        """Return the example with the file's predictions, which stay until there are new ones."""
         start = self._by_task.get(task_of(example))
         if start is None and len(same_name := self._edited[example.name]) == 1:
             start = same_name.pop()

@@ -12,7 +12,6 @@ from typing import Any
 from ..._errors import EditSpecError
 from ..._text.offsets import utf8_length
 from .._providers.provider import Provider
-from .._records import Prompt
 
 KEY_VARIABLE = "EDIT_SPEC_API_KEY"
 APIS = ("openai", "ollama")
@@ -28,6 +27,7 @@ class ServerError(EditSpecError):
 
     final = False
     is_too_long = False  # Whether the prompt did not fit the model.
+    is_unreachable = False  # Whether the server is down, or the URL or the key is wrong.
     advice = ""  # What to try if every request fails in this way.
 
 
@@ -43,6 +43,7 @@ class Server:
         timeout: The seconds that one request may take.
         api: "openai", or "ollama" for Ollama's own API.
         extra_body: Keys to merge into each request. None as a value removes a key.
+        logprobs: Ask for each token's log probability, and store how sure the model was.
 
     Raises:
         EditSpecError: A setting is invalid.
@@ -61,6 +62,7 @@ class Server:
         timeout: float = DEFAULT_TIMEOUT,
         api: str = "openai",
         extra_body: Mapping[str, Any] | None = None,
+        logprobs: bool = False,
     ) -> None:
         if not _is_plain_url(url):
             raise EditSpecError(
@@ -75,7 +77,9 @@ class Server:
             require_count("max_tokens", max_tokens)
         if api not in APIS:
             raise EditSpecError(f"api must be one of {', '.join(APIS)}, not {api!r}")
-        self.url, self.model, self.api = url, model, api
+        if not isinstance(logprobs, bool):
+            raise EditSpecError(f"logprobs must be true or false, not {logprobs!r}")
+        self.url, self.model, self.api, self.logprobs = url, model, api, logprobs
         self.extra_body = None if extra_body is None else _json_object(extra_body)
         self.temperature, self.max_tokens, self.timeout = temperature, max_tokens, timeout
 
@@ -105,6 +109,12 @@ def _is_plain_url(url: object) -> bool:
     return parts.scheme in ("http", "https") and has_host and "@" not in parts.netloc
 
 
+def origin_of(server: Server) -> str:
+    """Return the server's scheme, host and port. The rest of its URL may be secret."""
+    parts = urllib.parse.urlsplit(server.url)
+    return f"{parts.scheme}://{parts.netloc.lower()}"
+
+
 def address_for(server: Server, provider: Provider) -> str:
     """Return the address to post to. The server's URL may be a base or a full address."""
     parts = urllib.parse.urlsplit(server.url)
@@ -117,10 +127,12 @@ def address_for(server: Server, provider: Provider) -> str:
     return parts._replace(path=base + path).geturl()
 
 
-def request_body(server: Server, provider: Provider, prompt: Prompt, stop: list[str]) -> Json:
+def request_body(
+    server: Server, provider: Provider, prompt: Mapping[str, Any], stop: list[str]
+) -> Json:
     """Build the JSON that is sent to the server.
 
-    The order of its keys is part of a saved answer's key, so it must not change.
+    The order of its keys is part of an answer's key in `OUT.partial`, so it must not change.
     """
     question: Json = {"prompt": prompt["input"]}
     if provider.is_chat:
@@ -129,6 +141,8 @@ def request_body(server: Server, provider: Provider, prompt: Prompt, stop: list[
             {"role": role, "content": text} for role, text in texts.items() if text is not None
         ]
         question = {"messages": messages}
+    if server.logprobs:
+        question |= logprob_keys(server, provider)
     temperature, limit = _plain(server.temperature), int(server.max_tokens or provider.max_tokens)
     stops = {"stop": stop} if stop else {}
     if server.api == "openai":
@@ -146,6 +160,13 @@ def request_body(server: Server, provider: Provider, prompt: Prompt, stop: list[
     return merged({"model": server.model} | question | exact, server.extra_body)
 
 
+def logprob_keys(server: Server, provider: Provider) -> Json:
+    """Return the keys that ask for each token's log probability."""
+    if server.api == "ollama":
+        return {"logprobs": True}
+    return {"logprobs": True, "top_logprobs": 1} if provider.is_chat else {"logprobs": 1}
+
+
 def request_hints(server: Server, provider: Provider) -> Json:
     """Return the keys that some servers need to answer faithfully, and that others may refuse."""
     if server.api == "ollama":
@@ -159,7 +180,7 @@ def request_hints(server: Server, provider: Provider) -> Json:
     return {"preserved_tokens": tokens, "skip_special_tokens": False}
 
 
-def _ollama_context_size(prompt: Prompt, limit: int) -> int:
+def _ollama_context_size(prompt: Mapping[str, Any], limit: int) -> int:
     """Return a context size that surely fits, given that no token is shorter than a byte.
 
     Sizes are powers of two, because Ollama reloads the model whenever the size changes.

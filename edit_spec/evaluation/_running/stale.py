@@ -106,7 +106,7 @@ def has_other_inputs(prediction: Prediction, scene: Scene) -> bool:
 
 
 def outdated(prediction: Prediction) -> Prediction:
-    """Return the prediction, marked as one that a run tried and failed to replace."""
+    """Return the prediction, marked as one that a later run has set aside."""
     return with_sources(prediction, {"outdated": True})
 
 
@@ -118,7 +118,7 @@ def require_current(prediction: Prediction, scene: Scene) -> None:
     """Raise if a stored prediction must not be scored."""
     if is_outdated(prediction):
         raise EditSpecError(
-            "its prediction is outdated: a later run failed to replace it, so ask the model again"
+            "its prediction is outdated: a later run has set it aside, so ask the model again"
         )
     if has_other_inputs(prediction, scene):
         raise EditSpecError(

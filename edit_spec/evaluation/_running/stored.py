@@ -12,17 +12,18 @@ from ..._text.offsets import INLINE_CURSOR_MARKER, with_final_lf
 from .._context.inputs import digest
 from .._context.region import Region
 from .._context.scene import Scene
-from .._providers.answers import CUT_OFF, parse, region_for
+from .._providers.answers import parse, region_for
 from .._providers.provider import Provider
 from .._providers.table import DEFAULT, find_provider, is_named, provider_named
 from .._records import MadeFrom, Prediction, Prompt, require, stored_list
 from . import stale
 from .plan import BASELINE_PREFIX, Plan
-from .replies import REFUSED
+from .replies import FACTS, Answer
 
-_TOO_LARGE = "the answer is too large to store"
-# Errors that can't be seen from the stored output, so that parsing it again must keep them.
-_ERRORS_TO_KEEP = (REFUSED, _TOO_LARGE)
+# Before 0.5, only these words in a prediction's `error` showed that its output must not be read, or
+# that it had reached the token limit. They are those releases' words, and must not change.
+_OLD_UNUSABLE = ("the model refused", "the answer is too large to store")
+_OLD_CUT_OFF = "the output was cut off at the token limit"
 # Raise this when the same output comes to mean something else, so that stored ones are read again.
 _READER_VERSION = 2
 _PARSED_KEYS = ("actual_patch", "actual_cursor", "error")
@@ -37,6 +38,18 @@ def stored_predictions(extra: Mapping[str, Any]) -> list[Prediction]:
 def is_baseline(prediction: Prediction) -> bool:
     """Return whether a baseline made the prediction. It names a provider only for `ep`'s sake."""
     return (prediction.get("model") or "").startswith(BASELINE_PREFIX)
+
+
+def answer_in(prediction: Prediction) -> Answer:
+    """Return the server's answer that a prediction was made from."""
+    error, output = prediction.get("error") or "", prediction.get("actual_output") or ""
+    sources = stale.made_from(prediction)
+    is_old = "asked_at" not in prediction
+    hit_limit = bool(sources.get("hit_limit")) or (is_old and error == _OLD_CUT_OFF)
+    was_unusable = error.startswith(_OLD_UNUSABLE) or (error == _OLD_CUT_OFF and not output)
+    is_unusable = sources.get("is_unusable") or (is_old and was_unusable)
+    facts: dict[str, Any] = {key: prediction.get(key) for key in FACTS}
+    return Answer(output, hit_limit, error if is_unusable else None, **facts)
 
 
 def choose_provider(
@@ -80,15 +93,6 @@ def _reader_of(prediction: Prediction, extra: Mapping[str, Any]) -> str | None:
     # Version 0.3 stored none. Its rules differ from version 2 only for answers that it refused.
     file = stale.made_from(extra.get("prompt")).get("provider_file") or ""
     return f"{2 if prediction.get('error') is None else 1}:{file}"
-
-
-def remember_readers(spec: ExampleSpec) -> None:
-    """Store the reader in predictions from version 0.3, for which only the prompt shows it."""
-    predictions = stored_predictions(spec.extra)
-    for index, prediction in enumerate(predictions):
-        if reader := _reader_of(prediction, spec.extra):
-            predictions[index] = stale.with_sources(prediction, {"reader": reader})
-            spec.extra["predictions"] = predictions
 
 
 def with_current_reader(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction | None:
@@ -152,37 +156,30 @@ def parsed_again(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction
 
 def parsed_with(scene: Scene, prediction: Prediction, provider: Provider) -> Prediction:
     """Parse the stored output again with this provider, and keep the prediction's other keys."""
-    error, output = prediction.get("error") or "", prediction.get("actual_output") or ""
-    if error.startswith(_ERRORS_TO_KEEP) or (error == CUT_OFF and not output):
+    if (answer := answer_in(prediction)).error:
         return stale.stamped(prediction, scene.inputs.digest)
     name, sources = prediction.get("provider"), stale.made_from(prediction)
-    hit_limit = error == CUT_OFF or bool(sources.get("hit_limit"))
-    new = read_output(scene, provider, output, hit_limit=hit_limit)
+    new = read_output(scene, provider, answer.text, hit_limit=answer.hit_limit)
     if name and find_provider(name) in (None, find_provider(provider.name)):
         new["provider"] = name  # Its spelling stays.
     new["made_from"] = cast(MadeFrom, {**sources, **new["made_from"]})
-    return _unparsed(prediction) | new
+    return unparsed(prediction) | new
 
 
-def within_limit(
-    spec: ExampleSpec, predictions: list[Prediction], new_indexes: list[int]
-) -> list[Prediction]:
-    """Fail the largest of the new predictions, until the record is small enough to write."""
+def within_limit(spec: ExampleSpec, predictions: list[Prediction]) -> list[Prediction]:
+    """Fail the largest of the predictions, until the record is small enough to write."""
     sizes = {
-        index: len(predictions[index].get("actual_output") or "")
-        + len(predictions[index].get("actual_patch") or "")
-        for index in new_indexes
+        index: len(each.get("actual_output") or "") + len(each.get("actual_patch") or "")
+        for index, each in enumerate(predictions)
     }
     predictions = predictions.copy()
     # JSON spells a character in six bytes at most, so usual answers need no closer look.
     while sum(sizes.values()) > _ROOM_FOR_SCORES // 6 and not _fits(spec, predictions):
         index = max(sizes, key=sizes.__getitem__)
         start = predictions[index].get("actual_output", "")[:_KEPT_OF_TOO_LARGE]
-        error = f"{_TOO_LARGE}, so only its start is kept"
-        predictions[index] = _unparsed(predictions[index]) | {
-            "actual_output": start,
-            "error": error,
-        }
+        error = "the answer is too large to store, so only its start is kept"
+        short = unparsed(predictions[index]) | {"actual_output": start, "error": error}
+        predictions[index] = stale.with_sources(short, {"is_unusable": True})
         del sizes[index]
     return predictions
 
@@ -195,7 +192,8 @@ def _fits(spec: ExampleSpec, predictions: list[Prediction]) -> bool:
     return size < MAX_RECORD_SIZE - _ROOM_FOR_SCORES
 
 
-def _unparsed(prediction: Prediction) -> Prediction:
+def unparsed(prediction: Prediction) -> Prediction:
+    """Return the prediction without what parsing its output gave."""
     return cast(Prediction, {k: v for k, v in prediction.items() if k not in _PARSED_KEYS})
 
 
