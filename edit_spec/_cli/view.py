@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from .._checks.freshness import has_stale_score, is_outdated
 from .._checks.reach import why_out_of_reach
 from .._errors import CursorError
 from .._patch.cursor import cursor_columns
@@ -47,6 +48,8 @@ class View:
             yield self.title("Rejected patch")
             yield from self.patch(spec.rejected_patch)
         predictions, scores = (_listed(spec.extra.get(key)) for key in ("predictions", "score"))
+        if is_stale := has_stale_score(spec):
+            scores = []
         for index, prediction in enumerate(predictions):
             maker = ", ".join(
                 str(prediction[k]) for k in ("model", "provider") if prediction.get(k)
@@ -54,6 +57,9 @@ class View:
             yield self.title(
                 f"Prediction {index + 1} of {len(predictions)}" + (maker and f" ({maker})")
             )
+            if is_stale or is_outdated(prediction):
+                cause = "the example has changed" if is_stale else "a later run set it aside"
+                yield self._warning(f"its score is stale, since {cause}; `eval` scores it again")
             yield from self._prediction(prediction, scores[index] if index < len(scores) else {})
 
     def _prediction(self, prediction: dict[str, Any], score: dict[str, Any]) -> Iterator[str]:

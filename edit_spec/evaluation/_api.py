@@ -9,6 +9,7 @@ from typing import Any, cast
 
 import attrs
 
+from .._checks.freshness import made_from
 from .._errors import EditSpecError
 from .._files.find import StrPath
 from .._files.write import write_text
@@ -157,7 +158,7 @@ def score_prediction(
     checked = require(prediction, Prediction, "prediction")
     scene = scene_for(spec, read_file)
     is_parsed = read_file is not None and checked.get("actual_patch") is not None
-    if is_parsed and stale.made_from(checked).get("inputs") != scene.inputs.digest:
+    if is_parsed and made_from(checked).get("inputs") != scene.inputs.digest:
         # It was not made from the whole file, so its positions count from the stored excerpt.
         scene = scene_for(
             attrs.evolve(spec, extra=spec.extra | {"predictions": [checked]}), read_file

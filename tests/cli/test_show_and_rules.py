@@ -1,5 +1,6 @@
 """`edit-spec show`, `edit-spec rules` and the overview. The README has a whole `show`."""
 
+import json
 import shlex
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from edit_spec._checks.registry import RULES
 from edit_spec._cli.commands import COMMANDS
 
-from ..support.data import SAMPLES, SOUND, changed, write
+from ..support.data import RECORD, SAMPLES, SOUND, changed, write
 
 
 def test_show_draws_both_cursors_and_counts_bytes(cli):
@@ -66,3 +67,10 @@ def test_a_misspelt_command_gets_a_suggestion(cli):
     run = cli("chekc")
     assert run.status == 2
     assert "did you mean check?" in run.err
+
+
+def test_a_stale_score_is_not_shown_as_current(cli):
+    scored = json.loads(cli("score", "-", "--baseline", "expected", stdin=json.dumps(RECORD)).out)
+    assert "net benefit 100.0" in cli("show", "-", stdin=json.dumps(scored)).out
+    shown = cli("show", "-", stdin=json.dumps(scored | {"expected_patches": [""]})).out
+    assert "net benefit" not in shown and "stale" in shown

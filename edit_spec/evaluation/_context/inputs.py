@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import hashlib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ import attrs
 
 from ..._errors import EditSpecError, ParseError
 from ..._spec import ExampleSpec
+from ..._text.digest import digest
 from ..._text.display import quote
 from ..._text.offsets import CursorText
 from ..._text.ranges import (
@@ -36,12 +36,6 @@ class Extent(NamedTuple):
 
 
 ZETA_EXTENT = Extent(EDITABLE_TOKENS, CONTEXT_TOKENS)
-
-
-def digest(*parts: object) -> str:
-    """Return a short hash of some texts and numbers. Records store it, so it must never change."""
-    data = "\0".join(map(str, parts)).encode(errors="surrogatepass")
-    return hashlib.sha256(data).hexdigest()[:16]
 
 
 def task_of(spec: ExampleSpec) -> str:

@@ -2,12 +2,12 @@
 
 import attrs
 
+from ..._checks.freshness import has_stale_score
 from ..._spec import ExampleSpec
 from .._context.inputs import task_of
 from .._running.job import Job
 from .._running.plan import Plan
 from .._running.pool import run_jobs
-from .._running.stale import has_stale_score
 from .results import Results
 from .rows import answers_of
 

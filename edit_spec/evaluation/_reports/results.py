@@ -7,6 +7,7 @@ from typing import Any
 
 import attrs
 
+from ..._checks.freshness import has_stale_score
 from ..._errors import EditSpecError
 from ..._files.spool import Spool
 from ..._spec import ExampleSpec
@@ -16,7 +17,6 @@ from .._metrics.pairing import BadPatchError
 from .._records import Prediction, Score, Summary, stored_list
 from .._running.plan import BASELINE_PREFIX
 from .._running.privacy import SecretError, private_file_in
-from .._running.stale import has_stale_score
 from .._running.stored import is_baseline
 from .columns import COLUMNS, Column
 from .rows import Row, answers_of, loading_of, slices_of

@@ -12,8 +12,9 @@ import attrs
 
 from ..._formats.names import split_repository_url
 from ..._spec import ExampleSpec
+from ..._text.digest import digest
 from ..._text.languages import language_of
-from .._context.inputs import digest, is_excerpt_only
+from .._context.inputs import is_excerpt_only
 from .._metrics.table import KEYS
 from .._running.stale import context_keys
 from .columns import HEADLINES

@@ -5,6 +5,7 @@ from typing import Any
 
 import attrs
 
+from ..._checks.freshness import has_stale_score
 from ..._errors import EditSpecError
 from ..._patch.write import patch_between
 from ..._spec import ExampleSpec
@@ -13,7 +14,6 @@ from .._metrics.scorer import Scorer
 from .._records import Prediction, Score, stored_list
 from .notices import Notice
 from .plan import Plan
-from .stale import has_stale_score
 
 _DROPPED_KEYS = ("prompt", "predictions", "score", "qa")
 

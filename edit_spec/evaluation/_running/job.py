@@ -5,6 +5,7 @@ from typing import Any, cast
 
 import attrs
 
+from ..._checks.freshness import differs, is_outdated
 from ..._errors import EditSpecError
 from ..._spec import ExampleSpec
 from .._context.inputs import is_excerpt_only
@@ -108,9 +109,7 @@ class Job:
         _set_prompt(scene, provider, plan)
         request = Request.of(scene, provider, plan.model)
         first = Question(request, spec.name, 0, plan.model_name, scene.inputs.digest)
-        current = [
-            each for each in stored.stored_predictions(spec.extra) if not stale.is_outdated(each)
-        ]
+        current = [each for each in stored.stored_predictions(spec.extra) if not is_outdated(each)]
         own_count = sum(map(first.has_made, current))
         if own_count < len(current) and not plan.may_replace:
             raise WouldReplaceError(spec.name)
@@ -183,7 +182,7 @@ def mark_replaced(spec: ExampleSpec, plan: Plan, reuse: Reuse | None) -> bool:
     def is_replaced(prediction: Prediction) -> bool:
         if not plan.model_name or prediction.get("model") != plan.model_name:
             return plan.may_replace
-        has_other_settings = stale.differs(prediction, "settings", plan.settings_digest)
+        has_other_settings = differs(prediction, "settings", plan.settings_digest)
         return (has_other_settings and plan.may_replace) or bool(
             reuse and reuse.supersedes(prediction)
         )

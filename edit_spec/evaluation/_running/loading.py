@@ -3,6 +3,7 @@
 import functools
 from collections import Counter
 
+from ..._checks.freshness import has_outdated_inputs
 from ..._git.clone import Revision
 from ..._git.clones import find_revision
 from ..._replay.workspace import ReadFile
@@ -32,7 +33,7 @@ def _keeps_inputs(
     spec: ExampleSpec, *, has_clone: bool, refresh: bool = False, adds_context: bool = False
 ) -> bool:
     """Return whether the stored `prompt_inputs` are used. Otherwise the example is loaded again."""
-    if not is_loaded(spec.extra.get("prompt_inputs")) or stale.has_outdated_inputs(spec):
+    if not is_loaded(spec.extra.get("prompt_inputs")) or has_outdated_inputs(spec):
         return False
     if not is_excerpt_only(spec):
         return not (refresh and has_clone)  # Whole files are never given up for an excerpt.
@@ -96,7 +97,7 @@ def _carry_over_context(scene: Scene, notices: Counter[Notice]) -> list[str]:
     if not (isinstance(old, dict) and (keys or old.get("syntax_ranges"))):
         return []
     place = old.get("cursor_excerpt"), old.get("cursor_offset_in_excerpt")
-    if not stale.has_outdated_inputs(scene.spec) and place == (new.text, new.cursor):
+    if not has_outdated_inputs(scene.spec) and place == (new.text, new.cursor):
         new.syntax_ranges = Scene(scene.spec, None).inputs.syntax_ranges or []
         return keys
     notices[Notice.DROPPED_CONTEXT] = 1

@@ -9,8 +9,8 @@ from ..._errors import EditSpecError
 from ..._patch.write import patch_between
 from ..._spec import ExampleSpec
 from ..._text.align import common_ends
+from ..._text.digest import digest
 from ..._text.offsets import text_between, to_lf, utf8_length, with_final_lf
-from .._context.inputs import digest
 from .._context.scene import Edited, Scene
 from .._metrics.scorer import Scorer
 from .._records import Prediction

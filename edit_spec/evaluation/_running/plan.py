@@ -9,7 +9,7 @@ import attrs
 
 from ..._errors import EditSpecError
 from ..._git.clones import Clones
-from .._context.inputs import digest
+from ..._text.digest import digest
 from .._providers.provider import Provider
 from .._providers.table import DEFAULT, find_provider, is_named
 from .baselines import BASELINES

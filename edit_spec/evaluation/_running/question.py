@@ -6,7 +6,8 @@ from typing import Any
 
 import attrs
 
-from .._context.inputs import digest
+from ..._checks.freshness import made_from
+from ..._text.digest import digest
 from .._context.scene import Scene
 from .._providers.answers import region_for, stop_strings
 from .._providers.provider import Provider
@@ -15,7 +16,6 @@ from .._records import Prediction
 from .plan import Model
 from .replies import Answer
 from .server import Server, request_body, request_hints
-from .stale import made_from
 
 
 @attrs.frozen(slots=False)

@@ -1,5 +1,6 @@
 """Score predictions, and mark those whose provider can't express the expected edit."""
 
+from ..._checks.freshness import score_digest
 from ..._errors import EditSpecError
 from .._context.scene import Scene
 from .._metrics.scorer import Scorer
@@ -15,7 +16,7 @@ def score_all(scene: Scene, predictions: list[Prediction], plan: Plan) -> list[S
     """Return a score for each prediction. Raise if the example can't be scored."""
     scorer = Scorer(scene)
     scores = [scorer.score(each) for each in predictions]
-    example = stale.score_digest(scene.spec)
+    example = score_digest(scene.spec)
     reach: dict[str, bool] = {}
     for prediction, score in zip(predictions, scores, strict=True):
         score["made_from"] = {"example": example}

@@ -8,36 +8,24 @@ import contextlib
 from collections.abc import Mapping
 from typing import Any
 
+from ..._checks.freshness import (
+    differs,
+    example_digest,
+    has_outdated_inputs,
+    is_outdated,
+    made_from,
+)
 from ..._errors import EditSpecError
 from ..._spec import ExampleSpec
+from ..._text.digest import digest
 from .._context import inputs as loading
-from .._context.inputs import Inputs, digest
+from .._context.inputs import Inputs
 from .._context.scene import Scene
 from .._providers.answers import region_for
 from .._providers.prompts import make_prompt, outputs
 from .._providers.provider import Provider
 from .._providers.table import is_named
 from .._records import MadeFrom, Prediction, Prompt, PromptInputs, require
-
-
-def made_from(stored: object) -> Mapping[str, Any]:
-    found = stored.get("made_from") if isinstance(stored, Mapping) else None
-    return found if isinstance(found, Mapping) else {}
-
-
-def differs(stored: object, source: str, current: str) -> bool:
-    """Return whether a stored result is known to have been made from something else."""
-    return made_from(stored).get(source) not in (None, current)
-
-
-def _example_digest(spec: ExampleSpec) -> str:
-    diffs = spec.uncommitted_diff, spec.uncommitted_diff_contains_edit_history, spec.edit_history
-    return digest(spec.revision, *diffs, spec.cursor_path, spec.cursor_position)
-
-
-def has_outdated_inputs(spec: ExampleSpec) -> bool:
-    stored = spec.extra.get("prompt_inputs")
-    return bool(made_from(stored)) and differs(stored, "example", _example_digest(spec))
 
 
 def awaits_clone(spec: ExampleSpec) -> bool:
@@ -62,7 +50,7 @@ def kept_by_loading(spec: ExampleSpec) -> dict[str, Any]:
 
 def stamped_inputs(spec: ExampleSpec, inputs: Inputs) -> PromptInputs:
     stored = inputs.to_dict()
-    stored["made_from"] = {"example": _example_digest(spec)}
+    stored["made_from"] = {"example": example_digest(spec)}
     return stored
 
 
@@ -110,10 +98,6 @@ def outdated(prediction: Prediction) -> Prediction:
     return with_sources(prediction, {"outdated": True})
 
 
-def is_outdated(prediction: Mapping[str, Any]) -> bool:
-    return bool(made_from(prediction).get("outdated"))
-
-
 def require_current(prediction: Prediction, scene: Scene) -> None:
     """Raise if a stored prediction must not be scored."""
     if is_outdated(prediction):
@@ -125,21 +109,6 @@ def require_current(prediction: Prediction, scene: Scene) -> None:
             "its prediction is stale: the example or its prompt_inputs have changed since, "
             "so ask the model again"
         )
-
-
-def score_digest(spec: ExampleSpec) -> str:
-    """Hash the parts of an example that its scores depend on."""
-    return digest(_example_digest(spec), *(spec.expected_patches or [""]))
-
-
-def has_stale_score(spec: ExampleSpec) -> bool:
-    """Return whether the example is known to have changed since it was scored."""
-    scores = spec.extra.get("score")
-    if not (isinstance(scores, list) and scores):
-        return False
-    if made_from(scores[0]).get("example"):
-        return differs(scores[0], "example", score_digest(spec))
-    return has_outdated_inputs(spec)  # Before version 0.4, that is all there is to go by.
 
 
 def _output_sources(scene: Scene, name: str) -> MadeFrom:

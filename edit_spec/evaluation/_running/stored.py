@@ -4,12 +4,13 @@ import contextlib
 from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
+from ..._checks.freshness import made_from
 from ..._errors import EditSpecError
 from ..._formats import json_text
 from ..._limits import MAX_RECORD_SIZE
 from ..._spec import ExampleSpec
+from ..._text.digest import digest
 from ..._text.offsets import INLINE_CURSOR_MARKER, with_final_lf
-from .._context.inputs import digest
 from .._context.region import Region
 from .._context.scene import Scene
 from .._providers.answers import parse, region_for
@@ -43,7 +44,7 @@ def is_baseline(prediction: Prediction) -> bool:
 def answer_in(prediction: Prediction) -> Answer:
     """Return the server's answer that a prediction was made from."""
     error, output = prediction.get("error") or "", prediction.get("actual_output") or ""
-    sources = stale.made_from(prediction)
+    sources = made_from(prediction)
     is_old = "asked_at" not in prediction
     hit_limit = bool(sources.get("hit_limit")) or (is_old and error == _OLD_CUT_OFF)
     was_unusable = error.startswith(_OLD_UNUSABLE) or (error == _OLD_CUT_OFF and not output)
@@ -87,11 +88,11 @@ def _reader_name(provider: Provider) -> str:
 
 def _reader_of(prediction: Prediction, extra: Mapping[str, Any]) -> str | None:
     """Return the name of the reader that parsed a prediction, or None if it was not ours."""
-    sources = stale.made_from(prediction)
+    sources = made_from(prediction)
     if sources.get("reader") or not sources.get("request"):
         return str(sources.get("reader") or "") or None
     # Version 0.3 stored none. Its rules differ from version 2 only for answers that it refused.
-    file = stale.made_from(extra.get("prompt")).get("provider_file") or ""
+    file = made_from(extra.get("prompt")).get("provider_file") or ""
     return f"{2 if prediction.get('error') is None else 1}:{file}"
 
 
@@ -139,7 +140,7 @@ def parsed_again(scene: Scene, prediction: Prediction, plan: Plan) -> Prediction
     Return None if `ep` wrote it in a format that we can't read.
     """
     name, patch = prediction.get("provider"), prediction.get("actual_patch")
-    is_theirs = not stale.made_from(prediction).get("request")
+    is_theirs = not made_from(prediction).get("request")
     has_no_output = not prediction.get("actual_output") and (is_theirs or patch is not None)
     if has_no_output or (patch is None and prediction.get("error") is None):
         return parsed(scene, prediction, plan)
@@ -158,7 +159,7 @@ def parsed_with(scene: Scene, prediction: Prediction, provider: Provider) -> Pre
     """Parse the stored output again with this provider, and keep the prediction's other keys."""
     if (answer := answer_in(prediction)).error:
         return stale.stamped(prediction, scene.inputs.digest)
-    name, sources = prediction.get("provider"), stale.made_from(prediction)
+    name, sources = prediction.get("provider"), made_from(prediction)
     new = read_output(scene, provider, answer.text, hit_limit=answer.hit_limit)
     if name and find_provider(name) in (None, find_provider(provider.name)):
         new["provider"] = name  # Its spelling stays.

@@ -10,16 +10,16 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from ...._checks.freshness import made_from
 from ...._errors import EditSpecError
 from ...._spec import ExampleSpec
-from ..._context.inputs import digest
+from ...._text.digest import digest
 from ..._providers.provider import Provider
 from ..._records import Prediction
 from ..plan import Plan
 from ..question import Question
 from ..replies import Answer
 from ..server import Server, ServerError, address_for, origin_of
-from ..stale import made_from
 from .intake import Intake, PartialFile
 from .store import AnswerSet, Store
 from .weights import MOST_OWN, Fingerprint, Known, Prober, Verdict

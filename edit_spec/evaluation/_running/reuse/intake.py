@@ -8,12 +8,12 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from ...._checks.freshness import is_outdated, made_from
 from ...._errors import EditSpecError
 from ...._spec import ExampleSpec
-from ..._context.inputs import digest
+from ...._text.digest import digest
 from ..question import Question
 from ..replies import Answer
-from ..stale import is_outdated, made_from
 from ..stored import answer_in, is_baseline, stored_predictions
 from .store import AnswerSet, Row, Store
 
