@@ -16,6 +16,7 @@ from .._files.spool import Spool
 from .._spec import ExampleSpec
 from .._text.display import quote
 from ..evaluation._context.inputs import task_of
+from ..evaluation._reports.rescoring import Ranker
 from ..evaluation._reports.results import Results
 from ..evaluation._running.job import Job
 from ..evaluation._running.models_file import read_models, require_key
@@ -27,7 +28,7 @@ from ..evaluation._running.run_file import RunFile, without_results
 from ..evaluation._running.server import Server
 from . import runs
 from .checkouts import add_checkouts, open_clones
-from .compare import Ranker, add_format
+from .compare import add_format, report_ranking
 from .session import Session, Source, bad_job, failure, read_job
 from .steps import add_reuse
 from .streams import Input, Streams, add_filters
@@ -90,24 +91,24 @@ def run(options: argparse.Namespace) -> int:
                 reuse.begin_refresh(plan.provider)
             tables.append(_Table(name, paths[name], plan, reuse, name in asked))
 
-        ranker = Ranker(options, clones)
-        ranker.set_examples(Job(spec) for _, spec in examples.specs)
+        ranker = Ranker(Plan(), options.html)
+        ranker.set_examples(spec for _, spec in examples.specs)
         has_failed = examples.has_bad_records
         # Those that are left out go last, so that they see what the others have added or outdated.
         for table in sorted(tables, key=lambda table: not table.is_asked):
             results = Results(table.name, page=options.html)
             try:
-                has_failed |= not _run_table(table, examples, results)
+                has_failed |= not _run_table(table, examples, results, ranker)
             except EditSpecError as error:
                 note(f"error: {table.name} is left out of the ranking: {error}")
                 has_failed = True
                 continue
             if results.scored_count or table.is_asked:
                 results.is_unchecked = table.reuse.is_unchecked
-                ranker.add_results(results)
+                ranker.runs.append(results)
             else:
                 note(f"{table.name} has not been run with its settings, so it is not ranked")
-        status = ranker.report()
+        status = report_ranking(ranker, options, clones)
     note(f"wrote {options.html} and {options.summary_json}")
     return 1 if has_failed else status
 
@@ -169,7 +170,7 @@ class _Examples:
             raise EditSpecError("there is no example in the input")
 
 
-def _run_table(table: _Table, examples: _Examples, results: Results) -> bool:
+def _run_table(table: _Table, examples: _Examples, results: Results, ranker: Ranker) -> bool:
     """Add a model's scores to `results`. Return whether every example that was due was scored.
 
     Its file is brought up to date, unless `--only` leaves it out.
@@ -179,6 +180,7 @@ def _run_table(table: _Table, examples: _Examples, results: Results) -> bool:
         table.reuse.take_in(examples.answered)
     with open(path, "rb") if exists else io.BytesIO() as stream:
         earlier = RunFile(stream, examples.tasks)
+        ranker.stored_count = max(ranker.stored_count, earlier.count)
         jobs = (
             Job(earlier.continued(spec), source=Source(place), origin=path)
             for place, spec in examples.specs

@@ -11,12 +11,12 @@ from .._files.read import read_entries
 from .._files.select import Filters, select
 from .._files.write import write_text
 from .._git.clones import Clones
+from ..evaluation._reports.comparison import Comparison
 from ..evaluation._reports.files import refuse_other_file
 from ..evaluation._reports.ranking import Ranking
+from ..evaluation._reports.rescoring import Ranker
 from ..evaluation._reports.results import Results
 from ..evaluation._running.job import Job
-from ..evaluation._running.plan import Plan
-from ..evaluation._running.pool import run_jobs
 from .session import bad_job, failure, name_of, read_job
 from .streams import find_examples
 from .terminal import Progress, UsageError, note
@@ -48,23 +48,17 @@ def add_job(results: Results, job: Job) -> None:
         results.add_unreadable(name_of(job), job.error.message if job.error else "")
 
 
-def score_run(name: str, jobs: Iterable[Job], plan: Plan, page: str | None) -> Results:
-    """Score a run's stored predictions, and report each one that can't be scored."""
-    results = Results(name, page=page)
-    for job in Progress.of(run_jobs(jobs, plan), "example", is_slow=True):
-        add_job(results, job)
-        if job.error:
-            note(f"error: {failure(job)}")
-    return results
+def add_stored_runs(ranker: Ranker, files: Mapping[str, Files], filters: Filters) -> list[Job]:
+    """Score the runs in some files. Report each record that can't be scored, and return those."""
+    failed = []
 
+    def report(job: Job) -> None:
+        note(f"error: {failure(job)}")
+        failed.append(job)
 
-def warn_of_several_models(results: Results) -> None:
-    if len(results.models) > 1:
-        names = ", ".join(sorted(model or "one with no name" for model in results.models))
-        note(
-            f"warning: the predictions of {results.source} come from several models ({names}), and "
-            "are averaged; to rank models, give `edit-spec compare` one file for each"
-        )
+    jobs = ((name, stored_jobs(found, filters)) for name, found in sorted(files.items()))
+    ranker.add_runs([(name, Progress.of(each, "example")) for name, each in jobs], report)
+    return failed
 
 
 def refuse_clashes(reports: Iterable[str | None], records: Iterable[str]) -> None:
@@ -94,9 +88,11 @@ def write_json(path: str, value: Mapping[str, Any]) -> None:
     write_text(path, [json.dumps(value, indent=2), "\n"])
 
 
-def write_page(path: str, ranking: Ranking, clones: Clones | None, warnings: Sequence[str]) -> None:
+def write_page(
+    path: str, ranking: Ranking, clones: Clones | None, comparisons: Sequence[Comparison] = ()
+) -> None:
     from ..evaluation._reports.page import (
         render,  # Only this needs jinja2, which is slow to import.
     )
 
-    write_text(path, render(ranking, clones, warnings))
+    write_text(path, render(ranking, clones, comparisons))

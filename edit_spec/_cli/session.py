@@ -136,11 +136,12 @@ class Session:
 
     def complete(self, observe: Callable[[Job], None] | None, *, writes: bool) -> None:
         """Run the input's records. `observe` is shown each finished job."""
+        self.run(self.jobs(), observe, writes=writes)
+
+    def jobs(self) -> Iterator[Job]:
         if self.streams.in_place and self.input.is_filtered:
-            jobs = self._with_those_left()
-        else:
-            jobs = self.input.select(self._read, self._unreadable, shows_progress=False)
-        self.run(jobs, observe, writes=writes)
+            return self._with_those_left()
+        return self.input.select(self._read, self._unreadable, shows_progress=False)
 
     def run(
         self,

@@ -21,10 +21,9 @@ from ._context.scene import Scene
 from ._providers.provider import Provider
 from ._providers.user_file import given_provider
 from ._records import Prediction, Prompt, PromptInputs, Score, Summary, require
-from ._reports.comparison import Comparison, loading_warnings
 from ._reports.files import refuse_other_file
 from ._reports.ranking import Ranking
-from ._reports.rescoring import AnswerKey
+from ._reports.rescoring import Ranker
 from ._reports.results import Results
 from ._running import stale
 from ._running.job import Job
@@ -267,23 +266,23 @@ def summarize(specs: Scored) -> Summary:
 def compare(scored: Scored, other: Scored, *, clones: Clones | None = None) -> dict[str, Any]:
     """Return how much better `scored` is than `other`, on the examples that both have scores for.
 
-    Examples pair by name, history and cursor. Where the expected patches differ, `other` is scored
-    again against those of `scored`, with `clones` if they are given.
+    Examples pair by name, history and cursor, and the runs are scored as in `rank`.
     """
-    ours, theirs = _scored_alike([("", scored), ("", other)], clones)
-    return Comparison(ours, theirs).to_dict()
+    ranking, runs = _ranked([("this run", scored), ("the other run", other)], None, clones)
+    return ranking.compare(*runs).to_dict()
 
 
-def rank(runs: Mapping[str, Scored], *, clones: Clones | None = None) -> dict[str, Any]:
+def rank(
+    runs: Mapping[str, Scored], *, examples: Scored | None = None, clones: Clones | None = None
+) -> dict[str, Any]:
     """Rank named runs by net benefit, and return what `edit-spec compare --summary-json` writes.
 
-    The examples and their expected patches are the first run's. A record is scored, with `clones`
-    if they are given, unless it already has a score for those patches.
+    Without `examples`, they are all those of any run, and every run's expected patches count. A
+    record is scored, with `clones` if they are given, unless it has a score for those patches.
     """
     if not runs:
         raise EditSpecError("rank needs at least one run")
-    results = _scored_alike(runs.items(), clones, fills_gaps=True)
-    return Ranking(results, results[0].rows).to_dict()
+    return _ranked(runs.items(), examples, clones)[0].to_dict()
 
 
 def write_report(
@@ -302,30 +301,24 @@ def write_report(
 
     refuse_other_file(os.fspath(path))
     runs = [("", scored), *(compare or {}).items()]
-    first, *others = results = _scored_alike(runs, clones, page=os.fspath(path))
-    ranking = Ranking(results, first.rows, ranks_all=not others)
-    write_text(os.fspath(path), render(ranking, clones, list(loading_warnings(first, others))))
+    write_text(os.fspath(path), render(_ranked(runs, None, clones, os.fspath(path))[0], clones))
 
 
-def _scored_alike(
+def _ranked(
     runs: Iterable[tuple[str, Scored]],
+    examples: Scored | None,
     clones: Clones | None,
-    *,
     page: str | None = None,
-    fills_gaps: bool = False,
-) -> list[Results]:
-    """Return the results of named runs, all scored against the first run's expected patches."""
-    key, plan = AnswerKey(), Plan(clones=clones, allow_secrets=True)
-    results: list[Results] = []
-    for name, specs in runs:
-        results.append(Results(str(name), page=page))
-        for spec in specs:
-            if len(results) == 1:
-                key.add(spec)
-            key.add_rescored(results[-1], spec, plan, fills_gaps=fills_gaps)
-    for warning in loading_warnings(results[0], results[1:]):
+) -> tuple[Ranking, list[Results]]:
+    """Score named runs against the same expected patches. Also return their results, in order."""
+    ranker = Ranker(Plan(clones=clones, allow_secrets=True), page, trusts_scores=True)
+    if examples is not None:
+        ranker.set_examples(examples)
+    ranker.add_runs([(str(name), map(Job, specs)) for name, specs in runs])
+    ranking = ranker.ranking(ranks_all=page is not None and len(ranker.runs) == 1)
+    for warning in ranking.warnings:
         warnings.warn(warning, stacklevel=3)
-    return results
+    return ranking, ranker.runs
 
 
 def _scene_to_share(spec: ExampleSpec, read_file: ReadFile | None, allow_secrets: bool) -> Scene:

@@ -165,6 +165,18 @@ class Slice(TypedDict, total=False):
     exact_match_rate: float
 
 
+class Slices(TypedDict):
+    tag: dict[str, Slice]
+    language: dict[str, Slice]
+    place: dict[str, Slice]
+    repository: dict[str, Slice]
+
+
+class Latency(TypedDict):
+    p50: float
+    p90: float
+
+
 class Summary(TypedDict, total=False):
     """A run's scores, summed up. A mean or a rate with nothing to count is absent."""
 
@@ -216,10 +228,10 @@ class Summary(TypedDict, total=False):
     noise_rate: float
     offer_precision: float
     unreachable_examples: int
-    latency_ms: dict[str, float]
+    latency_ms: Latency
     avg_prompt_tokens: float
     avg_completion_tokens: float
-    slices: dict[str, dict[str, Slice]]
+    slices: Slices
 
 
 def require(value: Any, shape: Any, path: str) -> Any:

@@ -148,3 +148,9 @@ def test_the_whole_file_is_checked_before_the_first_request(bench, table, messag
 def test_a_run_is_not_read_as_examples(cli, bench):
     bench()
     assert cli("bench", "models.toml", ".", "-o", "runs").status == 2
+
+
+def test_the_reports_say_when_they_cover_only_some_of_the_stored_examples(bench):
+    bench()
+    assert "Ranked on 5 examples of the 6 that are stored" in bench("--limit", 5)[0].out
+    assert "5 examples of the 6 that are stored" in read("runs/report.html")

@@ -1,13 +1,17 @@
 """`edit-spec compare`."""
 
+import itertools
 import json
+import random
+import re
+import warnings
 
 import pytest
 
+from edit_spec import ExampleSpec, read_examples
 from edit_spec import evaluation as ev
-from edit_spec import read_examples
 
-from ..support.data import HEADER, RECORD, json_lines, read, write
+from ..support.data import HEADER, RECORD, json_lines, read, read_json_lines, write
 from ..support.repository import make_clone
 from .test_gates import NO_EDIT, RIGHT, WRONG, run_file
 
@@ -70,18 +74,22 @@ def test_examples_give_the_expected_patches_and_filters_choose_among_them(cli):
     assert (ranking["runs"][0]["name"], ranking["examples"]) == ("b", 3)
 
 
-@pytest.mark.parametrize(("failures", "is_marked"), [(20, True), (11, False)])
-def test_a_slice_is_marked_only_if_it_is_surely_weak(cli, failures, is_marked):
-    python = read(run_file("a.jsonl", *[[RIGHT], [NO_EDIT]] * 20, tags=["all", "python"]))
-    answers = [[NO_EDIT]] * failures + [[RIGHT]] * (20 - failures)
-    go = read(run_file("a.jsonl", *answers, tags=["all", "go"], edit_history="+a\n"))
-    out = cli("compare", write("a.jsonl", python + go)).out
-    assert ("*0.0" in out) == is_marked
-    assert "tag go" in out
-    assert "tag all" not in out
+def test_of_each_kind_the_slice_furthest_from_its_perfect_score_is_marked(cli):
+    parts = [
+        read(run_file("a.jsonl", *answers, tags=["all", tag], edit_history=f"+{tag}\n", **fields))
+        for tag, answers, fields in [
+            ("quiet", [[WRONG]] * 6, {"expected_patches": [""]}),
+            ("typing", [[RIGHT], [NO_EDIT]] * 3, {}),
+            ("lone", [[WRONG]], {}),
+        ]
+    ]
+    out = cli("compare", write("a.jsonl", "".join(parts))).out
+    assert re.findall(r"(?m)^(\w+ \w+) +\d+ +\*", out) == ["tag typing", "place cursor"]
+    assert "tag all" not in out and "tag lone" not in out
+    assert "Where no edit is wanted, it makes one 100% of the time." in out
 
 
-def test_runs_that_were_loaded_differently_get_a_warning(cli):
+def test_runs_that_were_loaded_differently_are_not_paired(cli):
     revision = make_clone("shop", {"f": "top\na\n"})
     run_file("examples.jsonl", [], [], revision=revision)
     cli("predict", "examples.jsonl", "--baseline", "no-edit", "-o", "a.jsonl")
@@ -96,7 +104,68 @@ def test_runs_that_were_loaded_differently_get_a_warning(cli):
         "--checkout",
         "shop",
     )
-    assert "2 examples from excerpts" in cli("compare", "a.jsonl", "b.jsonl").err
+    for arguments in ["a.jsonl", "b.jsonl"], ["b.jsonl", "a.jsonl", "--name", "e"]:
+        run, ranking = ranking_of(cli, *arguments)
+        assert (run.status, ranking["examples"]) == (1, 0)
+        assert "a loaded 2 examples from excerpts" in run.err and "inside the clone" in run.err
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_order_changes_a_result_and_every_report_agrees(cli, seed):
+    rng, records = random.Random(seed), {}
+    for name in "abc":
+        skill = rng.random()
+        answers = [[RIGHT if rng.random() < skill else rng.choice([WRONG, ""])] for _ in range(24)]
+        lines = read(run_file("x.jsonl", *answers, tags=[name])).splitlines(keepends=True)
+        records[f"{name}.jsonl"] = rng.sample(lines, rng.choice([24, 24, 23, 12]))
+        if rng.random() < 0.3:  # This run knows another right answer.
+            first = json.loads(records[f"{name}.jsonl"][0]) | {"expected_patches": [RIGHT, WRONG]}
+            records[f"{name}.jsonl"][0] = json_lines(first)
+
+    def results():
+        for path, lines in records.items():
+            write(path, "".join(rng.sample(lines, len(lines))))
+        run = cli(
+            "compare", *rng.sample(list(records), 3), "--html", "r.html", "--summary-json", "-"
+        )
+        flags = [["--compare", "b.jsonl"], ["--compare", "c.jsonl"], ["--fail-if-worse"]]
+        flags += [["--gate", "comparison.pairs>=23"], ["--html", "e.html"], ["--summary-json", "-"]]
+        gated = cli("eval", "a.jsonl", *itertools.chain(*rng.sample(flags, len(flags))))
+        return run, read("r.html"), gated.status, json.loads(gated.out), gated.err
+
+    run, page, status, summary, terminal = results()
+    assert results()[:4] == (run, page, status, summary)
+    ranking = json.loads(run.out)
+    with warnings.catch_warnings(action="ignore"):
+        assert ranking == ev.rank({name: read_examples(f"{name}.jsonl") for name in "cab"})
+    expected = [verdict for _, verdict in verdicts(ranking)]
+    assert re.findall(r'<td class="words"><b[^>]*>(.*?)<', page) == expected
+    assert re.findall(r"(?m)^[abc] +- +- +([a-z ]+?)  ", run.err) == expected
+
+    expected = [each["verdict"] for each in summary["comparisons"]]
+    assert re.findall(r"(?m)^  Net benefit .*: (.*)", terminal) == expected
+    assert re.findall(r'comparison">.*?: (.*?)\.</p>', read("e.html")) == expected
+    shown = dict(re.findall(r"(?s)</span> (\w.jsonl)<br>.*?<b class=[^>]*>(.*?)<", read("e.html")))
+    for each in summary["comparisons"]:
+        if shown[each["run"]] == "leader":
+            assert shown["a.jsonl"] == each["verdict"]
+
+
+def test_a_run_with_scores_from_before_net_benefit_is_scored_again():
+    records = read_json_lines(run_file("a.jsonl", *[[RIGHT]] * 3))
+    old = [ExampleSpec.from_dict(each | {"score": [{"delta_chr_f": 100}]}) for each in records]
+    assert ev.compare(ev.evaluate(old, baseline="no-edit"), old)["mean_difference"] == -100
+
+
+def test_examples_from_one_commit_do_not_narrow_the_interval():
+    def run(copies):
+        for commit, number in itertools.product(range(8), range(copies)):
+            score = {"delta_chr_f": 0, "net_benefit": 10 * commit}
+            name = f"shop-abcdef{commit}-{number}"
+            yield ExampleSpec(name=name, tags=["from-commit"], extra={"score": [score]})
+
+    once, many = (ev.summarize(run(n))["net_benefit_interval"] for n in (1, 10))
+    assert many == pytest.approx(once)
 
 
 def test_in_markdown_a_name_stays_text(cli):

@@ -84,7 +84,10 @@ def test_two_runs_are_compared_by_name(cli):
     assert comparison.pop("interval") == pytest.approx([-127.35, 177.35], abs=0.01)
     assert comparison.pop("net_benefit")["mean_difference"] == 25
     assert comparison.pop("edit_progress")["worse"] == ["e2"]
+    assert comparison.pop("delta_chr_f")["better"] == ["e0", "e1"]
     assert comparison == {
+        "run": "old.jsonl",
+        "verdict": "incomplete",
         "pairs": 4,
         "mean_difference": 25,
         "better": ["e0", "e1"],
@@ -93,14 +96,14 @@ def test_two_runs_are_compared_by_name(cli):
         "only_in_other_run": [],
         "changed": [],
     }
-    assert "+25.0 ± 152.3 (rough 95% interval, 4 pairs): too few to tell" in run.err
+    assert "+25.0 ± 152.3 (rough 95% interval, 4 pairs): incomplete" in run.err
 
 
 @pytest.mark.parametrize(
     ("options", "status", "message"),
     [
-        (["--fail-under", "50"], 0, ""),
-        (["--fail-under", "50.1"], 1, "below --fail-under"),
+        (["--gate", "delta_chr_f>=50"], 0, ""),
+        (["--gate", "delta_chr_f>=50.1"], 1, "the value is 50"),
         (["--name", "typo"], 1, "no example"),
         (["--baseline", "rejected"], 1, "no rejected_patch"),
         (["--checkout", ".", "--require-clone"], 1, "no clone of `acme/shop`"),
@@ -110,7 +113,7 @@ def test_two_runs_are_compared_by_name(cli):
         (["--html", "a.jsonl"], 2, "already an input"),
         (["--compare", "absent.jsonl"], 2, "absent.jsonl"),
         (["--fail-if-worse"], 2, "needs --compare"),
-        (["--fail-under", "nan"], 2, "expected a number"),
+        (["--timeout", "nan"], 2, "expected a number"),
     ],
 )
 def test_the_exit_status(cli, options, status, message):
@@ -148,7 +151,7 @@ def test_a_clone_gives_the_whole_file(cli, monkeypatch, option):
         ),
     )
     assert "needs a clone" in cli("eval", "a.jsonl", "--baseline", "expected").out
-    run = cli("eval", "a.jsonl", "--baseline", "expected", "--fail-under", 100, *option)
+    run = cli("eval", "a.jsonl", "--baseline", "expected", "--gate", "delta_chr_f>=100", *option)
     assert run.status == 0
     assert "loaded from the excerpt alone" not in run.out
 
@@ -186,7 +189,7 @@ def test_the_output_does_not_replace_the_compared_run(cli):
     assert (run.status, read("old.jsonl")) == (2, old)
 
 
-@pytest.mark.parametrize("rest", [json_lines(RECORD), "{bad\n"])
+@pytest.mark.parametrize("rest", [json_lines(RECORD | {"name": "e0"}), "{bad\n"])
 def test_a_compared_run_that_is_not_whole_fails(cli, rest):
     write("old.jsonl", run_of(WRONG) + rest)
     run = cli("eval", write("new.jsonl", run_of(RIGHT)), "--compare", "old.jsonl")
@@ -258,29 +261,33 @@ def test_in_place_a_filter_only_chooses_what_is_worked_on(cli, name, choice, cho
 
 
 def test_only_slices_that_differ_are_printed(cli):
-    run = cli(
-        "eval", "-", stdin=run_of(RIGHT, tags=["t\x1b"]) + run_of(WRONG, tags=["u"], name="other")
-    )
-    assert re.search(r"t\\x1b +100.0 +100.0 +100.0 +100% +1\nu +0.0", run.out)
+    records = run_of(RIGHT, RIGHT, tags=["t\x1b"]) + run_of(WRONG, tags=["single"], name="other")
+    run = cli("eval", "-", stdin=records)
+    assert re.search(r"t\\x1b +100.0 +100.0 +100.0 +100% +2\n", run.out)
+    assert "single" not in run.out
     assert "By language" not in run.out
 
 
 @pytest.mark.parametrize(
     ("other", "status", "message"),
     [
-        ([RIGHT] * 6, 1, "-83.3 ± 42.8 (rough 95% interval, 6 pairs): worse"),
-        ([RIGHT, RIGHT, *[WRONG] * 4], 0, "too close to tell"),
-        ([WRONG], 1, "fewer than two pairs"),
+        ([RIGHT] * 6, 1, "-83.3 ± 52.7 (rough 95% interval, 6 pairs): worse"),
+        ([RIGHT, RIGHT, *[WRONG] * 4], 1, "over 5 points lower"),
+        ([WRONG, RIGHT, *[WRONG] * 4], 0, "too close to tell"),
+        ([WRONG], 1, "only 1 of the 6 examples"),
     ],
 )
 def test_the_gate_fails_on_a_sure_loss_against_any_run(cli, other, status, message):
     write("new.jsonl", run_of(RIGHT, *[WRONG] * 5))
-    compared = "--compare", write("a.jsonl", run_of(*other)), "--compare", "new.jsonl"
+    write("b.jsonl", run_of(RIGHT + "\n", *[WRONG] * 5))
+    compared = "--compare", write("a.jsonl", run_of(*other)), "--compare", "b.jsonl"
     run = cli("eval", "new.jsonl", *compared, "--fail-if-worse", "--summary-json", "s.json")
     assert run.status == status
     assert message in run.out + run.err
-    assert [line.split()[0] for line in run.out.split("\n")[:3]] == ["Run", "new.jsonl", "a.jsonl"]
+    names = {line.split()[0] for line in run.out.split("\n")[:4]}
+    assert names == {"Run", "new.jsonl", "a.jsonl", "b.jsonl"}
     summary = json.loads(read("s.json"))
     first, last = summary["comparisons"]
     assert (first["run"], first["summary"]["total_examples"]) == ("a.jsonl", len(other))
-    assert summary["comparison"].items() < last.items()
+    lowest = min(first, last, key=lambda each: each["mean_difference"])
+    assert summary["comparison"]["run"] == lowest["run"]

@@ -8,7 +8,9 @@ import pytest
 from edit_spec import evaluation as ev
 from edit_spec import read_examples
 
+from ..evaluation.test_server import examples, number
 from ..support.data import COMMAND, HEADER, RECORD, SAMPLES, json_lines, read, write
+from ..support.server import completion, serving
 
 RIGHT, WRONG, NO_EDIT = HEADER + "-a\n+b\n", HEADER + "-a\n+something else\n", ""
 
@@ -22,10 +24,12 @@ def run_file(path, *answers, **fields):
     return write(path, json_lines(*records))
 
 
-def test_fail_under_counts_each_example_once_and_goes_by_delta_chr_f(cli):
+def test_a_gate_counts_each_example_once_and_replaces_fail_under(cli):
     run_file("a.jsonl", [RIGHT] * 9, [HEADER + "-not there\n"])
-    assert cli("eval", "a.jsonl", "--fail-under", 49).status == 0
-    assert cli("eval", "a.jsonl", "--fail-under", 51).status == 1
+    assert cli("eval", "a.jsonl", "--gate", "delta_chr_f>=49").status == 0
+    assert cli("eval", "a.jsonl", "--gate", "delta_chr_f>=51").status == 1
+    run = cli("eval", "a.jsonl", "--fail-under", 49)
+    assert (run.status, "--gate 'net_benefit>=N'" in run.err) == (2, True)
 
 
 def test_fail_if_worse_sees_a_loss_that_delta_chr_f_does_not(cli):
@@ -66,6 +70,13 @@ def test_the_summary_of_net_benefit(cli):
     assert summary["miss_rate"] == 0.4
 
 
+def test_help_rate_counts_partial_help_among_the_offers_alone(cli):
+    expected, partial = HEADER + "-a\n+b cde fgh\n", HEADER + "-a\n+b cde\n"
+    answers = [expected], [partial], [partial], [WRONG], [NO_EDIT], [NO_EDIT], ["-absent\n"]
+    run_file("a.jsonl", *answers, expected_patches=[expected])
+    assert json.loads(cli("eval", "a.jsonl", "--summary-json", "-").out)["help_rate"] == 0.75
+
+
 def against(cli, *options):
     return cli("eval", "new.jsonl", "--compare", "old.jsonl", *options)
 
@@ -83,28 +94,29 @@ def test_a_right_answer_that_was_added_counts_for_the_compared_run_too(cli):
     run_file("new.jsonl", *[[RIGHT]] * 10, expected_patches=[RIGHT, WRONG])
     assert against(cli, "--gate", "comparison.net_benefit.mean_difference<=0").status == 0
     new, old = (list(ev.evaluate(read_examples(name))) for name in ("new.jsonl", "old.jsonl"))
-    assert ev.compare(new, old)["net_benefit"]["interval"] == [0, 0]
+    with pytest.warns(UserWarning, match="disagree on the expected patches of 10 examples"):
+        assert ev.compare(new, old)["interval"] == ev.compare(old, new)["interval"] == [0, 0]
 
 
 def test_the_gate_fails_if_many_names_are_not_paired(cli):
     run_file("old.jsonl", *[[RIGHT]] * 10)
     changed = read("old.jsonl").replace('"edit_history": ""', '"edit_history": "+a\\n"', 2)
-    write("new.jsonl", changed)
+    write("new.jsonl", changed.replace('"actual_patch"', '"latency_ms": 1, "actual_patch"'))
     run = against(cli, "--fail-if-worse")
     assert run.status == 1
-    assert "only 8 of the 10 names" in run.err
+    assert "only 8 of the 10 examples" in run.err
 
 
-def test_a_part_of_a_set_passes_with_a_warning_that_names_a_gate(cli):
+def test_a_part_of_a_set_is_judged_on_its_own_examples(cli):
     run_file("old.jsonl", *[[RIGHT]] * 60)
-    run_file("new.jsonl", *[[RIGHT]] * 14)
+    run_file("new.jsonl", *[[RIGHT + "\n"]] * 14)
     run = against(cli, "--fail-if-worse")
     assert run.status == 0
-    assert "--gate 'comparison.pairs>=N'" in run.err
+    assert "Ranked on 14 examples of the 60" in run.out
     assert against(cli, "--gate", "comparison.pairs>=60").status == 1
 
 
-@pytest.mark.parametrize(("last", "status"), [(NO_EDIT, 1), (RIGHT, 0)])
+@pytest.mark.parametrize(("last", "status"), [(NO_EDIT, 1), (RIGHT + "\n", 0)])
 def test_with_too_few_pairs_the_gate_goes_by_the_mean(cli, last, status):
     run_file("old.jsonl", *[[RIGHT]] * 5)
     run_file("new.jsonl", *[[RIGHT]] * 4, [last])
@@ -119,9 +131,9 @@ def test_with_too_few_pairs_the_gate_goes_by_the_mean(cli, last, status):
         ("net_benefit>=37.5", 0, ""),
         ("net_benefit >= 38", 1, "the value is 37.5"),
         ("slices.tag.v1.2.net_benefit<=37.5", 0, ""),
-        ("net_benefit_interval.0>=-25", 0, ""),
+        ("net_benefit_interval.1>=50", 0, ""),
         ("latency_ms.p90<=300", 1, "no such number"),
-        ("slices>=0", 1, "no such number"),
+        ("slices>=0", 2, "is not a number"),
         ("net_benefit>10", 2, "KEY>=N"),
         ("net_benfit>=10", 2, "`net_benefit`"),
     ],
@@ -132,7 +144,69 @@ def test_a_gate_on_any_number_of_the_summary(cli, gate, status, message):
     assert message in run.err
 
 
-def test_eval_warns_that_it_averages_two_models(cli):
+@pytest.mark.parametrize(
+    "gate",
+    [
+        *("miss_rate<=5", "help_rate>=0", "net_benefit<=100", "failed_predictions>=0"),
+        *("comparison.mean_difference>=-200", "slices.place.none.exact_match_rate<=50"),
+        *("latency_ms.p95<=1", "comparison.net_benefit.mean>=0", "net_benefit.x>=0"),
+        *("slices.tags.a.net_benefit>=0", "slices.tag.quite.net_benefit>=0"),
+        *("slices.place.abov.examples>=1", "comparisons.1.pairs>=1", "net_benefit_interval.2>=0"),
+    ],
+)
+def test_a_misspelt_gate_or_one_that_cannot_fail_is_refused_before_any_request(cli, gate):
+    run_file("a.jsonl", [RIGHT], [WRONG], tags=["quiet"])
+    with serving() as server:
+        run = cli("eval", "a.jsonl", *server.options, "--compare", "a.jsonl", "--gate", gate)
+    assert (run.status, server.requests, server.checks) == (2, [], [])
+
+
+def test_eval_and_compare_refuse_to_average_two_models(cli):
     for name in ("no-edit", "expected"):
         cli("predict", SAMPLES, "--baseline", name, "-o", f"{name}.jsonl")
-    assert "edit-spec compare" in cli("eval", "no-edit.jsonl", "expected.jsonl").err
+    run = cli("eval", "no-edit.jsonl", "expected.jsonl")
+    assert (run.status, run.out, "edit-spec compare" in run.err) == (2, "", True)
+    write("both.jsonl", read("no-edit.jsonl") + read("expected.jsonl"))
+    assert "several models" in cli("compare", "both.jsonl").err
+
+
+def test_a_much_lower_mean_fails_even_if_chance_could_explain_it(cli):
+    run_file("old.jsonl", *[[RIGHT]] * 13)
+    run_file("new.jsonl", *[[RIGHT]] * 12, [NO_EDIT])
+    run = against(cli, "--fail-if-worse")
+    assert (run.status, "too close to tell" in run.err) == (1, True)
+    assert "examples would settle it" in run.err
+    assert against(cli, "--gate", "comparison.mean_difference>=-8").status == 0
+
+
+@pytest.mark.parametrize("gate", ["comparison.mean_difference>=-2", "comparison.worse<=3"])
+def test_a_gate_on_the_comparison_goes_by_net_benefit_against_every_run(cli, gate):
+    run_file("new.jsonl", *[[WRONG]] * 8)
+    run_file("old.jsonl", *[[NO_EDIT]] * 8)
+    run_file("as-bad.jsonl", *[[WRONG + "\n"]] * 8)
+    assert cli("eval", "new.jsonl", "--compare", "as-bad.jsonl", "--gate", gate).status == 0
+    assert against(cli, "--compare", "as-bad.jsonl", "--gate", gate).status == 1
+
+
+def test_a_gate_asks_the_model_and_never_compares_answers_with_themselves(cli):
+    run_file("in.jsonl", *[[]] * 8)
+    with serving() as server:
+        cli("score", "in.jsonl", *server.options, "-o", "shipped.jsonl")
+        gate = "--compare", write("copy.jsonl", read("shipped.jsonl")), "--fail-if-worse"
+        assert cli("eval", "shipped.jsonl", *gate).status == 2
+        assert cli("eval", "shipped.jsonl", *server.options, "--reuse", *gate).status == 2
+        assert cli("eval", "shipped.jsonl", *server.options, *gate).status == 0
+        server.respond = lambda _: completion("<|marker_1|>wrong\n<|marker_2|>")
+        assert cli("eval", "shipped.jsonl", *server.options, *gate).status == 1
+    assert cli("eval", "shipped.jsonl", "--baseline", "expected", *gate).status == 0
+
+
+def test_a_gate_finishes_the_refresh_that_the_last_one_began(cli):
+    with serving(lambda asked: (400, {}, {}) if number(asked) == 2 else completion()) as server:
+        command = "eval", examples(4), *server.options, "-o", "a.jsonl", "--force"
+        asked = []
+        for _ in range(3):
+            cli(*command, "--gate", "net_benefit>=50")
+            asked.append(len(server.requests))
+            server.respond, server.requests = lambda _: completion(), []
+    assert asked == [4, 1, 4]

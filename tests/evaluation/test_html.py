@@ -81,7 +81,7 @@ def names(page):
 
 def marks(page, name, side=".answer"):
     page.get_by_role("button", name=name, exact=True).click()
-    return page.locator(f".detail:visible {side} mark").all_text_contents()
+    return page.locator(f".detail:visible {side} :not(.lacking) > mark").all_text_contents()
 
 
 def test_it_sorts_and_rows_with_no_value_come_last(page):
@@ -118,7 +118,7 @@ def test_it_filters(page):
 @pytest.mark.parametrize(
     ("choice", "shown"),
     [
-        ("b c", ["near"]),
+        ("easy", ["near", "right"]),
         ("1 exact", ["right"]),
         ("1 × </script>", ["broken"]),
     ],
@@ -159,7 +159,8 @@ def test_a_row_opens_by_keyboard_into_every_run_under_its_name(three_runs):
     page.keyboard.press("Enter")
     titles = page.locator(".detail:visible .answer h3").all_text_contents()
     assert titles == ["1 other0.jsonl", "2 run.jsonl", "3 other1.jsonl"]
-    assert page.locator(".detail:visible .answer mark").all_text_contents() == ["prices", "cost"]
+    wrong = page.locator(".detail:visible .answer .added mark")
+    assert wrong.all_text_contents() == ["prices", "cost"]
     assert page.locator(".plot circle").count() == 1
 
 
@@ -243,45 +244,6 @@ def long_page(report):
     return report([record(f"e{n}", "x", **error) for n, error in enumerate(errors)])
 
 
-def row_named(page, name):
-    return page.locator(".row", has=page.get_by_text(name, exact=True))
-
-
-def wait_until_at(page, name, top):
-    is_there = "([row, top]) => Math.abs(row.getBoundingClientRect().top - top) < 3"
-    page.wait_for_function(
-        is_there, arg=[row_named(page, name).element_handle(), top], timeout=5000
-    )
-
-
-def test_reload_and_back_return_to_a_row_that_was_reached_gradually(long_page):
-    page = long_page
-    page.evaluate("""async () => {
-      for (let step = 0; step < 40; step++) {
-        scrollBy(0, 500);
-        await new Promise(requestAnimationFrame);
-      }
-    }""")
-    name = page.evaluate(
-        "document.elementFromPoint(200, 300).closest('.row').querySelector('.name').textContent"
-    )
-    row_named(page, name).locator(".name").click()
-    top = row_named(page, name).bounding_box()["y"]
-    page.reload()
-    wait_until_at(page, name, top)
-    page.get_by_role("button", name="Example", exact=True).dispatch_event("click")
-    page.evaluate("scrollTo(0, 0)")
-    page.go_back()
-    wait_until_at(page, name, top)
-
-
-def test_a_link_names_its_example_and_scrolls_to_it_in_an_open_tab(long_page):
-    page = long_page
-    page.goto(page.url + "#open=e450")
-    wait_until_at(page, "e450", page.locator("thead").bounding_box()["height"])
-    assert page.locator(".detail:visible").count() == 1
-
-
 def test_typing_a_name_is_one_new_step_in_the_history(page):
     page.get_by_label("Tag").select_option(label="easy")
     page.get_by_label("Name").press_sequentially("rig")
@@ -329,4 +291,50 @@ def test_four_answers_break_no_word(report):
     page = report(*[[record("e", f"total = {word}")]] * 4)
     assert marks(page, "e") == [word] * 4
     lines = "marks => marks.map(mark => mark.getClientRects().length)"
-    assert page.locator(".answer mark").evaluate_all(lines) == [1] * 4
+    assert page.locator(".answer .added mark").evaluate_all(lines) == [1] * 4
+
+
+def test_each_answer_shows_the_words_that_it_lacks(report):
+    whole = {"expected_patches": [HEADER + "-total = 0\n+total = price + tax\n"]}
+    page = report(*([record("a", "total = price" + end) | whole] for end in (" + tax", "")))
+    page.locator(".row .name").click()
+    assert "".join(page.locator(".answer .lacking mark").all_text_contents()) == " + tax"
+
+
+def test_a_slices_figure_leads_to_its_examples(report):
+    tagged = [record(f"e{n}", "x", [tag]) for n, tag in enumerate("aabb")]
+    page = report(tagged, tagged)
+    page.locator("#slices td button").last.click()
+    assert names(page) == ["e2", "e3"]
+
+
+def test_the_history_opens_on_its_newest_edit(report):
+    history = "".join(f"--- a/g\n+++ b/g\n+edit{n}\n" for n in range(40))
+    page = report([RIGHT | {"edit_history": history}])
+    page.locator(".row .name").click()
+    page.locator(".history").scroll_into_view_if_needed()
+    box = page.locator(".history").bounding_box()
+    at = [box["x"] + 40, box["y"] + box["height"] - 15]
+    assert page.evaluate("at => document.elementFromPoint(...at).textContent", at) == "edit39"
+
+
+def test_labels_differ_choices_are_whole_and_a_miss_is_explained(report):
+    others = [("a", "+1\n"), ("a", "+2\n"), ("a (2)", "+3\n")]
+    long = "a-rather-long-tag-that-was-once-cut-off"
+    page = report(
+        [record(name, "x", [long] * (name == "a")) | {"edit_history": h} for name, h in others]
+    )
+    assert len(set(names(page))) == 3
+    page.get_by_label("Tag").select_option(long)
+    assert page.get_by_label("Tag").bounding_box()["width"] > 6 * len(long)
+    assert "3 miss (100%): an edit that doesn't help" in page.locator(".outcomes").inner_text()
+
+
+def test_rows_past_the_first_thousands_need_a_click_or_a_link(report, monkeypatch):
+    monkeypatch.setattr("edit_spec.evaluation._reports.page._MOST_LISTED", 2)
+    page = report(RUN)
+    assert page.locator(".row:visible").count() == 2
+    page.get_by_text("Show all 4").click()
+    assert page.locator(".row:visible").count() == 4
+    page.goto(page.url.partition("#")[0] + "#open=right")
+    assert page.locator(".detail:visible").count() == 1

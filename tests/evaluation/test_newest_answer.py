@@ -128,9 +128,7 @@ def test_reports_do_not_trust_a_score_whose_expected_patch_has_changed():
     scored[0].expected_patches = [HEADER + "-a\n+c\n"]
     with pytest.warns(UserWarning, match="`e0`: it has changed since it was scored"):
         assert ev.summarize(scored)["unscored_examples"] == 1
-        assert ev.compare(scored, scored)["pairs"] == 2
-        ev.write_report(scored, "run.html")
-    assert "has changed since it was scored" in read("run.html")
+    assert ev.rank({"run": scored})["runs"][0]["summary"]["exact_match_rate"] == 2 / 3
 
 
 def test_python_and_the_command_both_prefer_a_clone_to_a_stored_excerpt(cli):

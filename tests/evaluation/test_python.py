@@ -75,7 +75,7 @@ def test_comparing_and_reporting_give_what_the_command_gives(cli):
     write_examples(old, "old.jsonl")
     options = "--baseline", "expected", "--compare", "old.jsonl", "--summary-json", "-"
     summary = json.loads(cli("eval", SAMPLES, *options, "--html", "a.html").out)
-    assert ev.compare(iter(new), iter(old)) == summary["comparison"]
+    assert ev.compare(iter(new), iter(old)) | {"run": "old.jsonl"} == summary["comparison"]
     ev.write_report(iter(new), "b.html", compare={"old.jsonl": iter(old)})
     assert read("a.html").count('class="added"') == read("b.html").count('class="added"') > 0
 

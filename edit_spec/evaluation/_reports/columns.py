@@ -93,17 +93,19 @@ _OUT_OF_REACH = Column(
     "Examples whose edit the prompt format can't express. They stay in the means.",
 )
 _MEDIAN = Column("latency_ms.p50", "Latency", _TIME, "Half of the answers took no longer.")
+_NOISE = Column(
+    "noise_rate", "Unwanted", _RATE, "How often it offers an edit, or fails, where none is wanted."
+)
 RANKING_COLUMNS = [
     Column("help_rate", "Helps", _RATE, "Of the edits offered, the share that help."),
+    _NOISE,
     _FAILED,
     _OUT_OF_REACH,
     _MEDIAN,
 ]
 RUN_COLUMNS = [
     *SLICE_COLUMNS[:4],
-    Column(
-        "noise_rate", "Noise", _RATE, "How often it offers an edit, or fails, where none is wanted."
-    ),
+    _NOISE,
     _FAILED,
     _OUT_OF_REACH,
     Column("total_examples", "Scored", _COUNT, "How many predictions the run's figures rest on."),

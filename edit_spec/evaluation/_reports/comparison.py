@@ -1,20 +1,19 @@
-"""Compare one run with another, example by example."""
+"""Compare one run with another, example by example. `Ranking.compare` chooses the pairs."""
 
 import collections
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ..._text.display import plural
-from .columns import HEADLINES
+from .columns import BENEFIT, HEADLINES
 from .results import Results
 from .rows import Row
 from .statistics import FEWEST_FOR_A_VERDICT, interval, interval_name, mean
 
 # A smaller change is rounding, as from another order of the same repetitions.
 LEAST_CHANGE = 1e-9
-# Runs that have less than this share of their examples in common are not compared fairly.
-LEAST_SHARE = 0.9
+BETTER, WORSE, INCOMPLETE = "better", "worse", "incomplete"
 TOO_FEW, TOO_CLOSE = "too few to tell", "too close to tell"
+_MOST_EXAMPLES_NAMED = 100_000
 
 
 class Pair(NamedTuple):
@@ -22,7 +21,7 @@ class Pair(NamedTuple):
     theirs: Row
 
     def gain(self, key: str) -> float | None:
-        """Return our score less theirs, or None if an earlier release left this metric out."""
+        """Return our score less theirs, or None if one of them lacks this metric."""
         ours, theirs = self.ours.value(key), self.theirs.value(key)
         return None if ours is None or theirs is None else float(ours - theirs)
 
@@ -30,32 +29,43 @@ class Pair(NamedTuple):
 class Difference:
     """The paired differences by one metric. `better` and `worse` have the largest change first."""
 
-    def __init__(self, pairs: Iterable[Pair], key: str, *, comparisons: int = 1) -> None:
+    def __init__(self, pairs: Sequence[Pair], key: str, comparisons: int) -> None:
         known = [(gain, pair) for pair in pairs if (gain := pair.gain(key)) is not None]
-        gains = [gain for gain, _ in known]
-        self.count = len(gains)
+        gains, origins = [gain for gain, _ in known], [pair.ours.origin for _, pair in known]
+        self.count, self._origin_count = len(gains), len(set(origins))
         self.mean = mean(gains) if gains else None
-        self.interval = interval(gains, comparisons=comparisons)
+        self.interval = interval(gains, origins, comparisons=comparisons)
         known.sort(key=lambda each: -abs(each[0]))
         self.better = [pair for gain, pair in known if gain > LEAST_CHANGE]
         self.worse = [pair for gain, pair in known if gain < -LEAST_CHANGE]
 
     @property
     def verdict(self) -> str:
-        if self.interval is None or self.count < FEWEST_FOR_A_VERDICT:
+        if self.interval is None or self._origin_count < FEWEST_FOR_A_VERDICT:
             return TOO_FEW
         if self.interval[0] > LEAST_CHANGE:
-            return "better"
-        return "worse" if self.interval[1] < -LEAST_CHANGE else TOO_CLOSE
+            return BETTER
+        return WORSE if self.interval[1] < -LEAST_CHANGE else TOO_CLOSE
 
-    def in_words(self, *, with_verdict: bool = True) -> str:
-        verdict = f": {self.verdict}" if with_verdict else ""
+    def in_words(self) -> str:
         if self.mean is None:
-            return "can't be compared: there is no pair"
+            return "can't be compared, since there is no pair"
         if self.interval is None:
-            return f"{self.mean:+.1f} on one pair{verdict}"
+            return f"{self.mean:+.1f} on {'one pair' if self.count == 1 else 'related pairs'}"
         margin, kind = self.interval[1] - self.mean, interval_name(self.count)
-        return f"{self.mean:+.1f} ± {margin:.1f} ({kind}, {self.count:,} pairs){verdict}"
+        return f"{self.mean:+.1f} ± {margin:.1f} ({kind}, {self.count:,} pairs)"
+
+    def what_settles(self) -> str:
+        """Estimate how many examples would make the interval as narrow as the gap that was seen."""
+        assert self.interval and self.mean is not None
+        if not (self.better or self.worse):
+            return "it scores the same on every example"
+        margin, gap = self.interval[1] - self.mean, max(abs(self.mean), LEAST_CHANGE)
+        needed = max(self.count * (margin / gap) ** 2, FEWEST_FOR_A_VERDICT - 1)
+        if needed > _MOST_EXAMPLES_NAMED:
+            return f"even {_MOST_EXAMPLES_NAMED:,} examples might not settle it"
+        step = 10 ** max(len(str(int(needed))) - 2, 0)
+        return f"about {(int(needed) // step + 1) * step:,} examples would settle it"
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -67,61 +77,56 @@ class Difference:
 
 
 class Comparison:
-    """Pairs the examples that both runs scored against the same expected patches."""
+    """One run against another. Unless both are ranked, the verdict is "incomplete"."""
 
-    def __init__(self, ours: Results, theirs: Results) -> None:
-        self.other = theirs
-        self.pairs = [
-            Pair(row, other)
-            for row in ours.rows
-            if row.is_scored and (other := theirs.find(row.key)) and other.is_scored
-        ]
-        self.by = {key: Difference(self.pairs, key) for key, *_ in HEADLINES}
-        names = [{row.name for row in run.rows} for run in (ours, theirs)]
-        self.shared_name_count = len(names[0] & names[1])
-        self.name_count = len(names[0] | names[1])
+    def __init__(
+        self, ours: Results, other: Results, pairs: list[Pair], comparisons: int, are_ranked: bool
+    ) -> None:
+        self.ours, self.other, self.pairs = ours, other, pairs
+        self._comparisons = comparisons
+        self.benefit = self.by(BENEFIT.key)
+        self.verdict = self.benefit.verdict if are_ranked else INCOMPLETE
 
+    def by(self, key: str) -> Difference:
+        return Difference(self.pairs, key, self._comparisons)
+
+    def in_words(self) -> str:
+        return f"{self.benefit.in_words()}: {self.verdict}"
+
+    def unpaired(self) -> tuple[list[Row], list[Row], list[Row]]:
+        """Return the scored rows that have no pair.
+
+        These are ours for whose name the other run has one too, our others, and its others.
+        """
         paired = {pair.ours.key for pair in self.pairs}
-        unpaired = [
-            [row for row in run.rows if row.is_scored and row.key not in paired]
-            for run in (ours, theirs)
-        ]
-        spare = collections.Counter(row.name for row in unpaired[1])
-        self.only_ours: list[Row] = []
-        self.changed: list[Row] = []  # The other run has the name, for a different example.
-        for row in unpaired[0]:
-            (self.changed if spare[row.name] > 0 else self.only_ours).append(row)
+        ours, theirs = (
+            sorted(
+                (row for row in run.rows if row.is_scored and row.key not in paired),
+                key=lambda row: (row.name, row.key),
+            )
+            for run in (self.ours, self.other)
+        )
+        spare = collections.Counter(row.name for row in theirs)
+        changed: list[Row] = []
+        only_ours: list[Row] = []
+        for row in ours:
+            (changed if spare[row.name] > 0 else only_ours).append(row)
             spare[row.name] -= 1
-        self.only_theirs: list[Row] = []
-        for row in unpaired[1]:
+        only_theirs = []
+        for row in theirs:
             if spare[row.name] > 0:
-                self.only_theirs.append(row)
+                only_theirs.append(row)
                 spare[row.name] -= 1
+        return changed, only_ours, only_theirs
 
     def to_dict(self) -> dict[str, Any]:
+        changed, ours, theirs = ([row.name for row in rows] for rows in self.unpaired())
         return {
+            "verdict": self.verdict,
             "pairs": len(self.pairs),
-            **self.by["delta_chr_f"].to_dict(),
-            "net_benefit": self.by["net_benefit"].to_dict(),
-            "edit_progress": self.by["edit_progress"].to_dict(),
-            "only_in_this_run": [row.name for row in self.only_ours],
-            "only_in_other_run": [row.name for row in self.only_theirs],
-            "changed": [row.name for row in self.changed],
+            **self.benefit.to_dict(),
+            **{key: self.by(key).to_dict() for key, *_ in HEADLINES},
+            "only_in_this_run": ours,
+            "only_in_other_run": theirs,
+            "changed": changed,
         }
-
-
-def loading_warnings(first: Results, others: Iterable[Results]) -> Iterator[str]:
-    """Yield a warning for each run that loaded some example differently from the first run."""
-    for run in others:
-        pairs = (Pair(row, run.find(row.key) or row) for row in first.rows if row.is_scored)
-        ways = [
-            (ours.loading.value, theirs.loading.value)
-            for ours, theirs in pairs
-            if theirs.is_scored and ours.loading and theirs.loading
-            if ours.loading != theirs.loading
-        ]
-        if ways:
-            yield (
-                f"{first.title} loaded {plural(len(ways), 'example')} {ways[0][0]}, and "
-                f"{run.title} {ways[0][1]}; that alone can move a score, so load them alike"
-            )

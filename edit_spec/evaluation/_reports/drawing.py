@@ -29,7 +29,7 @@ class Piece(NamedTuple):
 
 
 class CodeLine(NamedTuple):
-    kind: str  # "context", "removed", "added" or "note".
+    kind: str  # "context", "removed", "added", "lacking" or "note".
     pieces: list[Piece]
     matters: bool = False  # Whether it shows a difference, and must not be cut first.
 
@@ -91,7 +91,20 @@ def change(
         if find_keys("\n".join("".join(piece.text for piece in line.pieces) for line in drawn)):
             drawn = list(_hunks(Edit(masked(old), masked(new)), marks, cursor, gaps))
         lines += drawn
+        if is_answer and rival and new != old:
+            lines += _lacking(new, rival.texts.get(key, old))
     return _cut(lines)
+
+
+def _lacking(answer: str, expected: str) -> Iterator[CodeLine]:
+    """Draw the expected lines that have words which an answer lacks, with those words marked."""
+    marks = _differences(Edit(expected, answer).runs)
+    if rows := [row for row, spans in marks.items() if any(a < b for a, b in spans)]:
+        lines = split_lines(expected)
+        if find_keys("\n".join(lines[row] for row in rows)):
+            lines = split_lines(masked(expected))
+        yield note("It lacks the marked words:")._replace(matters=True)
+        yield from (_line("lacking", lines[row], marks=marks[row]) for row in rows)
 
 
 def _differences(runs: list[ChangedLines]) -> Marks:

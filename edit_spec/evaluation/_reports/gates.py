@@ -1,82 +1,172 @@
-"""The conditions on which `eval` fails."""
+"""The conditions on which `eval` fails. A gate that can't tell fails."""
 
+import math
 import re
-from collections.abc import Mapping
+import typing
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..._errors import EditSpecError
 from ..._text.display import quote
 from ..._text.fuzzy import most_alike
 from .._records import Summary
-from .comparison import LEAST_CHANGE, LEAST_SHARE, TOO_FEW, Comparison
+from .columns import HEADLINES
+from .comparison import INCOMPLETE, LEAST_CHANGE, TOO_FEW, WORSE, Comparison
+from .ranking import LEAST_SHARE
 
 _GATE = re.compile(r"\s*(\S.*?)\s*([<>])=\s*([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))\s*")
-_KEYS = [*Summary.__annotations__, "comparison", "comparisons"]
+# `--fail-if-worse` fails on a mean this much lower, even if chance could explain it.
+_MARGIN = 5
+_PLACES = ("cursor", "above", "below", "other-file", "none")
+_SHARE = r"_(?:rate|precision|recall|f1|ratio)\Z"
+
+
+class _Difference(typing.TypedDict):
+    mean_difference: float
+    interval: list[float]
+    better: list[str]
+    worse: list[str]
+
+
+class _Comparison(_Difference):
+    pairs: int
+    net_benefit: _Difference
+    edit_progress: _Difference
+    delta_chr_f: _Difference
+    changed: list[str]
+    only_in_this_run: list[str]
+    only_in_other_run: list[str]
+    summary: Summary
+
+
+class _Gated(Summary):
+    comparison: _Comparison
+    comparisons: list[_Comparison]
 
 
 class Gate(NamedTuple):
-    """A bound on one number of the summary."""
+    """A bound on one number of the summary. A list of names counts by its length."""
 
     text: str
-    key: str
+    path: list[str]
     is_least: bool
     bound: float
 
     @staticmethod
     def parse(text: str) -> "Gate":
+        """Read a gate. Raise `EditSpecError` if its key is wrong, or if it could never fail."""
         if not (found := _GATE.fullmatch(text)):
             raise EditSpecError(f"expected 'KEY>=N' or 'KEY<=N', in quotes, not {quote(text)}")
-        if (first := found[1].partition(".")[0]) not in _KEYS:
-            nearest = most_alike(first, _KEYS, cutoff=0)
-            raise EditSpecError(f"a summary has no key {quote(first)}; the nearest is `{nearest}`")
-        return Gate(text, found[1], found[2] == ">", float(found[3]))
+        gate = Gate(text, list(_checked_path(found[1], _Gated)), found[2] == ">", float(found[3]))
+        low, high = _range_of(gate.path)
+        if gate.bound <= low if gate.is_least else gate.bound >= high:
+            limits = f"from {low:g} to {high:g}" if high < math.inf else f"at least {low:g}"
+            raise EditSpecError(f"{quote(text)} could never fail, since that number is {limits}")
+        return gate
 
-    def failure(self, summary: Mapping[str, Any]) -> str | None:
-        """Return why the summary misses the bound, or None if it meets it."""
-        value = _look_up(summary, self.key)
-        if not isinstance(value, int | float):
-            return f"--gate {quote(self.text)} failed: the summary has no such number"
-        is_met = value >= self.bound if self.is_least else value <= self.bound
-        return None if is_met else f"--gate {quote(self.text)} failed: the value is {value:g}"
+    @property
+    def compares(self) -> bool:
+        return self.path[0] in ("comparison", "comparisons")
+
+    def require_slice(self, slices: Collection[tuple[str, str]]) -> None:
+        """Raise if the gate is about a slice that no example can be in."""
+        if "slices" in self.path:
+            kind, name = self.path[self.path.index("slices") + 1 :][:2]
+            names = _PLACES if kind == "place" else [own for each, own in slices if each == kind]
+            _require_key(name, names, f"the examples have no {kind}")
+
+    def failures(self, summary: Mapping[str, Any]) -> Iterator[str]:
+        """Yield why the summary misses the bound. A comparison must meet it against every run."""
+        subjects, path = {"": summary}, self.path
+        if path[0] == "comparison":
+            subjects = {f" against {each['run']}": each for each in summary["comparisons"]}
+            path = path[1:]
+        for against, subject in subjects.items():
+            start = f"--gate {quote(self.text)} failed{against}"
+            if subject.get("verdict") == INCOMPLETE:
+                yield f"{start}: too few of the examples could be paired"
+            elif (value := _look_up(subject, path)) is None:
+                yield f"{start}: the summary has no such number"
+            elif value < self.bound if self.is_least else value > self.bound:
+                yield f"{start}: the value is {value:g}"
 
 
-def _look_up(value: Any, path: str) -> Any:
-    """Follow the dots of a path into objects and lists. A slice's name may contain a dot."""
-    members = dict(enumerate(value)) if isinstance(value, list) else value
-    for name in (
-        sorted(members, key=lambda name: -len(str(name))) if isinstance(members, dict) else ()
-    ):
-        if path == str(name):
-            return members[name]
-        if path.startswith(f"{name}."):
-            return _look_up(members[name], path.removeprefix(f"{name}."))
-    return None
+def _checked_path(text: str, shape: Any) -> Iterator[str]:
+    """Split a key at its dots, and check that it leads to a number in a value of this shape."""
+    name, _, rest = text.partition(".")
+    if typing.is_typeddict(shape):
+        _require_key(name, members := typing.get_type_hints(shape), "there is no key")
+        shape = members[name]
+    elif typing.get_origin(shape) is dict:  # The names of slices, which may have dots.
+        name, _, rest = text.rpartition(".") if "." in text else (text, "", "")
+        shape = typing.get_args(shape)[1]
+    elif typing.get_origin(shape) is list and name.isdecimal() and len(name) < 9:
+        shape = typing.get_args(shape)[0]
+        if shape is float and int(name) > 1:
+            raise EditSpecError("an interval has only the items 0 and 1")
+    else:
+        raise EditSpecError(f"there is no key {quote(name)} at that depth")
+    yield name
+    if rest:
+        yield from _checked_path(rest, shape)
+    elif shape not in (int, float, list[str]):
+        raise EditSpecError(f"{quote(name)} is not a number: add a dot and one of its keys")
+
+
+def _require_key(name: str, known: Collection[str], complaint: str) -> None:
+    if name not in known:
+        nearest = most_alike(name, known, cutoff=0)
+        hint = f"; the nearest is {quote(nearest)}" if nearest else ""
+        raise EditSpecError(f"{complaint} {quote(name)}{hint}")
+
+
+def _range_of(path: list[str]) -> tuple[float, float]:
+    """Return the lowest and the highest value that a key can have."""
+    names = [name for name in path if not name.isdecimal()]
+    worst = {key: low for key, _, low in HEADLINES}
+    if names[-1] == "mean_difference":
+        width = 100 - worst.get(names[-2], worst["net_benefit"])
+        return -width, width
+    if names[-1] in ("interval", "threshold") and "in_time" not in names:
+        return -math.inf, math.inf
+    if re.search(_SHARE, names[-1]):
+        return 0, 1
+    key = "net_benefit" if names[-1] in ("at_ms", "interval") else names[-1]
+    key = re.sub(r"\A(?:avg|best)_|_interval\Z", "", key)
+    return (worst[key], 100) if key in worst else (0, math.inf)
+
+
+def _look_up(value: Any, path: list[str]) -> float | None:
+    try:
+        for name in path:
+            value = value[int(name) if isinstance(value, list) else name]
+    except (LookupError, TypeError):
+        return None
+    return len(value) if isinstance(value, list) else typing.cast(float | None, value)
 
 
 def why_worse(comparison: Comparison) -> str | None:
     """Return why `--fail-if-worse` fails against a run, or None if it passes."""
-    benefit = comparison.by["net_benefit"]
-    paired, shared = (
-        len({pair.ours.name for pair in comparison.pairs}),
-        comparison.shared_name_count,
-    )
-    if benefit.count < 2:
+    benefit, total = comparison.benefit, comparison.ours.scored_count
+    if comparison.verdict == INCOMPLETE or benefit.count < LEAST_SHARE * total:
+        return f"only {benefit.count:,} of the {total:,} examples could be paired"
+    if benefit.mean is None or benefit.interval is None:
         return "there are fewer than two pairs to judge by"
-    if paired < LEAST_SHARE * shared:
-        return f"only {paired:,} of the {shared:,} names that both runs have could be paired"
-    if benefit.verdict == "worse":
-        return f"net benefit is {benefit.in_words()}"
-    if benefit.verdict == TOO_FEW and (benefit.mean or 0) < -LEAST_CHANGE:
-        return f"net benefit is {benefit.in_words()}, and the mean is lower"
+    start = f"net benefit is {comparison.in_words()}"
+    if comparison.verdict == WORSE:
+        return start
+    if benefit.mean < -_MARGIN - LEAST_CHANGE:
+        return f"{start}, and the mean is over {_MARGIN} points lower; {benefit.what_settles()}"
+    if comparison.verdict == TOO_FEW and benefit.mean < -LEAST_CHANGE:
+        return f"{start}, and the mean is lower"
     return None
 
 
-def overlap_warning(comparison: Comparison) -> str | None:
-    """Return a warning if a gate would judge by only a part of the runs' examples."""
-    shared, total = comparison.shared_name_count, comparison.name_count
-    if shared >= LEAST_SHARE * total:
-        return None
-    return (
-        f"this run and {comparison.other.source} share only {shared:,} of their {total:,} names; "
-        "to fail on that, add --gate 'comparison.pairs>=N'"
-    )
+def has_same_answers(comparison: Comparison) -> bool:
+    """Return whether both sides were scored from the same stored answers, so that neither can lose.
+
+    Two runs may well agree on most answers, but not on the times at which they were asked.
+    """
+    same = [pair for pair in comparison.pairs if pair.ours.answers == pair.theirs.answers]
+    timed = sum(bool(pair.ours.values("latency_ms")) for pair in same)
+    return bool(same) and (len(same) == len(comparison.pairs) or 2 * timed > len(comparison.pairs))

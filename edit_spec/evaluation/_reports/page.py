@@ -15,17 +15,27 @@ from ..._git.clones import Clones
 from ..._text.display import printable
 from ..._version import version
 from .columns import BENEFIT, COLUMNS, HEADLINES, RANKING_COLUMNS, RUN_COLUMNS, with_values
+from .comparison import Comparison
 from .details import details_of
 from .plot import plot
 from .ranking import Ranking, Standing
 from .ranking_table import WEAKEST_NOTE, interval_text, provider_text
-from .rows import OUTCOMES, SLICE_KINDS, Row
+from .rows import OUTCOMES, SLICE_KINDS, Row, labels_of
 from .statistics import interval_name, mean
 from .summary import costs, counts, excerpt_remark, rates
 
 MOST_DETAILS = 1000
 _BIN_WIDTH = 10
 _MOST_CAUSES = 6
+_MOST_LISTED = 2000  # A browser takes seconds to lay out many more rows, so the rest need a click.
+_OUTCOME_MEANINGS = {
+    "exact": "just the expected text",
+    "partial": "it helps, but is not exact",
+    "miss": "an edit that doesn't help, or none where one is wanted",
+    "failed": "the answer can't be used",
+    "unscored": "no fault of the model's",
+    "out of reach": "the prompt format can't express the edit",
+}
 # What the names of the slices that we make mean.
 _MEANINGS = {
     ("tag", "from-commit"): "made from a commit",
@@ -47,6 +57,7 @@ _MEANINGS = {
 class _Line(NamedTuple):
     """An example's line in the table, with its row from each run."""
 
+    label: str
     example: Row
     rows: Sequence[Row]
 
@@ -95,7 +106,9 @@ def _visible(value: object) -> object:
     return printable(value, "\t\n") if type(value) is str else value
 
 
-def render(ranking: Ranking, clones: Clones | None, warnings: Sequence[str] = ()) -> Iterator[str]:
+def render(
+    ranking: Ranking, clones: Clones | None, comparisons: Sequence[Comparison] = ()
+) -> Iterator[str]:
     """Yield the page's text in pieces."""
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(_resource),
@@ -108,7 +121,9 @@ def render(ranking: Ranking, clones: Clones | None, warnings: Sequence[str] = ()
     standings = ranking.standings
     summaries = [each.summary for each in standings]
     rows = zip(*(each.rows for each in standings), strict=True)
-    lines = sorted(map(_Line, ranking.examples, rows), key=lambda line: line.rank)
+    lines = sorted(
+        map(_Line, labels_of(ranking.examples), ranking.examples, rows), key=lambda line: line.rank
+    )
     more_columns = [each for each in RUN_COLUMNS[1:] if each not in RANKING_COLUMNS]
     run_columns = with_values(RANKING_COLUMNS + more_columns, summaries)
     overviews = [_overview(each) for each in standings]
@@ -119,7 +134,10 @@ def render(ranking: Ranking, clones: Clones | None, warnings: Sequence[str] = ()
         ranking=ranking,
         standings=standings,
         is_single=len(standings) == 1,
-        warnings=warnings,
+        warnings=ranking.warnings,
+        comparisons=comparisons,
+        most_listed=_MOST_LISTED,
+        outcome_meanings=_OUTCOME_MEANINGS,
         overviews=overviews,
         tallest=max(count for each in overviews for count in each["bins"].values()) or 1,
         headlines=HEADLINES,

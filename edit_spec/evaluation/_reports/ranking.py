@@ -1,5 +1,9 @@
-"""Rank runs by net benefit, on the examples that all of them scored."""
+"""Pair runs on the examples that all of them scored, and give the verdicts that every report shows.
 
+Nothing here depends on the order of the runs or of their examples.
+"""
+
+import collections
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -10,14 +14,14 @@ from ..._text.display import plural
 from ..._version import version
 from .._records import Summary
 from .columns import BENEFIT
-from .comparison import LEAST_CHANGE, LEAST_SHARE, TOO_CLOSE, TOO_FEW, Difference, Pair
+from .comparison import INCOMPLETE, LEAST_CHANGE, TOO_CLOSE, TOO_FEW, WORSE, Comparison, Pair
 from .results import Results
-from .rows import Row
-from .statistics import FEWEST_FOR_A_VERDICT, critical_t, interval, mean, variance
+from .rows import Loading, Row
+from .statistics import FEWEST_FOR_A_VERDICT, mean
 from .summary import excerpt_remark, slice_members, summarize_rows
 
-LEADER, WORSE, INCOMPLETE = "leader", "worse", "incomplete"
-_MOST_EXAMPLES_NAMED = 100_000
+LEADER = "leader"
+LEAST_SHARE = 0.9  # A run that has scored less than this share of the examples is not ranked.
 
 
 class Slice(NamedTuple):
@@ -34,8 +38,8 @@ class Standing:
     rows: list[Row]  # One for each of the ranking's examples.
     summary: Summary = attrs.field(init=False)
     verdict: str = INCOMPLETE
-    against_leader: Difference | None = None
-    weakest: Slice | None = None
+    against_leader: Comparison | None = None
+    weakest: list[Slice] = attrs.Factory(list)  # At most one of each kind.
 
     @property
     def name(self) -> str:
@@ -54,10 +58,24 @@ class Ranking:
     """Some runs in order. `standings` has the ranked ones, best first, and then the incomplete."""
 
     def __init__(
-        self, runs: Sequence[Results], examples: Sequence[Row], *, ranks_all: bool = False
+        self,
+        runs: Sequence[Results],
+        examples: Results | None = None,
+        *,
+        ranks_all: bool = False,
+        warnings: Sequence[str] = (),
+        stored_count: int = 0,
     ) -> None:
-        """Rank the runs. With `ranks_all`, none is held back as incomplete."""
-        self.examples = list({row.key: row for row in examples}.values())
+        """Rank the runs on some examples, or else on all that any of them has.
+
+        With `ranks_all`, none is held back as incomplete. `stored_count` is how many examples the
+        runs' files have, including those that a filter left out.
+        """
+        rows = [row for run in ([examples] if examples else runs) for row in run.rows]
+        rows.sort(key=lambda row: (row.name, row.key, row.is_unscorable))
+        self.examples = list({row.key: row for row in rows}.values())
+        self._stored_count = stored_count
+        runs = sorted(runs, key=lambda run: run.source)
         standings = [Standing(run, [_row_for(each, run) for each in self.examples]) for run in runs]
 
         # An example whose expected patch applies for no run counts against none of them.
@@ -73,11 +91,8 @@ class Ranking:
             if ranks_all or self.scored_count(each) >= LEAST_SHARE * self.scorable_count
         ]
         self.incomplete = [each for each in standings if each not in self.ranked]
-        self.common = [
-            index
-            for index in range(len(self.examples))
-            if self.ranked and all(each.rows[index].is_scored for each in self.ranked)
-        ]
+        self.common = self._pairable(self.ranked) if self.ranked else []
+        self.warnings = [*warnings, *_loading_warnings(standings)]
         for each in standings:
             kept = set(self.common) if each in self.ranked else range(len(each.rows))
             rows = [row for n, row in enumerate(each.rows) if n in kept or not row.is_scored]
@@ -87,7 +102,26 @@ class Ranking:
         self.slices = self._slices()
         for each in self.ranked:
             self._judge(each)
-            each.weakest = self._weakest_slice(each)
+            each.weakest = self._weakest_slices(each)
+
+    def compare(self, ours: Results, theirs: Results) -> Comparison:
+        """Pair two of the runs, and judge the first against the second."""
+        both = [next(s for s in self.standings if s.run is run) for run in (ours, theirs)]
+        are_ranked = all(each in self.ranked for each in both)
+        indexes = self.common if are_ranked else self._pairable(both)
+        pairs = [Pair(both[0].rows[index], both[1].rows[index]) for index in indexes]
+        # Any of the runs might have come first by luck, so the interval allows for them all.
+        return Comparison(ours, theirs, pairs, max(len(self.ranked) - 1, 1), are_ranked)
+
+    @staticmethod
+    def _pairable(standings: Sequence[Standing]) -> list[int]:
+        """Return the examples that all these runs scored, and all from whole files or none."""
+        return [
+            index
+            for index, rows in enumerate(zip(*(each.rows for each in standings), strict=True))
+            if all(row.is_scored for row in rows)
+            if len({row.loading in (Loading.CLONE, Loading.CONTEXT) for row in rows}) == 1
+        ]
 
     @staticmethod
     def scored_count(standing: Standing) -> int:
@@ -98,46 +132,51 @@ class Ranking:
         if standing is leader:
             standing.verdict = LEADER
             return
-        pairs = (Pair(standing.rows[index], leader.rows[index]) for index in self.common)
-        # Any of the other runs might have come first by luck, so the interval allows for them all.
-        difference = Difference(pairs, BENEFIT.key, comparisons=len(self.ranked) - 1)
-        standing.against_leader, standing.verdict = difference, difference.verdict
+        standing.against_leader = self.compare(standing.run, leader.run)
+        standing.verdict = standing.against_leader.verdict
 
     def _slices(self) -> list[Slice]:
-        """Return the slices of the common examples, but for those that contain them all."""
+        """Return the slices of the common examples, but for those with one or with all of them."""
         rows = [self.ranked[0].rows[index] for index in self.common]
         return [
             Slice(kind, name, [self.common[member] for member in members])
             for (kind, name), members in slice_members(rows).items()
-            if len(members) < len(rows)
+            if 1 < len(members) < len(rows)
         ]
 
-    def _weakest_slice(self, standing: Standing) -> Slice | None:
-        """Return the lowest slice of those that are surely below the run's mean."""
-        benefits = standing.benefits(self.common)
-        if len(benefits) < max(len(self.common), FEWEST_FOR_A_VERDICT):
-            return None
-        overall, count = mean(benefits), len(self.slices)
-        spread = critical_t(len(benefits) - 1, count or 1) * math.sqrt(variance(benefits))
+    def _weakest_slices(self, standing: Standing) -> list[Slice]:
+        """Return, of each kind, the slice that is furthest from its perfect score."""
 
-        def is_weak(part: Slice) -> bool:
-            values = standing.benefits(part.indexes)
-            margin = spread * math.sqrt(1 / len(values) - 1 / len(benefits))
-            # Where no edit is expected, 0 is a perfect score, however high the run's mean is.
+        def shortfall(part: Slice) -> float:
             best = mean([standing.rows[index].best_benefit for index in part.indexes])
-            highest = (interval(values, comparisons=count) or [best])[-1]
-            is_below = mean(values) + margin < overall - LEAST_CHANGE and highest < best
-            return is_below and len(values) >= FEWEST_FOR_A_VERDICT
+            value = standing.benefit_on(part)
+            return 0 if value is None else best - value
 
-        weak = filter(is_weak, self.slices)
-        return min(weak, key=lambda part: mean(standing.benefits(part.indexes)), default=None)
+        by_kind = collections.defaultdict(list)
+        for part in self.slices:
+            by_kind[part.kind].append(part)
+        weakest = []
+        for parts in by_kind.values():
+            # A slice of a few examples would often be the weakest by chance.
+            large = [part for part in parts if len(part.indexes) >= FEWEST_FOR_A_VERDICT]
+            part = max(large if len(large) > 1 else parts, key=shortfall)
+            if len(parts) > 1 and shortfall(part) > LEAST_CHANGE:
+                weakest.append(part)
+        return weakest
+
+    @property
+    def is_part(self) -> bool:
+        """Whether a filter left out some of the stored examples."""
+        return self._stored_count > len(self.examples)
 
     @property
     def scope(self) -> str:
         """A sentence that says which examples the ranking rests on."""
         sentence = f"Ranked on {plural(len(self.common), 'example')}"
+        if self.is_part:
+            sentence += f" of the {self._stored_count:,} that are stored"
         if left_out := len(self.examples) - len(self.common):
-            sentence += f", leaving out {left_out:,} that not every ranked run scored"
+            sentence += f", leaving out {left_out:,} that not every ranked run scored alike"
         count = max(each.summary["excerpt_only_examples"] for each in self.standings)
         return f"{sentence}. {excerpt_remark(count)}".rstrip()
 
@@ -152,6 +191,8 @@ class Ranking:
         else:
             leader, *others = self.ranked
             yield f"{leader.name} leads, with a net benefit of {leader.summary['net_benefit']:.1f}."
+            if noise := leader.summary.get("noise_rate"):
+                yield f"Where no edit is wanted, it makes one {noise:.0%} of the time."
             if behind := [each.name for each in others if each.verdict == WORSE]:
                 yield f"{_listed(behind)} {'is' if len(behind) == 1 else 'are'} surely behind."
             if any(each.verdict == TOO_FEW for each in others):
@@ -159,7 +200,8 @@ class Ranking:
                 yield f"{count} are too few to tell: it takes at least {FEWEST_FOR_A_VERDICT}."
             for each in others:
                 if each.verdict == TOO_CLOSE and each.against_leader:
-                    yield f"{each.name} is too close to tell: {_what_settles(each.against_leader)}."
+                    settles = each.against_leader.benefit.what_settles()
+                    yield f"{each.name} is too close to tell: {settles}."
         for each in self.incomplete:
             scored = f"{self.scored_count(each):,} of {plural(self.scorable_count, 'example')}"
             yield f"{each.name} is not ranked, since it scored only {scored}."
@@ -182,20 +224,23 @@ class Ranking:
 def _row_for(example: Row, run: Results) -> Row:
     absent = "the run has no record with this name, history and cursor"
     why = example.why if example.is_unscorable else absent
-    return run.find(example.key) or Row(example.name, example.label, example.key, why=why)
+    return run.find(example.key) or Row(example.name, example.key, why=why)
 
 
-def _what_settles(difference: Difference) -> str:
-    """Estimate how many examples would make the interval as narrow as the gap that was seen."""
-    assert difference.interval and difference.mean is not None
-    if not (difference.better or difference.worse):
-        return "it scores the same on every example"
-    margin, gap = difference.interval[1] - difference.mean, max(abs(difference.mean), LEAST_CHANGE)
-    needed = difference.count * (margin / gap) ** 2
-    if needed > _MOST_EXAMPLES_NAMED:
-        return f"even {_MOST_EXAMPLES_NAMED:,} examples might not settle it"
-    step = 10 ** max(len(str(int(needed))) - 2, 0)
-    return f"about {(int(needed) // step + 1) * step:,} examples would settle it"
+def _loading_warnings(standings: Sequence[Standing]) -> Iterator[str]:
+    """Yield a warning if the runs saw different texts for the same examples."""
+    columns = list(zip(*(each.rows for each in standings), strict=True))
+    advice = {
+        Loading.EXCERPT: "they are not paired: run it again inside the clone, with --refresh",
+        Loading.CONTEXT: "that alone can move a score",
+    }
+    others = {Loading.EXCERPT: (Loading.CLONE, Loading.CONTEXT), Loading.CONTEXT: (Loading.CLONE,)}
+    for way, rivals in others.items():
+        mixed = [rows for rows in columns if any(r.is_scored and r.loading in rivals for r in rows)]
+        for index, each in enumerate(standings):
+            if count := sum(rows[index].is_scored and rows[index].loading is way for rows in mixed):
+                start = f"{each.name} loaded {plural(count, 'example')} {way.value}"
+                yield f"{start}, unlike another run, and {advice[way]}"
 
 
 def _listed(names: list[str]) -> str:

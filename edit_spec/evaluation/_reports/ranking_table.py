@@ -10,7 +10,7 @@ from .columns import BENEFIT, RANKING_COLUMNS, with_values
 from .ranking import Ranking, Standing
 from .terminal import Paint, aligned
 
-WEAKEST_NOTE = "marks a run's weakest slice, if that is surely below the run's mean."
+WEAKEST_NOTE = "marks, of each kind, the slice where a run is furthest from a perfect score."
 _WORD_COLUMNS = 4  # The run, the model, the provider and the verdict come before the figures.
 
 
@@ -42,7 +42,7 @@ def _slices(ranking: Ranking) -> list[list[str]]:
     rows = [["Slice", "Examples", *(each.name for each in ranking.ranked)]]
     for part in ranking.slices:
         cells = [
-            "*" * (each.weakest is part) + BENEFIT.text(each.benefit_on(part))
+            "*" * (part in each.weakest) + BENEFIT.text(each.benefit_on(part))
             for each in ranking.ranked
         ]
         rows.append([f"{part.kind} {part.name}", f"{len(part.indexes):,}", *cells])

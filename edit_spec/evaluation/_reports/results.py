@@ -1,25 +1,25 @@
 """A scored run as the reports need it: one short row for each example."""
 
-import collections
 import warnings
 from collections.abc import Collection, Iterator
 from typing import Any
 
 import attrs
 
-from ..._checks.freshness import has_stale_score
+from ..._checks.freshness import has_stale_score, made_from
 from ..._errors import EditSpecError
 from ..._files.spool import Spool
 from ..._spec import ExampleSpec
 from ..._text.display import quote
 from .._context.inputs import task_of
 from .._metrics.pairing import BadPatchError
+from .._providers.table import find_provider
 from .._records import Prediction, Score, Summary, stored_list
 from .._running.plan import BASELINE_PREFIX
 from .._running.privacy import SecretError, private_file_in
 from .._running.stored import is_baseline
 from .columns import COLUMNS, Column
-from .rows import Row, answers_of, loading_of, slices_of
+from .rows import Row, answers_of, loading_of, origin_of, slices_of
 from .summary import summarize_rows
 
 _LONGEST_REASON, _MOST_MODELS_NAMED = 800, 3
@@ -42,7 +42,8 @@ class Results:
         self.is_unchecked = False  # Whether answers were reused without a check of the server.
         self._by_key: dict[tuple[Key, bool], Row] = {}  # A scored row is apart from an unscored.
         self._shared_slices: dict[Any, Any] = {}  # Rows that are in the same slices share a tuple.
-        self._names: collections.Counter[str] = collections.Counter()
+        self._makers: dict[object, object] = {}
+        self._has_several_makers = False
         self._summary: Summary | None = None
         self._records: Spool[tuple[Key, ExampleSpec]] | None = Spool(page) if page else None
 
@@ -66,16 +67,39 @@ class Results:
         slices = slices_of(spec, scores)
         row.slices = row.slices or self._shared_slices.setdefault(slices, slices)
         row.loading = row.loading or loading_of(spec)
+        row.origin = origin_of(spec) or row.key
         errors = (score["error"] for score in scores if score.get("error") is not None)
         row.why = row.why or (next(errors, "") if scores else why_unscored)[:_LONGEST_REASON]
         row.is_unscorable = isinstance(error, BadPatchError | SecretError)
         row.add(scores, predictions)
         for each in predictions:
+            self._note_maker(each, row)
             self.models.add(each.get("model") or "")
             self.days_asked.update(filter(None, [(each.get("asked_at") or "")[:10]]))
             self.providers.add("" if is_baseline(each) else each.get("provider") or "")
         if self._records and not (isinstance(error, SecretError) or private_file_in(spec)):
             self._records.add((row.key, spec))
+
+    def _note_maker(self, prediction: Prediction, row: Row) -> None:
+        sources, name = made_from(prediction), prediction.get("provider") or ""
+        facts = {
+            "model": prediction.get("model"),
+            "provider": not is_baseline(prediction) and (find_provider(name) or name),
+            "settings": sources.get("settings"),
+            # Two stores give the same weights different ids, so only one example's can be compared.
+            row.key: sources.get("weights"),
+        }
+        for kind, value in facts.items():
+            if value and self._makers.setdefault(kind, value) != value:
+                self._has_several_makers = True
+
+    def refuse_several_makers(self) -> None:
+        if self._has_several_makers:
+            names = " and ".join(sorted(filter(None, self.models | self.providers))[:6])
+            raise EditSpecError(
+                f"the predictions of {self.source} come from several models or settings ({names}); "
+                "to rank them, give `edit-spec compare` one file for each"
+            )
 
     def add_unreadable(self, place: str, why: str) -> None:
         self._row(place, (place, ""), is_scored=False).why = why[:_LONGEST_REASON]
@@ -83,9 +107,7 @@ class Results:
     def _row(self, name: str, key: Key, *, is_scored: bool) -> Row:
         self._summary = None
         if (key, is_scored) not in self._by_key:
-            self._names[name] += 1
-            label = name if self._names[name] == 1 else f"{name} ({self._names[name]})"
-            self.rows.append(row := Row(name, label, key))
+            self.rows.append(row := Row(name, key))
             self._by_key[key, is_scored] = row
         return self._by_key[key, is_scored]
 

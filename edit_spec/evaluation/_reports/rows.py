@@ -1,18 +1,22 @@
 """One example of one run, reduced to the numbers that the reports need."""
 
 import array
+import collections
 import enum
 import itertools
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import attrs
 
-from ..._formats.names import split_repository_url
+from ..._checks.freshness import made_from
+from ..._formats.names import COMMIT_TAG, RECORDING_TAG, split_repository_url
+from ..._patch.diff import Diff
 from ..._spec import ExampleSpec
 from ..._text.digest import digest
+from ..._text.display import printable
 from ..._text.languages import language_of
 from .._context.inputs import is_excerpt_only
 from .._metrics.table import KEYS
@@ -44,6 +48,19 @@ def slices_of(spec: ExampleSpec, scores: list[Any]) -> tuple[tuple[str, str], ..
     return tuple(found)
 
 
+def origin_of(spec: ExampleSpec) -> str:
+    """Return what an example shares with those that were made from the same edit, or else "".
+
+    Mining with `--all` makes many such examples, which must not count as independent.
+    """
+    if COMMIT_TAG in spec.tags and (found := re.fullmatch(r"(.*-[0-9a-f]{7,})-[0-9]+", spec.name)):
+        return found[1]
+    if RECORDING_TAG in spec.tags and any(spec.expected_patches):
+        added = (line.text for line in Diff(spec.expected_patches[0]).lines() if line.sign == "+")
+        return digest(spec.name.rpartition("-")[0], spec.cursor_path, *added)
+    return ""
+
+
 class Loading(enum.Enum):
     """How an example was loaded, which changes what a model sees. The values are for messages."""
 
@@ -61,11 +78,35 @@ def loading_of(spec: ExampleSpec) -> Loading:
     return Loading.EXCERPT if spec.repository_url else Loading.NO_REPOSITORY
 
 
+def _identity(prediction: Mapping[str, Any]) -> tuple[object, ...]:
+    """Return what tells a stored answer from any other. A set has one for each request."""
+    sources = made_from(prediction)
+    if sources.get("weights"):
+        return sources["weights"], sources.get("request")
+    return tuple(map(prediction.get, ("model", "actual_output", "actual_patch", "latency_ms")))
+
+
+def labels_of(rows: Sequence["Row"]) -> list[str]:
+    """Return each row's name as it is shown, with a number if an earlier row has that already."""
+    names = [" ".join(printable(row.name).split()) for row in rows]
+    taken, numbers = set(names), collections.Counter[str]()
+    labels = []
+    for name in names:
+        numbers[name] += 1
+        label = name
+        while numbers[name] > 1 and (label := f"{name} ({numbers[name]})") in taken:
+            numbers[name] += 1
+        taken.add(label)
+        labels.append(label)
+    return labels
+
+
 @attrs.define(eq=False)
 class Row:
     name: str
-    label: str  # The name, numbered if another example of the run has it too.
     key: tuple[str, str]  # The hashes of its task and of its expected patches.
+    origin: object = None  # Examples with the same origin are not independent.
+    answers: int = 0  # A hash of its predictions, in any order.
     slices: tuple[tuple[str, str], ...] = ()
     loading: Loading | None = None
     is_unscorable: bool = False  # Whether it is the example's own fault that it has no score.
@@ -86,6 +127,7 @@ class Row:
             )
             self._numbers.extend(math.nan if each is None else each for each in fields)
             self._numbers.append(score.get("error") is not None)
+            self.answers += hash(_identity(prediction))
 
     def column(self, field: str) -> "array.array[float]":
         """Return a field of each prediction, which is NaN where it is absent."""

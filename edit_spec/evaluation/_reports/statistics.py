@@ -1,8 +1,9 @@
 """Means and their intervals."""
 
+import collections
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 _CONFIDENCE = 0.95
 # With fewer pairs, not even a sign test can reach 95%.
@@ -24,21 +25,26 @@ def percentile(values: Sequence[float], rank: int) -> float:
     return ordered[below] + (ordered[above] - ordered[below]) * part / 100
 
 
-def interval(values: Sequence[float], *, comparisons: int = 1) -> list[float] | None:
-    """Return the 95% interval of the mean, by Student's t, or None for fewer than two values.
+def interval(
+    values: Sequence[float], origins: Sequence[Hashable] = (), *, comparisons: int = 1
+) -> list[float] | None:
+    """Return the 95% interval of the mean, by Student's t, or None for fewer than two origins.
 
-    With several `comparisons`, it is widened so that all of them are right 95 times in 100.
+    Values with the same origin are not independent, so their errors are added up before they are
+    squared. With several `comparisons`, the interval is widened so that all of them are right 95
+    times in 100.
     """
-    if len(values) < 2:
+    groups = collections.defaultdict(list)
+    for origin, value in zip(origins or range(len(values)), values, strict=True):
+        groups[origin].append(value)
+    if (count := len(groups)) < 2:
         return None
     middle = mean(values)
-    margin = critical_t(len(values) - 1, comparisons) * math.sqrt(variance(values) / len(values))
+    squares = math.fsum((math.fsum(each) - middle * len(each)) ** 2 for each in groups.values())
+    margin = (
+        critical_t(count - 1, comparisons) * math.sqrt(squares * count / (count - 1)) / len(values)
+    )
     return [middle - margin, middle + margin]
-
-
-def variance(values: Sequence[float]) -> float:
-    middle = mean(values)
-    return math.fsum((value - middle) ** 2 for value in values) / (len(values) - 1)
 
 
 def interval_name(count: int) -> str:

@@ -29,7 +29,7 @@ def summarize_rows(rows: Sequence[Row]) -> Summary:
     for key, _, worst in HEADLINES:
         if means := _of_examples(scored, key):
             summary[key] = mean(means)
-        if bounds := interval(means):
+        if bounds := interval(means, [row.origin for row in scored if row.values(key)]):
             summary[f"{key}_interval"] = [float(max(bounds[0], worst)), float(min(bounds[1], 100))]
     floors = {key: _of_examples(scored, field) for key, field in FLOORS.items()}
     if any(floors.values()):

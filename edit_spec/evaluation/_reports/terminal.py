@@ -6,8 +6,9 @@ from typing import Any
 from ..._text.display import printable, width
 from .columns import BENEFIT, HEADLINES, RUN_COLUMNS, SLICE_COLUMNS, Column, with_values
 from .comparison import Comparison
+from .ranking import Ranking
 from .results import Results
-from .rows import Row
+from .rows import Row, labels_of
 from .statistics import interval_name
 from .summary import costs, counts, excerpt_remark, rates
 
@@ -24,17 +25,24 @@ _COLOURS = {
 
 
 def report_lines(
-    results: Results, comparisons: list[Comparison], paint: Paint, *, verbose: bool
+    results: Results,
+    ranking: Ranking,
+    comparisons: list[Comparison],
+    paint: Paint,
+    *,
+    verbose: bool,
 ) -> Iterator[str]:
     if comparisons:
-        runs = [results, *(each.other for each in comparisons)]
-        yield from _table("Run", [(run.title, run.summary()) for run in runs], RUN_COLUMNS, paint)
+        runs = [(each.run.title, each.summary) for each in ranking.standings]
+        yield from _table("Run", runs, RUN_COLUMNS, paint)
+        yield paint(ranking.scope, "dim")
         yield ""
     yield from _example_lines(results, paint, verbose)
     yield ""
     yield from _summary_lines(results, paint)
-    for kind, slices in results.summary()["slices"].items():
-        slices = {k: v for k, v in slices.items() if v["examples"] < results.scored_count}
+    all_slices: Mapping[str, Any] = results.summary()["slices"]
+    for kind, slices in all_slices.items():
+        slices = {k: v for k, v in slices.items() if 1 < v["examples"] < results.scored_count}
         if slices:
             yield ""
             yield from _table(f"By {kind}", list(slices.items()), SLICE_COLUMNS, paint)
@@ -67,9 +75,10 @@ def _table(
 
 def _example_lines(results: Results, paint: Paint, verbose: bool) -> Iterator[str]:
     rows, columns = results.rows, results.columns()
+    labels = dict(zip(rows, labels_of(rows), strict=True))
     if len(rows) > _MOST_ROWS and not verbose:
         rows = sorted(rows, key=lambda row: row.rank)[:_MOST_ROWS]
-    body = [[row.label, *(each.text(row.value(each.key)) for each in columns)] for row in rows]
+    body = [[labels[row], *(each.text(row.value(each.key)) for each in columns)] for row in rows]
     heading, *body = aligned([["Example", *(each.title for each in columns)], *body])
     yield paint("  ".join(heading), "bold")
     for row, (name, *cells) in zip(rows, body, strict=True):
@@ -115,15 +124,16 @@ def _summary_lines(results: Results, paint: Paint) -> Iterator[str]:
 
 def _comparison_lines(found: Comparison, verbose: bool) -> Iterator[str]:
     yield f"Against {printable(found.other.title)}:"
-    for key, title, _ in HEADLINES:
-        yield f"  {title} {found.by[key].in_words(with_verdict=key == BENEFIT.key)}"
-    key, title, _ = HEADLINES[0]
+    (key, title, _), *others = HEADLINES
+    yield f"  {title} {found.in_words()}"
+    yield from (f"  {other.title} {found.by(other.key).in_words()}" for other in others)
+    changed, only_ours, only_theirs = found.unpaired()
     lists = {
-        f"Better by {title.lower()}": [[pair.theirs, pair.ours] for pair in found.by[key].better],
-        f"Worse by {title.lower()}": [[pair.theirs, pair.ours] for pair in found.by[key].worse],
-        "Not paired, since the example differs": [[row] for row in found.changed],
-        "Scored only in this run": [[row] for row in found.only_ours],
-        "Scored only in the other": [[row] for row in found.only_theirs],
+        f"Better by {title.lower()}": [[pair.theirs, pair.ours] for pair in found.benefit.better],
+        f"Worse by {title.lower()}": [[pair.theirs, pair.ours] for pair in found.benefit.worse],
+        "Scored in both, but not paired": [[row] for row in changed],
+        "Scored only in this run": [[row] for row in only_ours],
+        "Scored only in the other": [[row] for row in only_theirs],
     }
     for heading, entries in lists.items():
         if entries:
@@ -131,6 +141,6 @@ def _comparison_lines(found: Comparison, verbose: bool) -> Iterator[str]:
         shown = entries if verbose else entries[:_MOST_ROWS]
         for rows in shown:
             scores = " -> ".join(f"{row.value(key):6.1f}" for row in rows)
-            yield f"  {scores}  {printable(rows[-1].label)}"
+            yield f"  {scores}  {printable(rows[-1].name)}"
         if len(shown) < len(entries):
             yield f"  and {len(entries) - len(shown):,} more"

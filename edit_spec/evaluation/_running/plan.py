@@ -109,6 +109,7 @@ class Plan:
             model=None,
             baseline=None,
             refresh=False,
+            reuse=False,
             provider=None,
             fallback_provider=self.provider,
         )

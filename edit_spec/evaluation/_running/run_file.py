@@ -40,6 +40,7 @@ class RunFile:
                 else:
                     self._edited[spec.name].append(start)
             start += len(line)
+        self.count = len(self._unused)
 
     def continued(self, example: ExampleSpec) -> ExampleSpec:
         """Return the example with the file's predictions, which stay until there are new ones."""

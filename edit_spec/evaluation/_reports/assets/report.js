@@ -9,8 +9,9 @@ const runNames = [...(document.getElementById("run")?.options ?? [])].slice(1).m
 const DEFAULT_SORT = runNames.length ? "" : (headings[2]?.dataset.key ?? "outcome");
 // A smaller difference between two runs is rounding.
 const LEAST_CHANGE = 1e-9;
-// Rows come in groups, which the browser lays out only when they are on screen.
-const GROUP_SIZE = 50;
+const showAll = document.getElementById("all");
+const absent = document.getElementById("absent");
+const MOST_LISTED = Number(showAll.dataset.most);
 
 const rows = [...table.querySelectorAll(".row")].map((element) => {
   const next = element.nextElementSibling;
@@ -28,20 +29,23 @@ const rowOf = new Map(rows.map((row) => [row.element, row]));
 const collator = new Intl.Collator(undefined, { numeric: true });
 rows.slice().sort((a, b) => collator.compare(a.name, b.name)).forEach((row, place) => (row.values[0] = place));
 
-let listed = rows;
+const rowNamed = new Map(rows.map((row) => [row.name, row]));
+const panesOf = (row) => [...(row.detail?.querySelectorAll("details") ?? [])];
+
+let listed = rows.slice(0, MOST_LISTED);
 let opened = new Set();
 // Whether the newest step in the history is a name that is being typed.
 let isTypingStep = false;
 const state = () => new URLSearchParams(location.hash.slice(1));
 
-function change(values, { isTyping = false } = {}) {
+function change(values, { isTyping = false, isSameStep = false } = {}) {
   const next = state();
   for (const [key, value] of Object.entries(values)) {
     next.delete(key);
     for (const each of [value].flat()) if (each) next.append(key, each);
   }
   rememberPlace();
-  history[isTyping && isTypingStep ? "replaceState" : "pushState"](history.state, "", `#${next}`);
+  history[isSameStep || (isTyping && isTypingStep) ? "replaceState" : "pushState"](history.state, "", `#${next}`);
   isTypingStep = isTyping;
   show();
 }
@@ -69,9 +73,16 @@ function show() {
   const chosen = selects.filter((select) => select.value).map((select) => [select.id, select.value]);
   const filters = Object.fromEntries(chosen);
   const matching = rows.filter((row) => row.lowerName.includes(text) && matches(row, filters));
-  showOpen(new Set(wanted.getAll("open")));
-  list(sorted(matching, wanted.get("sort")));
-  document.getElementById("shown").value = `${matching.length} of ${rows.length} shown`;
+  showOpen(new Set(wanted.getAll("open")), new Set(wanted.getAll("pane")));
+  const ordered = sorted(matching, wanted.get("sort"));
+  const needsAll = wanted.has("all") || ordered.slice(MOST_LISTED).some((row) => opened.has(row.name));
+  list(needsAll ? ordered : ordered.slice(0, MOST_LISTED));
+  document.getElementById("shown").value = `${listed.length} of ${rows.length} shown`;
+  showAll.hidden = listed.length === ordered.length;
+  showAll.textContent = `Show all ${ordered.length}`;
+  const unknown = [...opened].filter((name) => !rowNamed.has(name));
+  absent.hidden = !unknown.length;
+  absent.textContent = unknown.map((name) => `This report has no example named “${name}”.`).join(" ");
   document.getElementById("clear").hidden = !search.value && !chosen.length;
 }
 
@@ -90,22 +101,18 @@ function sorted(matching, order) {
 function list(wanted) {
   if (wanted.length === listed.length && wanted.every((row, index) => row === listed[index])) return;
   listed = wanted;
-  table.replaceChildren(table.tHead);
-  const groups = [];
-  for (let start = 0; start < wanted.length; start += GROUP_SIZE) {
-    const group = document.createElement("tbody");
-    for (const row of wanted.slice(start, start + GROUP_SIZE)) {
-      group.append(row.element);
-      if (row.detail && !row.detail.hidden) group.append(row.detail);
-    }
-    groups.push(group);
+  const body = document.createElement("tbody");
+  for (const row of wanted) {
+    body.append(row.element);
+    if (row.detail && !row.detail.hidden) body.append(row.detail);
   }
-  table.append(...groups);
+  table.replaceChildren(table.tHead, body);
 }
 
-function showOpen(names) {
+function showOpen(names, panes) {
   for (const row of rows) {
     const isOpen = names.has(row.name);
+    if (isOpen) panesOf(row).forEach((pane, index) => (pane.open = panes.has(`${index} ${row.name}`)));
     if (isOpen === opened.has(row.name)) continue;
     row.detail ??= document.getElementById("closed").content.firstElementChild.cloneNode(true);
     row.detail.hidden = !isOpen;
@@ -115,27 +122,24 @@ function showOpen(names) {
   opened = names;
 }
 
-// The heights of groups that are off screen are only estimates, so a distance from the top of the
-// page means little. The history keeps the row that is in view, and where on screen it is.
+// The history keeps the row that is in view, and where on screen it is. Unlike a distance from the
+// top of the page, that survives another width and a report that was made again.
 function rememberPlace() {
-  const isInView = (element) => element.getBoundingClientRect().bottom > 0;
-  const group = form.getBoundingClientRect().top < 0 && [...table.tBodies].find(isInView);
-  const element = group && ([...group.rows].find(isInView) ?? group.rows[0]);
-  const row = element && (rowOf.get(element) ?? rowOf.get(element.previousElementSibling));
+  const isInView = (row) => (opened.has(row.name) ? row.detail : row.element).getBoundingClientRect().bottom > 0;
+  const row = form.getBoundingClientRect().top < 0 && listed.find(isInView);
   const place = row ? { name: row.name, top: row.element.getBoundingClientRect().top } : { top: scrollY };
   history.replaceState(place, "");
 }
 
 // Go back to the remembered place, or for a new link, to its last open row.
-async function restorePlace() {
+function restorePlace() {
+  const isLink = !history.state;
   const place = history.state ?? { name: [...opened].pop(), top: table.tHead.offsetHeight };
   const row = listed.find((each) => each.name === place.name);
-  if (!row) return history.state && scrollTo(0, place.top);
-  // Scrolling lays out more groups, which can move the row again.
-  for (let frame = 0; frame < 4; frame++) {
-    scrollBy(0, row.element.getBoundingClientRect().top - place.top);
-    await new Promise(requestAnimationFrame);
-  }
+  if (row) scrollBy(0, row.element.getBoundingClientRect().top - place.top);
+  else if (!isLink) scrollTo(0, place.top);
+  if (isLink && row) row.element.querySelector(".toggle").focus({ preventScroll: true });
+  else if (isLink && !absent.hidden) absent.focus();
 }
 
 function restore() {
@@ -161,6 +165,17 @@ table.addEventListener("click", (event) => {
     change({ open: [...names] });
   }
 });
+
+table.addEventListener("click", (event) => {
+  const pane = event.target.closest("summary")?.parentElement;
+  if (!pane) return;
+  event.preventDefault();
+  const row = rowOf.get(pane.closest(".detail").previousElementSibling);
+  const [panes, own] = [new Set(state().getAll("pane")), `${panesOf(row).indexOf(pane)} ${row.name}`];
+  panes.delete(own) || panes.add(own);
+  change({ pane: [...panes] }, { isSameStep: true });
+});
+showAll.addEventListener("click", () => change({ all: "yes" }));
 
 const noFilters = () => Object.fromEntries([search, ...selects].map((control) => [control.id, ""]));
 for (const button of document.querySelectorAll("[data-filter]")) {
@@ -189,5 +204,6 @@ addEventListener("scroll", () => {
 addEventListener("beforeunload", rememberPlace);
 history.scrollRestoration = "manual";
 addEventListener("popstate", restore);
-addEventListener("pageshow", show);
+// A browser may restore the form's fields, or scroll, after the script has run.
+addEventListener("pageshow", restore);
 restore();
