@@ -108,7 +108,7 @@ class MarkdownEntry(Entry):
             return is_example(Document(self._ascii_start()))
 
     def _read(self) -> Record:
-        return self.document.record()
+        return self.document.record().copy()  # The document is kept, and callers change a record.
 
 
 class BrokenEntry(Entry):

@@ -1,5 +1,8 @@
 """Change one example in its file, and leave every other byte as it is."""
 
+import contextlib
+import os
+import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -7,11 +10,33 @@ from .._errors import EditSpecError
 from .._formats import json_text
 from .._formats.markdown.document import Document
 from .._formats.markdown.update import update
+from .._lock import lock
+from .._text.digest import digest
 from .atomic import Transaction
 from .entries import Entry, MarkdownEntry
 from .read import entries_of, open_input
 from .splice import splice
 from .write import open_output
+
+
+@contextlib.contextmanager
+def locked(path: str) -> Iterator[None]:
+    """Wait until no other process of ours is changing the file, and keep them out meanwhile."""
+    folder, name = os.path.split(os.path.realpath(path))
+    # The file itself can't carry the lock, since writing replaces it.
+    lock_path = os.path.join(folder, f".edit-spec-{digest(name)}.lock")
+    while True:
+        with open(lock_path, "ab") as stream:
+            lock(stream, wait=True)
+            if os.fstat(stream.fileno()).st_nlink:  # Or else the process before has removed it.
+                try:
+                    yield
+                finally:
+                    if sys.platform == "win32":  # It can't remove a file that is open.
+                        stream.close()
+                    with contextlib.suppress(OSError):
+                        os.unlink(lock_path)
+                return
 
 
 def with_fields(entry: Entry, fields: Mapping[str, Any]) -> Entry:

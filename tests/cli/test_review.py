@@ -2,14 +2,16 @@
 
 import gzip
 import json
+import os
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from edit_spec import ExampleSpec, apply_patch, read_examples
+from edit_spec import ExampleSpec, apply_patch, read_examples, write_examples
 
-from ..support.data import HEADER, RECORD, SOUND, json_lines, read, write
+from ..support.data import COMMAND, HEADER, RECORD, SOUND, json_lines, read, write
 
 EXPECTED = RECORD["expected_patches"][0]
 OTHER = HEADER + "-a\n+c<|user_cursor|>d\n"
@@ -49,12 +51,67 @@ def test_an_accepted_edit_is_expected_from_then_on_with_its_cursor(review):
     assert "nothing to review" in review("").err
 
 
-def test_only_the_first_wrong_edit_can_be_rejected(review):
-    write_run(OTHER, HEADER + "-a\n+z\n")
-    run = review("r\nr\n")
-    assert run.out.count("[r]eject") == 1
-    assert "accepted 0 edits, rejected 1, and left 1" in run.err
-    assert reviewed().rejected_patch
+@pytest.mark.parametrize("path", ["a.jsonl", "a.md"])
+def test_every_rejection_is_kept_and_the_history_is_shown_once(review, path):
+    write_examples([ExampleSpec.from_dict(RECORD)], path)
+    write_run(OTHER, HEADER + "-a\n+y\n", HEADER + "-a\n+z\n")
+    run = review("r\nr\nr\n", path)
+    assert run.out.count("Edit history") == 1
+    assert "accepted 0 edits, rejected 3, and left 0" in run.err
+    assert reviewed(path).rejected_patch and len(reviewed(path).extra["more_rejected_patches"]) == 2
+    assert "nothing to review" in review("", path).err
+
+
+def test_undo_takes_answers_back_byte_for_byte(review):
+    write_run(OTHER, HEADER + "-a\n+y\n", HEADER + "-a\n+z\n")
+    run = review("a\nr\nu\nu\nq\n")
+    assert re.findall(r"Offered edit (\d)", run.out) == list("12321")
+    assert (read("a.jsonl"), "accepted 0 edits" in run.err) == (json_lines(RECORD), True)
+
+
+def test_two_reviews_of_one_file_lose_no_answer():
+    records = [RECORD | {"name": f"e{n}", "edit_history": f"{HEADER}+{n}\n"} for n in range(8)]
+    write("a.jsonl", json_lines(*records))
+    reviews = []
+    for text in "yz":
+        predictions = {"predictions": [{"actual_patch": f"{HEADER}-a\n+{text}\n"}]}
+        write(f"{text}.jsonl", json_lines(*(each | predictions for each in records)))
+        command = [*COMMAND, "review", "a.jsonl", "--run", f"{text}.jsonl"]
+        reviews.append(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
+    for each in reviews:
+        each.stdout.readline()  # Both have now read the file.
+    for each in reviews:
+        each.stdin.write(b"a\n" * 8)
+        each.stdin.flush()
+    for each in reviews:
+        each.communicate()
+    assert [len(spec.expected_patches) for spec in read_examples("a.jsonl")] == [3] * 8
+    assert sorted(os.listdir()) == ["a.jsonl", "y.jsonl", "z.jsonl"]
+
+
+def test_a_file_that_has_vanished_is_reported_and_the_review_goes_on(cli, monkeypatch):
+    records = [RECORD | {"name": name, "edit_history": f"{HEADER}+{name}\n"} for name in "ab"]
+    write_examples(map(ExampleSpec.from_dict, records), "evals", format="md")
+    offered = {"predictions": [{"actual_patch": OTHER}]}
+    write("run.jsonl", json_lines(*(each | offered for each in records)))
+    monkeypatch.setattr(
+        "edit_spec._cli.review._ask", lambda **_: Path("evals/a.md").unlink(missing_ok=True) or "a"
+    )
+    run = cli("review", "evals", "--run", "run.jsonl")
+    assert (run.status, "skipped: " in run.err, "accepted 1 edit" in run.err) == (0, True, True)
+
+
+def test_a_renamed_example_is_reported_and_reviewed(review):
+    write_run(OTHER, record=RECORD | {"name": "old"})
+    assert "`old` has been renamed to `one`" in review("a\n").err
+    assert len(reviewed().expected_patches) == 2
+
+
+@pytest.mark.parametrize("made_from", [{"inputs": "other"}, {"outdated": True}], ids=str)
+def test_a_stale_prediction_is_not_offered(review, made_from):
+    predictions = [{"actual_patch": OTHER, "made_from": made_from}]
+    write("run.jsonl", json_lines(RECORD | {"predictions": predictions}))
+    assert "nothing to review" in review("").err
 
 
 @pytest.mark.parametrize("answers", ["", "\n", "s\n", "q\na\n", "what?\n"])
@@ -123,5 +180,5 @@ def test_an_edit_outside_the_excerpt_is_refused(review, cli):
 
 
 def test_a_run_of_other_examples_is_an_error(review):
-    write_run(OTHER, record=RECORD | {"name": "two"})
+    write_run(OTHER, record=RECORD | {"name": "two", "edit_history": "+b\n"})
     assert review("").status == 1

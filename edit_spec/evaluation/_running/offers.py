@@ -13,12 +13,18 @@ from ..._text.digest import digest
 from ..._text.offsets import text_between, to_lf, utf8_length, with_final_lf
 from .._context.scene import Edited, Scene
 from .._metrics.scorer import Scorer
-from .._records import Prediction
+from .._records import Prediction, stored_list
 from . import stale
 from .distill import patch_of
 from .loading import scene_for
 from .plan import Plan
 from .stored import parsed, stored_predictions
+
+MORE_REJECTED = "more_rejected_patches"  # The key of `extra` for those after `rejected_patch`.
+
+
+def more_rejected(spec: ExampleSpec) -> list[str]:
+    return stored_list(spec.extra, MORE_REJECTED, list[str])
 
 
 def new_offers(example: ExampleSpec, record: ExampleSpec) -> Iterator[tuple[str, str]]:
@@ -28,7 +34,9 @@ def new_offers(example: ExampleSpec, record: ExampleSpec) -> Iterator[tuple[str,
     """
     scene = scene_for(record, None)
     known = []
-    for patch in filter(None, [*example.expected_patches, example.rejected_patch]):
+    for patch in filter(
+        None, [*example.expected_patches, example.rejected_patch, *more_rejected(example)]
+    ):
         with contextlib.suppress(EditSpecError):  # It may reach outside the run's excerpt.
             known.append(scene.files.edited_by(patch).texts)
     for prediction in stored_predictions(record.extra):
