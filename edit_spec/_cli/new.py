@@ -1,6 +1,7 @@
 """The `new` command: write an example from a clone's staged and unstaged changes."""
 
 import argparse
+import io
 import os
 import re
 from collections.abc import Collection
@@ -11,11 +12,14 @@ from .._checks.run import check
 from .._errors import EditSpecError
 from .._files.atomic import Transaction, refuse_existing
 from .._files.find import STDIO, split_name
+from .._files.read import entries_of
 from .._files.write import ENCODERS, write_file
 from .._formats.names import branch_name, is_unsafe
 from .._git.capture import capture
+from .._git.changes import FileChange
 from .._git.remote import public_url
 from .._git.worktree import WorkTree
+from .._patch.diff import Diff
 from .._paths import relative_path
 from .._spec import ExampleSpec
 from .._text.display import quote
@@ -31,7 +35,9 @@ def _position(text: str) -> tuple[str, int, int]:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("position", type=_position, metavar="PATH:LINE:COL", help="the cursor, in the staged file")
+    about = "the cursor, in the staged file; after `--`, the only other files to take"
+    add("position", type=_position, metavar="PATH:LINE:COL", help=about)
+    parser.set_defaults(pathspec=[])
     add(
         "-o",
         "--output",
@@ -59,7 +65,14 @@ def run(options: argparse.Namespace) -> int:
     try:
         path = _path_in(tree, typed_path)
         url = public_url(tree.clone, options.url)
-        spec, left_out = capture(tree, url, path, line, column, allow_secrets=options.allow_secrets)
+        chosen = tree.matching(options.pathspec) if options.pathspec else None
+
+        def is_wanted(change: FileChange) -> bool:
+            return (chosen is None or change.path in chosen) and not _is_example(change)
+
+        spec, left_out = capture(
+            tree, url, path, line, column, allow_secrets=options.allow_secrets, is_wanted=is_wanted
+        )
         spec.name = options.name or branch_name(stem or f"{os.path.basename(path)}-{line}")
         spec.tags = list(dict.fromkeys(options.tag))
         for other in left_out:
@@ -67,18 +80,39 @@ def run(options: argparse.Namespace) -> int:
         _verify(spec, tree, set(RULES) - {"secret"} if options.allow_secrets else RULES)
     finally:
         tree.clone.close()
-    if not spec.edit_history:
+    if taken := _files_of(spec.edit_history):
+        note(f"the history has the staged changes to {taken}")
+    else:
         note("nothing is staged, so the history is empty")
-    if spec.expected_patches == [""]:
+    if taken := _files_of(spec.expected_patches[0]):
+        note(f"the expected patch has the unstaged changes to {taken}")
+    else:
         note("nothing is unstaged, so the example expects no edit")
+    if len(set(Diff(spec.expected_patches[0]).paths())) > 1 and not options.pathspec:
+        note("to take only some files, name them after `--`")
     if not tree.is_published():
         note("HEAD is on no remote branch: push it, or nobody else can replay the example")
     with Transaction(replace=options.force) as transaction:
+        if output != STDIO:
+            transaction.make_folder(os.path.dirname(output) or ".")
         data = ENCODERS[format](spec._writable_record())
         write_file([(spec.name, data)], output, format, transaction)
     if output != STDIO:
         note(f"wrote {output}")
     return 0
+
+
+def _is_example(change: FileChange) -> bool:
+    """Return whether a changed file has examples, which are no part of the code."""
+    name = change.path.lower().removesuffix(".gz")
+    if split_name(name)[1] in (None, "parquet"):
+        return False
+    data = (change.new or change.old or "").encode()
+    return any(entries_of(name, only_examples=True, opener=lambda _: io.BytesIO(data)))
+
+
+def _files_of(diff: str) -> str:
+    return ", ".join(dict.fromkeys(file.path for file in Diff(diff).files if file.path))
 
 
 def _path_in(tree: WorkTree, typed_path: str) -> str:

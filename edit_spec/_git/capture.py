@@ -20,11 +20,19 @@ _ALLOW = "nothing was written, and --allow-secrets takes it anyway"
 
 
 def capture(
-    tree: WorkTree, url: str, path: str, line: int, column: int, *, allow_secrets: bool
+    tree: WorkTree,
+    url: str,
+    path: str,
+    line: int,
+    column: int,
+    *,
+    allow_secrets: bool,
+    is_wanted: Callable[[FileChange], bool],
 ) -> tuple[ExampleSpec, list[str]]:
     """Make an example with the staged changes as its history and the rest as its patch.
 
-    Also return a description of each file that had to be left out.
+    It has the changes to the cursor's file, and the others that are wanted. Also return a
+    description of each file that had to be left out.
     """
     if is_private_path(path) and not allow_secrets:
         raise EditSpecError(f"{quote(path)} is a private file; {_ALLOW}")
@@ -36,6 +44,9 @@ def capture(
     staged, unstaged = tree.staged(), tree.unstaged()
     known = {*tree.index, *(change.old_path for change in staged)}
     writer = DiffWriter(url, known.__contains__)
+    unstaged = [each for each in unstaged if each.path == path or is_wanted(each)]
+    needed = {path, *(change.path for change in unstaged)}
+    staged = [each for each in staged if each.path in needed or is_wanted(each)]
     if not allow_secrets:
         private = {each.path for each in staged + unstaged if _is_private(each)}
         staged = [each for each in staged if each.path not in private]
@@ -47,7 +58,7 @@ def capture(
     # The history ends at the cursor's file, and the expected patch starts there.
     staged.sort(key=lambda change: change.new_path == path)
     unstaged.sort(key=lambda change: change.old_path != path)
-    uncommitted, history = writer.past(staged, {path, *(change.path for change in unstaged)})
+    uncommitted, history = writer.past(staged, needed)
     spec = ExampleSpec(
         repository_url=url,
         revision=tree.head,

@@ -7,6 +7,7 @@ settings, drivers and attributes can't change the result.
 import contextlib
 import re
 import tempfile
+from collections.abc import Sequence
 
 from .._errors import EditSpecError
 from .._patch.headers import spell
@@ -40,6 +41,11 @@ class WorkTree:
     def is_published(self) -> bool:
         """Return whether HEAD is on a remote's branch, as far as the clone knows."""
         return bool(self._git("for-each-ref", "--count=1", "--contains=HEAD", "refs/remotes"))
+
+    def matching(self, pathspec: Sequence[str]) -> set[str]:
+        """Return the tracked files that some paths match, seen from the current folder."""
+        command = "ls-files", "-z", "--full-name", "--error-unmatch", "--with-tree=HEAD", "--"
+        return set(process.run(".", *command, *pathspec).split("\0"))
 
     def staged(self) -> list[FileChange]:
         listing = self._git("diff-index", "--cached", "-M", "-l0", *_OPTIONS, self.head, "--")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from edit_spec import ExampleSpec, apply_patch, load_example
 
 from ..support import strategies
-from ..support.data import URL, read, write
+from ..support.data import SOUND, URL, read, write
 from ..support.platforms import needs_git
 from ..support.repository import commit, git, make_clone, snapshot, stage
 
@@ -175,3 +175,16 @@ def test_tags(cli):
     make_clone(".", {"f": "a\n"})
     write("f", "b\n")
     assert new(cli, "f:1:1", "--tag", "easy", "--tag", "rename").tags == ["easy", "rename"]
+
+
+def test_it_leaves_out_examples_lists_its_files_and_takes_paths(cli):
+    make_clone(".", dict.fromkeys(["a.py", "b.py", "lib/c.py"], LINES))
+    stage(".", {"a.py": LINES + "x\n", "evals/old.md": SOUND, "notes.md": "Prose.\n"})
+    for path in "a.py", "b.py", "lib/c.py":
+        write(path, read(path) + "y\n")
+    run = cli("new", "a.py:1:1", "-o", "evals/more/new.md")
+    assert "staged changes to notes.md, a.py\n" in run.err
+    assert "unstaged changes to a.py, b.py, lib/c.py\n" in run.err
+    assert "old.md" not in read("evals/more/new.md")
+    assert "unstaged changes to a.py, lib/c.py\n" in cli("new", "a.py:1:1", "--", "lib").err
+    assert cli("new", "a.py:1:1", "--", "absent").status == 1
