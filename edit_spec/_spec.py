@@ -1,11 +1,12 @@
 """`ExampleSpec`, and the small records inside it."""
 
+import contextlib
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 import attrs
 
-from ._errors import EditSpecError, ParseError
+from ._errors import CursorError, EditSpecError, ParseError
 from ._formats import json_text, names
 from ._formats.layouts import in_our_layout, read_json
 from ._formats.markdown.document import Document
@@ -155,7 +156,15 @@ class ExampleSpec:
         With a prefix such as "#", the cursor is marked by a comment line under its own. With None,
         it is marked inline. Raise `CursorError` if the offset isn't a place in the text.
         """
-        self.cursor_position = encode_excerpt(text, offset, line_comment_prefix)
+        old, new = self.cursor_position, encode_excerpt(text, offset, line_comment_prefix)
+        # A Markdown block ends in a newline, and losing it would add a key to the front matter.
+        if old.endswith("\n") and not new.endswith("\n"):
+            if decode_excerpt(new + "\n") == decode_excerpt(new):
+                new += "\n"
+            with contextlib.suppress(CursorError):
+                if not new.endswith("\n") and decode_excerpt(old) == (text, offset):
+                    return  # Only the form that it has can keep both the text and the newline.
+        self.cursor_position = new
 
     def expected_patches_with_cursor_positions(self) -> list[tuple[str, int | None]]:
         """Return what `extract_cursor_from_patch` gives for each expected patch."""
@@ -168,7 +177,23 @@ class ExampleSpec:
 
         The offset and `strict` mean what they do in `encode_cursor_in_patch`.
         """
-        self.expected_patches = [encode_cursor_in_patch(*pair, strict=strict) for pair in pairs]
+        own = {}
+        for patch in self.expected_patches:
+            with contextlib.suppress(EditSpecError):
+                own[extract_cursor_from_patch(patch)] = patch
+
+        def encoded(patch: str, offset: int | None) -> str:
+            try:
+                return encode_cursor_in_patch(
+                    patch, offset, strict=strict or (patch, offset) in own
+                )
+            except CursorError:
+                # A legacy marker can be where no inline one can, so the patch stays as it is.
+                if (patch, offset) in own:
+                    return own[patch, offset]
+                raise
+
+        self.expected_patches = [encoded(*pair) for pair in pairs]
 
     def edit_events(self) -> list[EditEvent]:
         """Return the history as a list of events, one for each file section.
