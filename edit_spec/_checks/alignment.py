@@ -90,7 +90,8 @@ class Alignment:
                 anchors.append((side, shifts))
             elif (shift := self._overlap(side)) is not None:
                 if wrong := self._first_wrong(side, shift):
-                    suspects.append((side, shift, wrong))
+                    if not self._is_look_alike(side, shift):
+                        suspects.append((side, shift, wrong))
                 else:
                     anchors.append((side, [shift]))
         suspects += self._earlier_states(patches, [side.hunk for side, _, _ in suspects])
@@ -100,6 +101,16 @@ class Alignment:
                 for anchor, shifts in anchors[:_MOST_COMPARED]
             ):
                 yield wrong
+
+    def _is_look_alike(self, side: Side, shift: int) -> bool:
+        """Return whether a tool wrote this edit of the history for similar code elsewhere.
+
+        Exact counts come from a tool, which copies no line wrongly. So more than one slip, or one
+        at the very edge of the excerpt, means another place.
+        """
+        wrong = [row for row, line in self._beside(side, shift) if not self._agrees(row, line.text)]
+        is_exact = side.diff is self.history and side.hunk.has_exact_counts
+        return is_exact and (len(wrong) > 1 or (wrong == [0] and not self.lines[0]))
 
     def _earlier_states(
         self, patches: list[Diff], reported: list[Hunk]

@@ -133,6 +133,7 @@ def _locate_fields(document: Document, subject: Subject) -> None:
         front_value("repository_url"),
         front_value("revision"),
     )
+    subject.has_predictions = bool(record.get("predictions"))
     subject.is_recorded = RECORDING_TAG in record.get("tags", ())
     if record["cursor_path"]:
         at = outline.blocks[sections.CURSOR][0].at

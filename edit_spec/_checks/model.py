@@ -60,6 +60,7 @@ class Fault(NamedTuple):
     message: str
     hint: str | None = None
     edits: Edits | None = None
+    may_be_meant: bool = False  # If so, it is only a warning, whatever its rule is.
 
 
 class Field:
@@ -133,6 +134,7 @@ class Subject:
     unreadable: Sequence[Fault] = ()
     refused_by_zed: Sequence[Fault] = ()
     document: Document | None = None
+    has_predictions: bool = False
     same_name_at: str | None = None  # Where an earlier example of the run has the same file name.
     trial: Trial | None = None
 

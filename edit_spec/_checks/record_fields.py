@@ -68,6 +68,7 @@ def record_subject(value: Any, repeated: Iterable[str] = ()) -> Subject:
     return Subject(
         name=record.get("name", ""),
         is_read=True,
+        has_predictions=bool(record.get("predictions")),
         is_recorded=RECORDING_TAG in record.get("tags", ()) or is_zeta_record(typed),
         unreadable=unreadable,
         refused_by_zed=[Fault(Place(), *cause) for cause in (*causes, *refusals)],

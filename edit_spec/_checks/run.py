@@ -3,7 +3,7 @@
 import functools
 import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, MutableMapping
 from typing import NamedTuple
 
 import attrs
@@ -22,7 +22,7 @@ from . import rules as _registered  # noqa: F401
 from .markdown_fields import markdown_subject
 from .model import Fault, Finding, Place, Subject
 from .record_fields import record_subject, repeated_keys
-from .registry import RULES
+from .registry import RULES, WARNING
 from .trial import Trial, try_patches
 
 # Finds a revision, given a repository's URL and its name. It returns None without a clone.
@@ -41,7 +41,7 @@ class Report(NamedTuple):
     ) -> Iterator[Finding]:
         subject = self.subject
         keys = "\n".join(text for _, _, text in subject.keys) if self.faults else ""
-        for rule, (place, message, hint, edits) in self.faults:
+        for rule, (place, message, hint, edits, may_be_meant) in self.faults:
             if keys and rule != "secret":
                 message, hint = _without(keys, message), hint and _without(keys, hint)
             line: int | None = place.line
@@ -57,7 +57,7 @@ class Report(NamedTuple):
                 line=line,
                 column=column,
                 rule=rule,
-                severity=RULES[rule].severity,
+                severity=WARNING if may_be_meant else RULES[rule].severity,
                 message=message,
                 hint=hint,
                 fixable=edits is not None,
@@ -115,7 +115,7 @@ def _trial(subject: Subject, name: str, find: FindRevision) -> Trial | None:
         return Trial(missing=error)
 
 
-def entry_subject(entry: Entry, seen: dict[str, str] | None = None) -> Subject:
+def entry_subject(entry: Entry, seen: MutableMapping[str, str] | None = None) -> Subject:
     """Prepare an entry of a file for checking.
 
     `seen` maps each name so far to its place, to find duplicates. This entry is added to it.
@@ -132,7 +132,8 @@ def entry_subject(entry: Entry, seen: dict[str, str] | None = None) -> Subject:
         return Subject(unreadable=[fault], has_lines=True)
     if subject.is_read:
         subject.name = subject.name or entry.default_name
-        if seen is not None and (name := filename(subject.name)):
+        # People commit their runs, which have the names of their examples.
+        if seen is not None and not subject.has_predictions and (name := filename(subject.name)):
             subject.same_name_at = seen.get(name)
             seen.setdefault(
                 name, f"{printable(entry.path)}:{subject.name_place.line or entry.line}"

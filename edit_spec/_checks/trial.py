@@ -7,6 +7,7 @@ from .._git.clone import MissingRevisionError, Revision
 from .._patch.diff import Diff
 from .._replay.replay import Replay
 from .._replay.workspace import Failure, Step
+from .._text.offsets import CursorText
 
 
 class Trial(NamedTuple):
@@ -17,6 +18,7 @@ class Trial(NamedTuple):
     failures: tuple[Failure, ...] = ()
     steps: tuple[Step, ...] = ()
     is_clean: bool = False
+    cursor: CursorText[int] | None = None  # The cursor's whole file, if the excerpt was found.
 
 
 def try_patches(revision: Revision, replayed: Replay, patches: Mapping[str, Diff]) -> Trial:
@@ -24,4 +26,5 @@ def try_patches(revision: Revision, replayed: Replay, patches: Mapping[str, Diff
     branches = [workspace.branch().apply(name, diff.files) for name, diff in patches.items()]
     failures = tuple(failure for each in (workspace, *branches) for failure in each.failures)
     steps = tuple(step for each in (workspace, *branches) for step in each.steps)
-    return Trial(revision, None, failures, steps, not failures and replayed.cursor is not None)
+    is_clean = not failures and replayed.cursor is not None
+    return Trial(revision, None, failures, steps, is_clean, replayed.cursor)

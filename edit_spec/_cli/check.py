@@ -2,10 +2,13 @@
 
 import argparse
 import collections
+import contextlib
 import functools
+import itertools
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, MutableMapping
+from pathlib import Path
 
 from .._checks.model import Finding
 from .._checks.registry import ERROR, RULES, WARNING
@@ -29,7 +32,11 @@ from .terminal import PATH_HELP, UsageError, add_allow_secrets, describe, is_clo
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help=f"{PATH_HELP} (default: .)")
-    add("--fix", action="store_true", help="repair the files in place")
+    add(
+        "--fix",
+        action="store_true",
+        help="repair the files in place, or print standard input repaired",
+    )
     add("--diff", action="store_true", help="print the repairs as a diff, and change nothing")
     add("--select", action="append", metavar="RULES", help="run only these rules, comma-separated")
     add("--ignore", action="append", metavar="RULES", help="skip these rules, comma-separated")
@@ -53,7 +60,7 @@ def run(options: argparse.Namespace) -> int:
         rules.discard("secret")
     with open_clones(options) as clones:
         checker = _Checker(options, rules, finder(clones, required=options.require_clone))
-        for path in options.paths or [STDIO if options.stdin_filename else "."]:
+        for path in checker.paths:
             checker.check_path(path)
     return checker.finish()
 
@@ -69,8 +76,13 @@ class _Checker:
         self.options = options
         self.rules = rules
         self.find = find
-        # With --diff, standard output is the diff alone.
-        self.reporter = Reporter(options.format, sys.stderr if options.diff else sys.stdout)
+        self.paths = options.paths or [STDIO if options.stdin_filename else "."]
+        # Standard output is then the diff or the repaired text alone.
+        is_taken = options.diff or (options.fix and STDIO in self.paths)
+        self.reporter = Reporter(options.format, sys.stderr if is_taken else sys.stdout)
+        named = [options.stdin_filename or path if path == STDIO else path for path in self.paths]
+        self.named_files = set(map(os.path.realpath, named))
+        self.names_beside = functools.cache(self._names_in)
         self.seen_names: dict[str, str] = {}
         self.seen_files: set[str] = set()
         self.counts: collections.Counter[str] = collections.Counter()
@@ -83,7 +95,7 @@ class _Checker:
             return
         for file, named in files:
             try:
-                self._check_file(file, only_examples=self.options.only_examples or not named)
+                self._check_file(file, is_named=named)
             except OSError as error:
                 if is_closed_pipe(error):
                     raise
@@ -95,11 +107,34 @@ class _Checker:
         self.counts["unopened"] += 1
         note(f"error: {message}")
 
-    def _check_file(self, path: str, *, only_examples: bool) -> None:
+    def _names_in(self, folder: str) -> dict[str, str]:
+        """Return the names in a folder's files of one example, except those that are checked."""
+        names: dict[str, str] = {}
+        for name in sorted(os.listdir(folder or ".")) if os.path.isdir(folder or ".") else ():
+            path = os.path.join(folder, name)
+            real_path = os.path.realpath(path)
+            is_checked = not self.named_files.isdisjoint(
+                [real_path, *map(str, Path(real_path).parents)]
+            )
+            if (
+                split_name(name)[1] not in (None, "parquet")
+                and os.path.isfile(path)
+                and not is_checked
+            ):
+                with contextlib.suppress(OSError):
+                    first = list(itertools.islice(entries_of(path, only_examples=True), 2))
+                    if len(first) == 1:
+                        entry_subject(first[0], names)
+        return names
+
+    def _check_file(self, path: str, *, is_named: bool) -> None:
+        only_examples = self.options.only_examples or not is_named
         stdin: Opener | None = None
         if path == STDIO:
             path, stdin = self.options.stdin_filename or STDIO, lambda _: open_input(STDIO)
             if only_examples and path != STDIO and not split_name(path)[1]:
+                if self.options.fix and not self.options.diff:  # An editor needs its text back.
+                    sys.stdout.buffer.writelines(sys.stdin.buffer)
                 return
         else:
             real_path = os.path.realpath(path)
@@ -122,16 +157,24 @@ class _Checker:
                 stdin=stdin,
             )
             self.counts["repaired"] += count
-        self._check_entries(path, opener, only_examples)
+        self._check_entries(path, opener, only_examples, is_named)
 
-    def _check_entries(self, path: str, opener: Opener, only_examples: bool) -> None:
+    def _check_entries(
+        self, path: str, opener: Opener, only_examples: bool, is_named: bool
+    ) -> None:
         zed_refusals: ZedRefusals = {}
         entry, rules = None, self.rules
-        for entry in entries_of(
+        entries = entries_of(
             path, only_examples=only_examples, zed_refusals=zed_refusals, opener=opener
-        ):
+        )
+        first = list(itertools.islice(entries, 2))
+        seen: MutableMapping[str, str] = self.seen_names
+        # The hook is given only the staged files, but a committed one may have the same name.
+        if is_named and path != STDIO and len(first) == 1 and "duplicate-name" in rules:
+            seen = collections.ChainMap(seen, self.names_beside(os.path.dirname(path)))
+        for entry in itertools.chain(first, entries):
             self.counts["examples"] += 1
-            report = check(entry_subject(entry, self.seen_names), rules, self.find)
+            report = check(entry_subject(entry, seen), rules, self.find)
             if any(name == "no-repository" for name, _ in report.faults):
                 rules = rules - {"no-repository"}  # It is reported once for each file.
             self.counts["no clone"] += report.lacks_clone

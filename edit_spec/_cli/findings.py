@@ -27,7 +27,8 @@ class Reporter:
         if self.format == "full":
             text = self._full(finding, source_line(finding.line or 0))
         elif self.format == "concise":
-            text = f"{_place(finding)}: {self._label(finding)} {printable(finding.message)}\n"
+            said = finding.message + (f" (hint: {finding.hint})" if finding.hint else "")
+            text = f"{_place(finding)}: {self._label(finding)} {printable(said)}\n"
         elif self.format == "json":
             fields = attrs.asdict(finding)
             if finding.example is None:

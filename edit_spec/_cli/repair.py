@@ -34,19 +34,27 @@ def repair(
     find: FindRevision | None,
     stdin: Opener | None,
 ) -> tuple[int, Opener]:
-    """Repair a file. Return the number of repairs, and a function that opens the result."""
+    """Repair a file. Return the number of repairs, and a function that opens the result.
+
+    What comes from `stdin` goes to standard output, whether it needed a repair or not.
+    """
     opener, transaction = _reopener(path, stdin), Transaction(replace=True)
     if options.diff and split_name(path)[1] == "parquet":
         raise EditSpecError("Parquet has no lines for --diff to show: use --fix", path=path)
-    if not options.diff:
+    is_filter = stdin is not None and not options.diff
+    if not (options.diff or is_filter):
         if opener is not open_input:
-            raise UsageError("--fix can't write to standard input or a pipe: use --diff")
+            raise UsageError("--fix can't write to a pipe: use --diff, or give `-` as the path")
         transaction.watch(path)
     with tempfile.SpooledTemporaryFile(READ_SIZE) as copy:
         repaired = fix_file(
             path, opener, rules, copy, only_examples=only_examples, on_refusal=on_unsaved, find=find
         )
         copy.seek(0)
+        if is_filter:
+            with opener(path) as original:
+                sys.stdout.buffer.write(data := (copy if repaired else original).read())
+            return repaired, _reading(data)
         if repaired and options.diff:
             with opener(path) as original:
                 _print_diff(path, original.read(), data := copy.read(), options.format)

@@ -160,6 +160,10 @@ def find_revision(
     for clone in matching:
         if clone not in clones._unreadable and (found := clone.find(revision)):
             return found
+    # A full hash shows that a clone which was named is the one, even if the URL has a typo.
+    for clone in clones._clones if re.fullmatch(PINNED, revision) else ():
+        if clone.folder in clones._folders and (found := clone.find(revision)):
+            return found
     if clones._unnamed and (found := clones._unnamed.find(url, revision)):
         return found
     if names and clones._fetcher:

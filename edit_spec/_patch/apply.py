@@ -97,14 +97,15 @@ class Buffer(NamedTuple):
         char_index(text, max(offset, 0))
         return offset
 
-    def apply(self, file: FileDiff, cursor: PatchCursor | None = None) -> "Buffer":
+    def apply(self, file: FileDiff, cursor: PatchCursor | None = None, near: str = "") -> "Buffer":
+        """Apply a diff. An error first looks for a hunk's place in the excerpt `near`."""
         if file.is_created and self.text():
             message = f"the diff makes {quote(file.path or '')}, which exists already"
             raise PatchError(message, line=file.row + 1)
         buffer = self
         for hunk in file.hunks:
             if not hunk.is_blank:
-                buffer = buffer._apply_hunk(hunk, len(buffer.lines) - len(self.lines), cursor)
+                buffer = buffer._apply_hunk(hunk, len(buffer.lines) - len(self.lines), cursor, near)
         return buffer
 
     def takes(self, hunk: Hunk) -> bool:
@@ -122,10 +123,12 @@ class Buffer(NamedTuple):
             rows = self._places(hunk, old, shift)
         return rows, old, new
 
-    def _apply_hunk(self, hunk: Hunk, shift: int, cursor: PatchCursor | None) -> "Buffer":
+    def _apply_hunk(
+        self, hunk: Hunk, shift: int, cursor: PatchCursor | None, near: str
+    ) -> "Buffer":
         rows, old, new = self._match(hunk, shift)
         if len(rows) != 1:
-            raise PatchError(self._explain(hunk, old, new, rows, shift), line=hunk.row + 1)
+            raise PatchError(self._explain(hunk, old, new, rows, shift, near), line=hunk.row + 1)
 
         (row,) = rows
         ends_in_newline, bom = self.ends_in_newline, self.bom
@@ -163,7 +166,7 @@ class Buffer(NamedTuple):
         return lines.find(old, MOST_LISTED + 1)
 
     def _explain(
-        self, hunk: Hunk, old: list[str], new: list[str], rows: list[int], shift: int
+        self, hunk: Hunk, old: list[str], new: list[str], rows: list[int], shift: int, near: str
     ) -> str:
         stated = next(iter(self._stated_rows(hunk, old, shift)), None)
         if rows:
@@ -173,7 +176,9 @@ class Buffer(NamedTuple):
         if not old:
             size = plural(len(self.lines), "line")
             return f"the hunk adds lines after line {stated}, but the text has {size}"
-        nearest = describe_nearest(old, self.lines.slice(0, len(self.lines)), stated)
+        nearest = describe_nearest(
+            old, self.lines.slice(0, len(self.lines)), stated, split_lines(near)
+        )
         if any(new) and self.lines.find(new, 1):
             cause = "seems reversed or already applied"
             return f"the hunk does not match the text, and {cause}: {nearest}"

@@ -28,7 +28,9 @@ def replay(
     *,
     history_is_uncommitted: bool,
 ) -> Replay:
-    workspace = Workspace.reading(paths, read_file).apply("uncommitted_diff", uncommitted.files)
+    workspace = Workspace.reading(paths, read_file)
+    workspace.excerpt = to_lf(excerpt.text) if excerpt else ""
+    workspace.apply("uncommitted_diff", uncommitted.files)
     if history_is_uncommitted:  # It is undone only to see that it is really there.
         undo = [file.reversed() for file in reversed(history.files)]
         for failure in workspace.branch().apply("edit_history", undo).failures:

@@ -48,6 +48,7 @@ class Workspace:
         self.steps: list[Step] = []
         self.failures: list[Failure] = []
         self.unknown: set[str] = set()
+        self.excerpt = ""  # Of the cursor's file, to say where a hunk that fails was meant to go.
         self._load = load
         self._loaded: dict[str, Buffer | None] = {}
 
@@ -62,7 +63,7 @@ class Workspace:
     def branch(self) -> "Workspace":
         """Return a workspace that starts from this one, and whose edits don't affect it."""
         branch = Workspace(self.paths, self.get)
-        branch.unknown = self.unknown.copy()
+        branch.unknown, branch.excerpt = self.unknown.copy(), self.excerpt
         return branch
 
     def get(self, key: str) -> Buffer | None:
@@ -106,7 +107,8 @@ class Workspace:
             return False
         old_key, before = source
         try:
-            after = before.apply(file, cursor)
+            is_cursor_file = self.excerpt and self.paths.identity(old_path) == self.paths.cursor
+            after = before.apply(file, cursor, self.excerpt if is_cursor_file else "")
         except PatchError as error:
             message = f"in {quote(old_path)}, {error.message}"
             self._fail(field, "mismatch", PatchError(message, line=error.line))

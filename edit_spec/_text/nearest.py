@@ -1,6 +1,7 @@
 """Describe the nearest match for some lines that a text doesn't contain."""
 
 import collections
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from .display import quote, quote_pair
@@ -22,8 +23,19 @@ class Difference(NamedTuple):
         return f"{wanted_side} has {wanted} where {found_side} has {found}{note}"
 
 
-def describe_nearest(wanted: list[str], lines: list[str], stated: int | None) -> str:
-    start = _vote(wanted, lines, stated or 0)
+def describe_nearest(
+    wanted: list[str], lines: list[str], stated: int | None, excerpt: Sequence[str] = ()
+) -> str:
+    """Say where `wanted` nearly is. The part of `lines` that `excerpt` quotes is tried first."""
+    start, votes = _vote(wanted, lines, stated or 0)
+    if (top := _vote(excerpt, lines, stated or 0)[0]) is not None:
+        top = max(top, 0)
+        part = lines[top : top + len(excerpt)]
+        near, near_votes = _vote(wanted, part, (stated or 0) - top)
+        if near is None and votes <= 1:
+            near, near_votes = _most_alike(wanted, part, None), 1
+        if near is not None and 2 * near_votes >= votes:
+            start = top + near
     if start is None:
         start = _most_alike(wanted, lines, stated)
     if start is None:
@@ -38,8 +50,8 @@ def describe_nearest(wanted: list[str], lines: list[str], stated: int | None) ->
     return f"{place}, but the text has no final newline"
 
 
-def _vote(wanted: list[str], lines: list[str], stated: int) -> int | None:
-    """Return the row where `wanted` most likely starts, by a vote of its lines that match."""
+def _vote(wanted: Sequence[str], lines: list[str], stated: int) -> tuple[int | None, int]:
+    """Return the row where `wanted` most likely starts, and how many of its lines match there."""
     rows = collections.defaultdict(list)
     for row, line in enumerate(lines):
         rows[line.strip(WHITESPACE)].append(row)
@@ -48,7 +60,8 @@ def _vote(wanted: list[str], lines: list[str], stated: int) -> int | None:
         trimmed = line.strip(WHITESPACE)
         if trimmed and len(rows[trimmed]) <= _MOST_VOTES_FROM_A_LINE:
             votes.update(row - index for row in rows[trimmed])
-    return max(votes, key=lambda start: (votes[start], -abs(start - stated)), default=None)
+    start = max(votes, key=lambda start: (votes[start], -abs(start - stated)), default=None)
+    return start, max(votes.values(), default=0)
 
 
 def _most_alike(wanted: list[str], lines: list[str], stated: int | None) -> int | None:

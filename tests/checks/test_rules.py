@@ -25,6 +25,11 @@ from ..support.repository import make_clone
 
 # For each wrong example in the table of rules, the text that starts the line at fault.
 AT_FAULT = {
+    "misspelt-marker": "user-cursor",
+    "odd-indentation": "+\tprint",
+    "wrong-answer-expected": "### Wrong",
+    "other-repository": "repository_url",
+    "patch-lands-elsewhere": "@@ -34",
     "secret": "--- a/.env",
     "syntax": "## Expected Patches",
     "front-matter-layout": "\n+++\nrepository_url",
@@ -72,8 +77,10 @@ def test_the_wrong_example_trips_its_rule_alone_and_the_right_one_is_clean(cli, 
     options, revision = [], REVISION
     if rule.needs_checkout:
         options = ["--checkout", "shop"]
-        revision = make_clone("shop", {"cart.py": "tax = 0\ntotal = 0\npri\n"})
-    write("add-tax.md", example().replace(REVISION, revision))
+        far = ("\n" * 30 + "pri\n") * (rule.name == "patch-lands-elsewhere")
+        revision = make_clone("shop", {"cart.py": "tax = 0\ntotal = 0\npri\n" + far})
+    own = section("Cursor Position", "total = 0<|user_cursor|>\n", info="cart.py")
+    write("add-tax.md", example(own).replace(REVISION, revision))
 
     def check(part):
         name, text = ("a.json", part) if part.startswith("{") else ("a.md", example(part))

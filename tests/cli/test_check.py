@@ -71,7 +71,7 @@ def test_the_formats(cli):
         f"warning[unpinned-revision]: {message}\n --> a.md:3:1\n  |\n"
         f'3 | revision = "main"\n  | ^\n  = hint: {hint}\n\n{summary}'
     )
-    concise = f"a.md:3:1: warning[unpinned-revision] {message}\n"
+    concise = f"a.md:3:1: warning[unpinned-revision] {message} (hint: {hint})\n"
     assert cli("check", "--format", "concise") == (0, concise, summary)
     assert cli("check", "--format", "github").out == (
         f"::warning file=a.md,line=3,col=1,title=unpinned-revision::{message}%0Ahint: {hint}\n"

@@ -25,7 +25,14 @@ def examples(cli, *arguments):
     )
     assert (
         cli(
-            "eval", "../out.jsonl", "--checkout", ".", "--baseline", "expected", "--fail-under", 100
+            "eval",
+            "../out.jsonl",
+            "--checkout",
+            ".",
+            "--baseline",
+            "expected",
+            "--gate",
+            "delta_chr_f>=100",
         ).status
         == 0
     )

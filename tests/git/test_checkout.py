@@ -37,7 +37,7 @@ def test_the_revision_is_read_and_the_clone_left_alone(check):
         check(
             uncommitted_diff="--- a/f\n+++ b/f\n@@ -1 +1,2 @@\n+é\n a\n",
             edit_history=CAFE + "-x = 1\n+x = 2\n--- /dev/null\n+++ b/new\n+n\n",
-            expected_patches=["--- a/new\n+++ /dev/null\n-n\n", "--- a/new\n+++ b/g\n-n\n+m\n"],
+            expected_patches=["--- a/new\n+++ /dev/null\n-n\n", renamed],
         )
         == []
     )

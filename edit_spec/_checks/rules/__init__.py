@@ -2,6 +2,7 @@
 
 from . import (  # noqa: F401
     accepted,
+    added_lines,
     checkout,
     cursors,
     diffs,

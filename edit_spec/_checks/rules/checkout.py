@@ -1,19 +1,27 @@
 """Rules that report what went wrong when an example was replayed against its clone."""
 
+import collections
+import os
 from collections.abc import Iterator
 
+from ..._formats.names import split_repository_url
 from ..._git.apply import git_apply_refusal
 from ..._git.clone import MissingRevisionError
 from ..._patch.apply import MOST_LISTED, describe_matches
+from ..._patch.diff import Hunk
 from ..._replay.paths import normal
 from ..._replay.workspace import Cause, Step
+from ..._text.align import common_ends
 from ..._text.display import printable, quote
+from ..alignment import is_substantial
+from ..context_lines import lost_spaces
 from ..model import Fault, Field, Subject
-from ..registry import ERROR, rule
-from ..samples import CURSOR, EXPECTED, FRONT, URL, cursor, expected, front
+from ..registry import ERROR, WARNING, rule
+from ..samples import CURSOR, EXPECTED, FRONT, REVISION, URL, cursor, expected, front
 from .diffs import git_refuses_diff, hunk_counts
 
 _MOST_SUGGESTED = 3
+_FAR_ROWS = 20
 _HUNK_HINT = "a hunk's context and removed lines must match the file in exactly one place"
 
 
@@ -30,11 +38,7 @@ def _failures(subject: Subject, cause: Cause, hint: str) -> Iterator[Fault]:
         # Other rules report a cursor path that is missing, and a line that lost its prefix.
         if found == cause and name in fields:
             field = fields[name]
-            if (
-                cause == "mismatch"
-                and subject.alignment
-                and any(subject.alignment.lost_spaces(field.diff))
-            ):
+            if cause == "mismatch" and lost_spaces(subject, field):
                 continue
             place = field.at(error.line - 1) if error.line else field.start()
             similar = _similar_paths(path, subject) if cause == "missing" else []
@@ -71,6 +75,71 @@ def _similar_paths(path: str, subject: Subject) -> list[str]:
 def revision_not_found(subject: Subject) -> Iterator[Fault]:
     if subject.revision and subject.trial and (error := subject.trial.missing):
         yield Fault(subject.revision.start(), error.cause, error.hint)
+
+
+@rule(
+    "other-repository",
+    WARNING,
+    "A URL with another name than the clone that has the revision",
+    "The revision's full hash shows which repository is meant, so the URL probably has a typo. "
+    "One that differs only in its owner or host is a fork. A URL is never fixed.",
+    front(URL.replace("shop", "shpo"), REVISION),
+    FRONT,
+    needs_checkout=True,
+)
+def other_repository(subject: Subject) -> Iterator[Fault]:
+    if not (subject.repository_url and subject.trial and subject.trial.revision):
+        return
+    clone, name = subject.trial.revision.clone, subject.paths.repository
+    urls = (url for each in clone.remotes.values() for url in each)
+    names = [found[1] for found in map(split_repository_url, urls) if found]
+    folder = os.path.basename(os.path.abspath(clone.folder)).removesuffix(".git")
+    if names and name.casefold() not in map(str.casefold, [*names, folder]):
+        message = (
+            f"the URL names {quote(name)}, but the revision is in a clone of {quote(names[0])}"
+        )
+        yield Fault(subject.repository_url.start(), message, "check the URL's spelling")
+
+
+@rule(
+    "patch-lands-elsewhere",
+    WARNING,
+    "An expected patch that applies far from the cursor, though the excerpt has its lines too",
+    "Its line number or its context chose an identical line elsewhere. Here the file has `pri` "
+    "at the cursor, and again on line 34.",
+    f"{cursor('total = 0', 'pri<|user_cursor|>')}\n{expected('@@ -34 +34 @@', '-pri', '+print()')}",
+    f"{cursor('total = 0', 'pri<|user_cursor|>')}\n{expected('@@ -3 +3 @@', '-pri', '+print()')}",
+    needs_checkout=True,
+)
+def patch_lands_elsewhere(subject: Subject) -> Iterator[Fault]:
+    trial, excerpt = subject.trial, subject.excerpt
+    if not (trial and trial.cursor and excerpt):
+        return
+    fields, lines = {each.name: each for each in subject.expected}, excerpt.text.split("\n")
+    steps = [step for step in trial.steps if step.field in fields]
+    counts = collections.Counter(step.field for step in steps)
+    for field, file, before in steps:
+        if counts[field] > 1 or subject.paths.identity(file.path) != subject.paths.cursor:
+            continue
+        old, row = before.text(), trial.cursor.row
+        head, tail = common_ends(old, before.apply(file).text())
+        first, last = (old.count("\n", 0, at) for at in (head, len(old) - tail))
+        top = row - excerpt.row
+        is_outside = last < top or first >= top + len(lines)
+        hunks = [hunk for hunk in file.hunks if _has_its_lines(lines, hunk)]
+        if hunks and is_outside and min(abs(first - row), abs(last - row)) > _FAR_ROWS:
+            yield Fault(
+                fields[field].at(hunks[0].row),
+                f"this patch applies at line {first + 1}, but the cursor is at line {row + 1}, "
+                "where the excerpt has the same text",
+                "if that is the place, correct the hunk's line number and its context",
+            )
+
+
+def _has_its_lines(excerpt: list[str], hunk: Hunk) -> bool:
+    """Return whether the excerpt has the lines that a hunk removes, or else its context."""
+    lines = [line.text for line in hunk.lines if line.sign == "-"] or hunk.old_lines()
+    return any(map(is_substantial, lines)) and set(lines) <= set(excerpt)
 
 
 @rule(

@@ -13,7 +13,7 @@ from ..._text.display import plural, quote, width
 from ..._text.excerpt import OTHER_CURSOR_MARKERS, decode_excerpt, find_marker_line, is_marker_line
 from ..._text.offsets import CURSOR_POSITION_MARKER, INLINE_CURSOR_MARKER, char_index, utf8_length
 from ..model import Fault, Field, Place, Subject
-from ..registry import ERROR, WARNING, rule
+from ..registry import ERROR, rule
 from ..samples import CURSOR, cursor, expected
 
 _MARK_IT = f"put {INLINE_CURSOR_MARKER} where the cursor is"
@@ -137,7 +137,7 @@ def cursor_past_line_end(subject: Subject) -> Iterator[Fault]:
 
 @rule(
     "cursor-misaligned",
-    WARNING,
+    ERROR,
     "A `^` that appears under a different character than the one it selects",
     "The column counts bytes, so wide or multi-byte text before the cursor shifts it.",
     cursor("café = pri", "#         ^[CURSOR_POSITION]"),
@@ -261,7 +261,7 @@ def _inline_rows(field: Field) -> dict[int, str | None] | None:
 
 @rule(
     "leftover-marker",
-    WARNING,
+    ERROR,
     "A prompt's marker left in the excerpt or a diff",
     "Zed reads region markers, `<|marker_N|>`, `<|user_cursor_is_here|>` and an added "
     "`^[CURSOR_POSITION]` line as code. One in quotes is taken to be meant.",

@@ -6,13 +6,14 @@ from ..._formats.names import is_unsafe
 from ..._patch import headers
 from ..._patch.diff import HUNK_HEADER
 from ..._text.display import quote
-from ..._text.offsets import CURSOR_POSITION_MARKER, INLINE_CURSOR_MARKER, to_lf
+from ..._text.offsets import CURSOR_POSITION_MARKER, INLINE_CURSOR_MARKER
+from ..context_lines import MOST_FILES, known_lines, lost_spaces
 from ..model import Fault, Field, Subject
-from ..registry import ERROR, WARNING, rule
+from ..registry import ERROR, rule
 from ..samples import EXPECTED, PRINT, expected, section, uncommitted
 from .accepted import resembles_accepted_marker
 
-_IS_CONTEXT = "the excerpt has this line, so it is context: put a space in front"
+_IS_CONTEXT = "the file has this line, so it is context: put a space in front"
 
 
 @rule(
@@ -46,20 +47,20 @@ def missing_file_header(subject: Subject) -> Iterator[Fault]:
     ERROR,
     "A line in a hunk with no prefix, or a bare `@@`",
     "Zed drops the line and the file's hunk lines after it. It is fixed into a context line "
-    "when the excerpt has that line. So is an indented line whose first space was taken for "
-    "its prefix. A bare `@@` is fixed into `@@ ... @@`.",
+    "when the excerpt or the clone has that line. So is an indented line whose first space was "
+    "taken for its prefix. A bare `@@` is fixed into `@@ ... @@`.",
     expected("total = 0", "-pri", "+print()"),
     expected(" total = 0", "-pri", "+print()"),
     fixable=True,
 )
 def stray_diff_line(subject: Subject) -> Iterator[Fault]:
-    excerpt = subject.excerpt
-    known = set(to_lf(excerpt.text).split("\n")) if excerpt else set()
     for field in subject.diffs():
-        rows = field.diff.rows
-        for row in field.mistaken_strays():
-            if not (field is subject.history and resembles_accepted_marker(rows[row])):
-                yield _stray_fault(field, row, known)
+        rows, strays = field.diff.rows, set(field.mistaken_strays())
+        for index, file in enumerate(each for each in field.diff.files if each.strays):
+            known = known_lines(subject, file) if index < MOST_FILES else set()
+            for row in filter(strays.__contains__, file.strays):
+                if not (field is subject.history and resembles_accepted_marker(rows[row])):
+                    yield _stray_fault(field, row, known)
         if field is subject.uncommitted:  # It needs numbers, and the excerpt is of a later time.
             continue
         for hunk in field.diff.hunks():
@@ -72,7 +73,7 @@ def stray_diff_line(subject: Subject) -> Iterator[Fault]:
                     "write `@@ ... @@`",
                     field.rewrite({hunk.row: fixed}),
                 )
-        for line in subject.alignment.lost_spaces(field.diff) if subject.alignment else ():
+        for line in lost_spaces(subject, field):
             yield Fault(
                 field.at(line.row),
                 "this line has no prefix, so a space of its indentation is taken for one",
@@ -81,10 +82,10 @@ def stray_diff_line(subject: Subject) -> Iterator[Fault]:
             )
 
 
-def _stray_fault(field: Field, row: int, excerpt_lines: set[str]) -> Fault:
+def _stray_fault(field: Field, row: int, known: set[str]) -> Fault:
     text = field.diff.rows[row]
     edits = None
-    if text in excerpt_lines:
+    if text in known:
         hint, edits = _IS_CONTEXT, field.rewrite({row: " " + text})
     elif text.startswith("@@"):
         hint = "a hunk header is `@@ -1,2 +1,3 @@` or `@@ ... @@`"
@@ -100,8 +101,8 @@ def _stray_fault(field: Field, row: int, excerpt_lines: set[str]) -> Fault:
 
 @rule(
     "accidental-rename",
-    WARNING,
-    "A file header that names two files, with no `rename from` line",
+    ERROR,
+    "A file header that names two files, with no `rename from` line. In past edits it is a warning",
     "Two paths mean a rename, so a typo in the second moves the file.",
     section("Expected Patch", PRINT.replace("b/cart", "b/carts")),
     EXPECTED,
@@ -119,6 +120,7 @@ def accidental_rename(subject: Subject) -> Iterator[Fault]:
                     f"this header renames {quote(old)} to {quote(new)}",
                     "write one path twice; if a rename is meant, put `rename from OLD` and "
                     "`rename to NEW` lines above the header",
+                    may_be_meant=field in subject.past_edits(),  # Zed records a rename like this.
                 )
 
 

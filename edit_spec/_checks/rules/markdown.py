@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from ..._formats.markdown import sections
 from ..._formats.markdown.document import Document
 from ..._formats.markdown.escapes import decode, escape_name, may_be_markup
 from ..._formats.markdown.front_matter import KEY_TYPES, ROLLBACK_KEY
 from ..._formats.markdown.nodes import Fence, Heading
 from ..._text.display import quote
 from ..._text.fuzzy import most_alike
-from ..._text.offsets import BOM, WHITESPACE
+from ..._text.offsets import BOM, WHITESPACE, ending_like
 from ..markdown_fields import place
 from ..model import Edits, Fault, Place, Subject
 from ..registry import ERROR, WARNING, rule
@@ -17,6 +18,13 @@ from ..samples import EXPECTED, FRONT, OTHER, PRINT, REVISION, URL, front, secti
 
 # Inline parsing of nested emphasis is slow, so a longer name is judged by its characters alone.
 _LONGEST_PARSED_NAME = 1000
+_CONTENT = r"(?m)^(?:--- .*\n\+\+\+ |@@ )|<\|user_cursor\|>|\[CURSOR_POSITION\]"
+_CALLS_WRONG = (
+    r"(?i)[\W_]*(?:an? |the )?(?:known |typical |common )?"
+    r"(?:wrong|bad|incorrect|reject(?:ed)?|negative|unwanted|undesired|not (?:expected|this|right))"
+    r"(?: (?:answer|patch|prediction|edit|example|output|suggestion|completion)(?:e?s)?)?"
+    r"[*_ ]*(?:[-:(,.0-9]|\s*\Z)"
+)
 _GIT_HINT = "; if git checks it out with CRLF, put `*.md text eol=lf` in .gitattributes"
 
 
@@ -95,7 +103,7 @@ def _lf_edits(document: Document) -> Edits:
 
 @rule(
     "offset-in-path",
-    WARNING,
+    ERROR,
     "A recent file whose path ends in spaces and a number",
     "A tab separates a path from its offset. Formatters such as `markdownlint --fix` turn the "
     "tab into spaces, and the number then becomes part of the path.",
@@ -123,8 +131,8 @@ def offset_in_path(subject: Subject) -> Iterator[Fault]:
 
 @rule(
     "unknown-key",
-    WARNING,
-    "A front-matter key that nothing reads",
+    ERROR,
+    "A front-matter key that nothing reads. It is a warning unless it is nearly a known key",
     "It is usually a misspelling, so the hint names the nearest known key.",
     front(URL, REVISION, 'tag = ["python"]'),
     front(URL, REVISION, 'tags = ["python"]'),
@@ -142,13 +150,15 @@ def unknown_key(subject: Subject) -> Iterator[Fault]:
             place(document, positions.get(key, front.start)),
             f"nothing reads the key {quote(key)}",
             f"the nearest known key is `{nearest}`" if nearest else hint,
+            may_be_meant=not most_alike(key.lower()[:100], KEY_TYPES, cutoff=0.8),
         )
 
 
 @rule(
     "unknown-section",
-    WARNING,
-    "A code block under an unknown H2, or before the first",
+    ERROR,
+    "A code block under an unknown H2, or before the first. It is a warning unless it is a diff "
+    "or has a cursor",
     "Nothing reads such a block. Code that only explains belongs under Reasoning.",
     section("Other Answers", OTHER),
     section("Expected Patch", OTHER),
@@ -164,7 +174,43 @@ def unknown_section(subject: Subject) -> Iterator[Fault]:
             hint = (
                 "move it under a heading such as `## Expected Patch`, or `## Reasoning` for a note"
             )
-            yield Fault(place(document, node.at), f"nothing reads a block {under}", hint)
+            is_content = node.info.lower() in ("diff", "patch") or re.search(_CONTENT, node.text)
+            message = f"nothing reads a block {under}"
+            yield Fault(place(document, node.at), message, hint, may_be_meant=not is_content)
+
+
+@rule(
+    "wrong-answer-expected",
+    ERROR,
+    "A block of Expected Patch that its own label calls wrong",
+    "Smaller headings and prose are comments, so the block counts as one more right answer. "
+    "It is fixed if it is the last block, and there is no rejected patch yet.",
+    f"{EXPECTED}\n#{section('Wrong answer', OTHER)}",
+    f"{EXPECTED}\n{section('Rejected Patch', OTHER)}",
+    fixable=True,
+)
+def wrong_answer_expected(subject: Subject) -> Iterator[Fault]:
+    if (document := subject.document) is None:
+        return
+    outline, label = document.outline, None
+    for node in document.nodes:
+        if not isinstance(node, Fence):
+            is_label = re.match(_CALLS_WRONG, node.text[:100])
+            label = node if is_label else None if isinstance(node, Heading) else label
+            continue
+        if label and node.section == sections.EXPECTED:
+            number = document.locate(label.at)[0]
+            is_last = node is outline.blocks[node.section][-1]
+            is_fixable = is_last and sections.REJECTED not in outline.headings
+            is_fixable &= isinstance(label, Heading) and not (label.setext or label.nested)
+            heading = ending_like(f"## {sections.REJECTED}", document.lines[number - 1])
+            yield Fault(
+                place(document, label.at),
+                f"the block under {quote(label.text.strip())} is read as a right answer",
+                f"put it under `## {sections.REJECTED}`",
+                {("", number): heading} if is_fixable else None,
+            )
+        label = None
 
 
 @rule(

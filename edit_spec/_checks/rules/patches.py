@@ -32,7 +32,7 @@ def no_expected_patch(subject: Subject) -> Iterator[Fault]:
 
 @rule(
     "patch-changes-nothing",
-    WARNING,
+    ERROR,
     "A patch that is not empty and leaves the text as it was",
     "Usually a `+` or a `-` is missing, or the added line was never edited.",
     expected("-pri", "+pri"),

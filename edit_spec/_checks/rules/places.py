@@ -132,7 +132,7 @@ def unsafe_path(subject: Subject) -> Iterator[Fault]:
 
 @rule(
     "language-as-path",
-    WARNING,
+    ERROR,
     "A cursor block labelled with a language, where no diff names such a file",
     "Unlike other Markdown, the text after this fence is the path of the cursor's file. "
     "`python cart.py` is fixed into `cart.py`, and `python` into the one file that the diffs name.",
@@ -161,9 +161,10 @@ def language_as_path(subject: Subject) -> Iterator[Fault]:
 @rule(
     "duplicate-name",
     ERROR,
-    "Two examples of one run with the same `filename()`",
+    "Two examples with the same `filename()`",
     "Zed names its output files after examples, so one would overwrite the other. With no H1, "
-    "the name is the file's. Here another file is named `add-tax`.",
+    "the name is the file's. A named file of one example is also compared with those beside it. "
+    "Records with predictions don't count. Here another file is named `add-tax`.",
     "# add tax\n",
     "# add tax to the total\n",
 )
