@@ -9,8 +9,7 @@ from types import SimpleNamespace
 
 from edit_spec._cli.context import _language_server
 from edit_spec._lock import lock
-from edit_spec._paths import relative_path
-from edit_spec.evaluation._context.definitions import file_of
+from edit_spec._paths import file_of, relative_path
 from edit_spec.evaluation._context.folder import WorkFolder
 
 from .support.data import COMMAND, RECORD, SOUND, json_lines, read, write

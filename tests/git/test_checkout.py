@@ -33,6 +33,7 @@ def test_the_revision_is_read_and_the_clone_left_alone(check):
     commit("clones/shop", {"f": "later\n"})
     write("clones/shop/f", "unsaved\n")
     before = snapshot("clones")
+    renamed = "diff --git a/new b/g\nrename from new\nrename to g\n--- a/new\n+++ b/g\n-n\n+m\n"
     assert (
         check(
             uncommitted_diff="--- a/f\n+++ b/f\n@@ -1 +1,2 @@\n+é\n a\n",

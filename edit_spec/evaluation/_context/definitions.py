@@ -4,14 +4,12 @@ import collections
 import itertools
 import os
 import pathlib
-import re
-import urllib.parse
-import urllib.request
 from collections.abc import Iterator
 from typing import Any
 
 from ..._errors import EditSpecError
 from ..._git.changes import as_text
+from ..._paths import file_of
 from ..._text.languages import language_of
 from ..._text.offsets import CursorText, utf8_length
 from .folder import WorkFolder
@@ -172,16 +170,6 @@ class _Conversation:
 
     def _uri(self, path: str) -> str:
         return pathlib.Path(self._folder.root, path).as_uri()
-
-
-def file_of(uri: str) -> str | None:
-    """Return the file that a URI names, or None if it names something else."""
-    scheme, _, address = uri.partition("://")
-    if scheme != "file" or "%00" in address or "\0" in address:
-        return None
-    # Many servers escape a drive's colon, and Python would not see the drive then.
-    path = re.sub(r"(?i)^(/[a-z])%3A", r"\1:", urllib.parse.urlsplit(uri).path)
-    return urllib.request.url2pathname(path)
 
 
 def _items(symbols: Any, is_local: bool = False) -> Iterator[OutlineItem]:

@@ -6,10 +6,8 @@ Each pipe has a thread of its own, so a server that stops reading or writing can
 import collections
 import contextlib
 import itertools
-import json
 import os
 import queue
-import re
 import signal
 import subprocess
 import sys
@@ -18,8 +16,8 @@ import time
 from collections.abc import Sequence
 from typing import IO, Any
 
-from ..._errors import EditSpecError
-from ..._limits import MAX_REPLY_SIZE
+from ..._errors import EditSpecError, ParseError
+from ..._formats.lsp import framed, read_message
 from ..._text.display import printable, quote
 
 # The server was busy with a change, and the same request may succeed.
@@ -132,8 +130,7 @@ class LanguageServer:
             thread.join(1)  # A child that left the session may keep a pipe open.
 
     def _send(self, message: dict[str, Any]) -> None:
-        body = json.dumps({"jsonrpc": "2.0"} | message).encode()
-        self._outbox.put(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self._outbox.put(framed(message))
 
     def _answer(self, message: dict[str, Any]) -> None:
         """Handle a message from the server.
@@ -165,28 +162,14 @@ class LanguageServer:
 
     def _read(self, stream: IO[bytes]) -> None:
         with stream:
-            while not isinstance(message := _read_message(stream), str):
-                if "id" in message or message.get("method") == _STATUS:
-                    self._inbox.put(message)
-            self._inbox.put(message)
+            try:
+                while (message := read_message(stream)) is not None:
+                    if "id" in message or message.get("method") == _STATUS:
+                        self._inbox.put(message)
+                self._inbox.put("exited")
+            except ParseError as error:
+                self._inbox.put(f"sent an invalid message: {error.message}")
 
     def _listen(self, stream: IO[bytes]) -> None:
         with stream:
             self._output.extend(iter(lambda: stream.readline(_LAST_OUTPUT_SIZE), b""))
-
-
-def _read_message(stream: IO[bytes]) -> dict[str, Any] | str:
-    """Read one message. On failure, return a description of what the server did instead."""
-    size = 0
-    while (line := stream.readline(1000)) not in (b"\r\n", b"\n"):
-        if not line:
-            return "exited"
-        if length := re.fullmatch(rb"(?i)content-length: *([0-9]{1,9})\s*", line):
-            size = int(length[1])
-        elif not line.lower().startswith(b"content-type:"):
-            return f"sent an invalid message: {quote(line.decode(errors='replace').strip())}"
-    body = stream.read(size) if size <= MAX_REPLY_SIZE else b""
-    with contextlib.suppress(ValueError, RecursionError):
-        if isinstance(message := json.loads(body), dict):
-            return message
-    return f"sent an invalid message: {quote(body.decode(errors='replace'))}"
