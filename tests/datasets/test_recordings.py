@@ -104,7 +104,7 @@ def test_each_form_of_a_log_gives_the_same_examples(name, content):
 @pytest.mark.parametrize(
     "bad",
     [
-        "{broken",
+        "broken",
         '{"name": "an example"}',
         '{"kind": "changed", "id": 0, "edit": [[0, "1", ""]]}',
         '{"kind": "setContent", "id": [], "content": ""}',
@@ -117,9 +117,59 @@ def test_a_bad_line_is_an_error_with_its_number(bad):
     assert (raised.value.path, raised.value.line) == (NAME, 3)
 
 
+def test_a_torn_line_and_an_empty_log_are_reported_and_the_rest_is_read(cli):
+    later = [each | {"time": each["time"] + LOG[-1]["time"]} for each in LOG]
+    write(f"logs/{NAME}", json_lines(*LOG[:4]) + '{"kind":"chan' + json_lines(*later))
+    write("logs/empty.workspaceRecording.jsonl", "")
+    run = cli("from-recording", "logs", "--all")
+    assert run.status == 0 and run.out.count("\n") >= len(examples_of(LOG, all=True))
+    assert f"{NAME}:5: this line is torn" in run.err and "the recording is empty" in run.err
+
+
+def typing(*entries, path="a.py"):
+    """Return a log in which a line is typed at once, and the entries follow."""
+    return [
+        {"kind": "documentEncountered", "id": 0, "time": 0, "relativePath": path},
+        {"kind": "setContent", "id": 0, "time": 0, "content": "x = 1\n"},
+        {"kind": "changed", "id": 0, "time": 0, "edit": [[6, 6, "y = 2\n"]]},
+        *entries,
+    ]
+
+
+def change(time, *edit, **more):
+    return {"kind": "changed", "id": 0, "time": time, "edit": [list(edit)], **more}
+
+
+def test_a_path_is_decoded():
+    (spec,) = examples_of(typing(change(900, 12, 12, "z"), path="my%20caf%C3%A9.py"), all=True)
+    assert spec.cursor_path == "my café.py"
+
+
+@pytest.mark.parametrize("kind", ["applicationStart", "closed", "documentEncountered"])
+def test_time_away_from_a_file_is_not_silence(kind):
+    away = {"kind": kind, "id": 0, "time": 1000, "relativePath": "a.py"}
+    back = change(60_000, 12, 12, "z")
+    assert ["quiet" in spec.tags for spec in examples_of(typing(back), all=True)] == [True]
+    assert examples_of(typing(away, back), all=True) == []
+
+
 @pytest.mark.parametrize(
-    ("name", "content"), [("a.jsonl", ""), ("a.json", "[]"), ("a.md", "# A\n")]
+    "name", ["MainThreadTextEditor", "pushEditOperation", "editSessionUndoRedo"]
 )
+def test_a_change_that_nobody_typed_is_no_answer(name):
+    made = change(900, 12, 12, "z = 3\n", metadata={"source": "unknown", "name": name})
+    assert examples_of(typing(made), all=True) == []
+
+
+def test_an_undo_is_no_answer_but_one_retyped_character_is():
+    def names(start, text):
+        log = typing(change(900, start, 11, ""), change(20_000, start, start, text))
+        return [spec.name for spec in examples_of(log, all=True)]
+
+    assert "a-4" not in names(8, "= 2") and "a-4" in names(10, "2")
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.json", "[]"), ("a.md", "# A\n")])
 def test_another_file_is_not_a_recording(cli, name, content):
     run = cli("from-recording", write(name, content))
     assert run.status == 1

@@ -1,5 +1,6 @@
 """Find what the person did next, which is the right answer at a moment. Times are milliseconds."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -71,6 +72,8 @@ def _edits(
 def _stays_quiet(moment: Step, text: str, region: str, later: Iterable[Step]) -> bool:
     """Return whether the recording goes on for 30 s without a change to the region."""
     for step in later:
+        if (step.departures or {}).get(moment.path, math.inf) - moment.time < _LONGEST_WAIT:
+            break
         if step.time - moment.time >= _LONGEST_WAIT:
             return True
         if step.edit and step.path == moment.path:

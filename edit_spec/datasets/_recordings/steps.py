@@ -8,7 +8,7 @@ import enum
 import attrs
 
 # Two edits at most this many rows apart are taken to belong together.
-_NEAR_ROWS = 8
+NEAR_ROWS = 8
 
 
 class Maker(enum.Enum):
@@ -33,7 +33,7 @@ class Edit:
         return text[: self.start] + self.text + text[self.stop :]
 
     def is_near(self, other: "Edit") -> bool:
-        return max(self.rows[0] - other.rows[1], other.rows[0] - self.rows[1]) <= _NEAR_ROWS
+        return max(self.rows[0] - other.rows[1], other.rows[0] - self.rows[1]) <= NEAR_ROWS
 
 
 @attrs.define
@@ -48,3 +48,5 @@ class Step:
     has_plain_cursor: bool  # Whether there is one cursor and no selected text.
     edit: Edit | None
     first_text: str | None = None  # The text before the step, if it is the first in its file.
+    # The files that were closed, renamed or left by a restart since the step before, and when.
+    departures: dict[str, float] | None = None

@@ -1,19 +1,22 @@
-"""Read the workspace recordings of VS Code's Copilot extension as steps.
+"""Read a workspace recording, as VS Code's Copilot extension and `record` write it, as steps.
 
 The log counts UTF-16 units in texts that may have CRLF. Steps count characters in texts with LF.
 """
 
+import codecs
 import collections
+import contextlib
 import json
+import math
 import os
-import re
+import urllib.parse
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import attrs
 
 from ..._errors import EditSpecError, ParseError
-from ..._files.find import split_name
+from ..._files.find import STDIO, split_name
 from ..._files.read import GZIP_ERRORS, open_input
 from ..._formats.names import is_unsafe
 from ..._limits import MAX_LOG_LINE_SIZE
@@ -31,6 +34,10 @@ _SUGGESTIONS = (
     "inlineSuggestion.partialAccept",
 )
 _BY_HAND = (None, "cursor", "snippet", "suggest", "applyEdits", "unknown")
+# With the source `unknown`, these names show that nobody typed the change.
+_TOOLS = ("formatEditsCommand", "MainThreadTextEditor", "pushEditOperation", "editSessionUndoRedo")
+_MOST_UNDONE = 100  # How many of a document's last texts an undo or a redo is recognised by.
+_TORN = {"kind": "a torn line"}
 _CURSOR_DELAY = 100  # A selection at most so many milliseconds after an edit is that edit's.
 _MOST_STEPS_LATE = 50  # How long a step waits for an entry that says who made it.
 _NOT_A_RECORDING = "this is not a workspace recording"
@@ -55,8 +62,15 @@ def _entries_of_lines(lines: Iterable[bytes]) -> Iterator[tuple[int | None, Any]
             if line.strip():
                 yield number, json.loads(line.decode("utf-8-sig"))
         except (ValueError, RecursionError) as error:
-            if line.endswith(b"\n"):  # Otherwise the editor may still be writing it.
+            if not line.endswith(b"\n"):  # The editor may still be writing it.
+                return
+            if not line.removeprefix(codecs.BOM_UTF8).startswith((b"{", b"\0")):
                 raise ParseError(f"{_NOT_A_RECORDING}'s entry: {error}", line=number) from None
+            yield number, _TORN
+            # After a crash, the editor appends its next entry to the half that it had written.
+            with contextlib.suppress(ValueError, RecursionError):
+                start = max(line.rfind(b'{"kind":'), line.rfind(b'{"documentType":'), 0)
+                yield number, json.loads(line[start:])
 
 
 def _entries_of_json(data: bytes) -> Iterator[tuple[int | None, Any]]:
@@ -73,20 +87,23 @@ def _entries_of_json(data: bytes) -> Iterator[tuple[int | None, Any]]:
 @attrs.define
 class _Document:
     path: str
-    units: str | None = None  # As recorded, with a character for each UTF-16 unit. None if unknown.
+    units: bytes | None = None  # As recorded, in UTF-16. None if unknown.
     text: str | None = None  # As the steps have it.
     is_source: bool = False
     has_steps: bool = False
     is_reported: bool = False
+    last_texts: collections.deque[int] = attrs.Factory(
+        lambda: collections.deque(maxlen=_MOST_UNDONE)
+    )
 
     def index_of(self, offset: int) -> int:
         """Turn an offset of the log into an index of `text`."""
-        units = self.units or ""
-        if not 0 <= offset <= len(units):
+        units, at = self.units or b"", 2 * offset
+        if not 0 <= at <= len(units):
             raise _MisfitError(f"offset {offset} is outside the text")
-        if len(units) == len(self.text or ""):
+        if len(units) == 2 * len(self.text or ""):
             return offset
-        return len(_as_text(units[:offset])) - (units[offset - 1 : offset + 1] == "\r\n")
+        return len(_as_text(units[:at])) - (units[at - 2 : at + 2] == b"\r\0\n\0")
 
 
 class Log:
@@ -103,7 +120,8 @@ class Log:
         self._uuid = ""
         self._by_id: dict[int | str, _Document] = {}
         self._by_path: dict[str, _Document] = {}
-        self._stored: dict[str, str] = {}
+        self._stored: dict[str, bytes] = {}
+        self._departures: dict[str, float] = {}
         # The newest steps, which later entries may still change, each with its document's version.
         self._recent: collections.deque[tuple[Step, object]] = collections.deque()
         self._number, self._time = 0, 0.0
@@ -127,6 +145,9 @@ class Log:
     def _steps(self, entries: Iterable[tuple[int | None, Any]]) -> Iterator[Step]:
         is_recording = False
         for line, entry in entries:
+            if entry is _TORN:
+                self._skip_torn(line)
+                continue
             self._number += 1
             place = "" if line else f"entry {self._number}: "
             try:
@@ -139,9 +160,22 @@ class Log:
                     self._on_misfit(EditSpecError(message, path=self._path, line=line))
             while len(self._recent) > _MOST_STEPS_LATE + 1:
                 yield self._recent.popleft()[0]
-        if not is_recording:
+        if not self._number and self._path != STDIO:
+            self._on_misfit(EditSpecError("the recording is empty", path=self._path))
+        elif not is_recording:
             raise ParseError(f"{_NOT_A_RECORDING}: it has no header and no document", line=1)
         yield from (step for step, _ in self._recent)
+
+    def _skip_torn(self, line: int | None) -> None:
+        message = "this line is torn, so each document is ignored until its text is set again"
+        self._on_misfit(EditSpecError(message, path=self._path, line=line))
+        self._depart(self._by_path, -math.inf)
+        for document_id in list(self._by_id):
+            self._lose_track(document_id)
+
+    def _depart(self, paths: Iterable[str], time: float) -> None:
+        """Note that the person left some files. It is at minus infinity if nobody knows when."""
+        self._departures |= {path: min(time, self._departures.get(path, time)) for path in paths}
 
     def _read(self, entry: Any) -> bool:
         """Take in one entry. Return whether it is of a kind that we know."""
@@ -150,7 +184,10 @@ class Log:
         if entry["kind"] == "header":
             self._uuid = self._uuid or _field(entry, "uuid", str, "")
             return True
+        if entry["kind"] == "applicationStart":
+            self._depart(self._by_path, -math.inf)
         handlers = {
+            "closed": self._close,
             "documentEncountered": self._open,
             "setContent": self._set,
             "storeContent": self._store,
@@ -174,11 +211,17 @@ class Log:
         return self._by_id[entry["id"]]
 
     def _open(self, entry: Entry) -> None:
-        path = _field(entry, "relativePath", str, "").replace("\\", "/")
+        path = urllib.parse.unquote(_field(entry, "relativePath", str, "")).replace("\\", "/")
+        if entry["id"] in self._by_id:
+            self._depart([self._by_id[entry["id"]].path], -math.inf)
         document = (
             self._by_path.setdefault(path, _Document(path)) if path else self._nameless(entry)
         )
         self._by_id[entry["id"]] = document
+
+    def _close(self, entry: Entry) -> None:
+        if entry["id"] in self._by_id:
+            self._depart([self._by_id[entry["id"]].path], self._time)
 
     def _nameless(self, entry: Entry) -> _Document:
         return _Document(f"/{entry['id']}")  # An absolute path is never source code.
@@ -197,12 +240,13 @@ class Log:
             raise _MisfitError("no text was stored under this contentId")
         self._reload(self._document(entry), self._stored[key])
 
-    def _reload(self, document: _Document, units: str) -> None:
+    def _reload(self, document: _Document, units: bytes) -> None:
         old, path = document.text, document.path
         document.units, document.text = units, (new := _as_text(units))
         is_relative = not is_unsafe(path) and ":" not in path and path.isprintable()
         document.is_source = is_relative and is_source_path(path) and is_source_text(new)
         document.is_reported = False
+        document.last_texts.append(hash(new))
         if is_private_path(path) or (document.is_source and find_keys(new)):
             self.private.add(path)
         if old is not None and old != new:
@@ -218,16 +262,22 @@ class Log:
             raise _MisfitError("the document has no text")
         parts, at = [], 0
         for start, stop, text in replacements:
-            if not at <= start <= stop <= len(units):
+            if not at <= 2 * start <= 2 * stop <= len(units):
                 raise _MisfitError(f"the range from {start} to {stop} does not fit the text")
-            parts += [units[at:start], _as_units(text)]
-            at = stop
-        document.units = "".join([*parts, units[at:]])
+            parts += [units[at : 2 * start], _as_units(text)]
+            at = 2 * stop
+        document.units = b"".join([*parts, units[at:]])
         document.text = new = _as_text(document.units)
         if new != old:
-            first, cursor = (document.index_of(len(parts[0]) + n) for n in (0, len(parts[1])))
+            first = document.index_of(len(parts[0]) // 2)
+            cursor = document.index_of((len(parts[0]) + len(parts[1])) // 2)
             edit = _edit_between(old, new, _maker_of(entry.get("metadata")), (first, cursor))
-            self._add(document, old, edit, cursor, entry.get("v"))
+            version = entry.get("v")
+            # No log marks an undo or a redo, but typing seldom restores an earlier text at once.
+            if len(edit.text) > 1 and hash(new) in document.last_texts:
+                edit.maker, version = Maker.TOOL, None
+            document.last_texts.append(hash(new))
+            self._add(document, old, edit, cursor, version)
             if document.is_source and has_key_near(new, edit.start, edit.start + len(edit.text)):
                 self.private.add(document.path)
 
@@ -277,6 +327,8 @@ class Log:
         prefix = self._uuid[:8] or os.path.basename(self._path).partition(".")[0]
         name = f"{prefix}-{self._number}"
         step = Step(name, self._time, document.path, document.is_source, cursor, True, edit)
+        if self._departures:
+            step.departures, self._departures = self._departures, {}
         if not document.has_steps:
             step.first_text, document.has_steps = old, True
         self._recent.append((step, version))
@@ -304,8 +356,8 @@ def _maker_of(about: object) -> Maker:
     )
     if source in _SUGGESTIONS:
         return Maker.SUGGESTION
-    is_formatter = source == "unknown" and name == "formatEditsCommand"
-    return Maker.PERSON if source in _BY_HAND and not is_formatter else Maker.TOOL
+    is_tool = source == "unknown" and name in _TOOLS
+    return Maker.PERSON if source in _BY_HAND and not is_tool else Maker.TOOL
 
 
 def _edit_between(old: str, new: str, maker: Maker, written: tuple[int, int] | None = None) -> Edit:
@@ -317,17 +369,9 @@ def _edit_between(old: str, new: str, maker: Maker, written: tuple[int, int] | N
     return Edit(maker, head, len(old) - tail, new[head : len(new) - tail], rows)
 
 
-def _as_units(text: str) -> str:
-    """Split each character beyond U+FFFF into its two surrogates, so that indexes count UTF-16."""
-
-    def pair(found: re.Match[str]) -> str:
-        high, low = divmod(ord(found[0]) - 0x10000, 0x400)
-        return chr(0xD800 + high) + chr(0xDC00 + low)
-
-    return text if text.isascii() else re.sub("[\U00010000-\U0010ffff]", pair, text)
+def _as_units(text: str) -> bytes:
+    return text.encode("utf-16-le", "surrogatepass")
 
 
-def _as_text(units: str) -> str:
-    if not units.isascii():
-        units = units.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    return to_lf(units)
+def _as_text(units: bytes) -> str:
+    return to_lf(units.decode("utf-16-le", "replace"))
