@@ -38,10 +38,13 @@ GROUPS = {
         "from-commits": Command(
             "from_commits", "make examples from a clone's history", "-o evals.jsonl"
         ),
+        "record": Command(
+            "record", "record your editing, as a language server that your editor starts", ""
+        ),
         "from-recording": Command(
             "from_recording",
             "make examples from a recording of real editing",
-            "recordings -o evals.jsonl",
+            "-o mine.jsonl",
         ),
         "split": Command(
             "split",

@@ -1,12 +1,16 @@
 """The `from-recording` command: make examples from a recording of real editing."""
 
 import argparse
+import contextlib
 import os
 from collections.abc import Iterable
 
+from .._errors import EditSpecError
 from .._files.find import STDIO
+from .._git.process import GitError
 from ..datasets._recordings import vscode
 from ..datasets._recordings.api import Recipe, find_recordings, results_from
+from ..datasets._recordings.recorder import recordings_folder
 from ..datasets._recordings.steps import Step
 from .mining import MinedOutput, add_mining_options
 from .terminal import Progress, UsageError, note
@@ -14,14 +18,24 @@ from .terminal import Progress, UsageError, note
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = f"a recording, or a folder to search for *{vscode.SUFFIX}"
-    parser.add_argument("files", nargs="+", metavar="FILE", help=about)
+    about += " (default: what `record` wrote for the current repository)"
+    parser.add_argument("files", nargs="*", metavar="FILE", help=about)
     add_mining_options(parser)
     about = "make an example at every usable moment, for training"
     parser.add_argument("--all", action="store_true", help=about)
 
 
+def _own_logs() -> str:
+    with contextlib.suppress(GitError):
+        if os.path.isdir(folder := recordings_folder(".")):
+            return folder
+    raise EditSpecError(
+        "nothing has been recorded in this repository: `edit-spec record` shows how to begin"
+    )
+
+
 def run(options: argparse.Namespace) -> int:
-    output, paths = MinedOutput(options), find_recordings(options.files)
+    output, paths = MinedOutput(options), find_recordings(options.files or [_own_logs()])
     if os.path.realpath(output.path) in map(os.path.realpath, set(paths) - {STDIO}):
         raise UsageError(f"{output.path} is one of the recordings: give the output another name")
 

@@ -70,13 +70,20 @@ def start(
         raise NoGitError("this needs git, which is not installed or not on PATH") from None
 
 
-def run(folder: str, *args: str, data: bytes = b"", env: dict[str, str] | None = None) -> str:
+def run(
+    folder: str,
+    *args: str,
+    data: bytes = b"",
+    env: dict[str, str] | None = None,
+    also_succeeds: int = 0,
+) -> str:
+    """Return git's output. Raise `GitError` unless its status is 0 or `also_succeeds`."""
     with start(folder, *args, env=env, reads_errors=True) as process:
         try:
             output, errors = process.communicate(data)
         finally:
             process.terminate()  # Ctrl-C does not reach its session.
-    if process.returncode:
+    if process.returncode not in (0, also_succeeds):
         lines = errors.decode(errors="replace").splitlines()
         causes = [
             line.partition(": ")[2] for line in lines if line.startswith(("error: ", "fatal: "))

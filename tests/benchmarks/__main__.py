@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import datasets, growth, limits, mining, page, recordings, scoring, speed, store
+from . import datasets, growth, limits, mining, page, recorder, recordings, scoring, speed, store
 
 PARTS = {
     "speed": speed,
@@ -16,6 +16,7 @@ PARTS = {
     "datasets": datasets,
     "mining": mining,
     "recordings": recordings,
+    "recorder": recorder,
 }
 
 with tempfile.TemporaryDirectory() as folder:
