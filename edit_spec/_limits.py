@@ -31,3 +31,8 @@ TOO_MANY_LINES = f"the example is longer than the limit of {MAX_LINES:,} lines"
 
 def has_too_many_lines(text: str) -> bool:
     return len(text) > MAX_LINES and text.count("\n") > MAX_LINES
+
+
+# The milliseconds after its moment for which an example keeps what the person did. A prediction
+# that takes longer is never shown.
+LONGEST_DELAY = 3000

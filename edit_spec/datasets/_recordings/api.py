@@ -88,7 +88,7 @@ def results_from(
         waiting = iter(shown(steps))
         taken: set[str] = set()
         moments: dict[bytes, int] = {}
-        for number, (_, count, content) in enumerate(logs, 1):
+        for number, (log, count, content) in enumerate(logs, 1):
             own = itertools.islice(waiting, count)
             if count and contents.index(content) + 1 < number:
                 collections.deque(own, maxlen=0)
@@ -96,7 +96,9 @@ def results_from(
                 continue
             public = (_hiding(hidden[number - 1], step) for step in own)
             prefixes = set()
-            for result in examples_from(public, seed=recipe.seed, takes_all=recipe.takes_all):
+            for result in examples_from(
+                public, seed=recipe.seed, takes_all=recipe.takes_all, has_delays=log.clock.is_fine
+            ):
                 if isinstance(result, ExampleSpec):
                     if len(logs) > 1 and moments.setdefault(_mark_of(result), number) != number:
                         yield Skipped("example", "another recording has it too")

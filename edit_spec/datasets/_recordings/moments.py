@@ -1,6 +1,7 @@
 """Pick moments from a recording's steps, and make them examples."""
 
 import collections
+import itertools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from ..._checks.run import check
 from ..._errors import EditSpecError
 from ..._formats import json_text
 from ..._formats.names import RECORDING_TAG, branch_name
-from ..._limits import MAX_SCORED_CHANGE
+from ..._limits import LONGEST_DELAY, MAX_SCORED_CHANGE
 from ..._patch.write import make_patch
 from ..._spec import ExampleSpec
 from ..._text.offsets import byte_offset
@@ -18,6 +19,7 @@ from ..._text.ranges import excerpt_around
 from .._chance import Chance
 from .._edits import Skipped
 from .answers import LONGEST_ANSWER, LONGEST_GAP, Answer, answer_at
+from .delays import next_steps
 from .history import History
 from .steps import Maker, Step
 
@@ -33,10 +35,11 @@ class _Moment(NamedTuple):
     text: str
     history: str
     answer: Answer
+    soon: list[Step] | None  # The steps of the next seconds, if their delays are known.
 
 
 def examples_from(
-    steps: Iterable[Step], *, seed: int, takes_all: bool
+    steps: Iterable[Step], *, seed: int, takes_all: bool, has_delays: bool
 ) -> Iterator[ExampleSpec | Skipped]:
     """Yield an example for every usable moment, or for one in each stretch of editing."""
     chance = Chance(str(seed))
@@ -50,7 +53,7 @@ def examples_from(
         if _is_moment(step, later):
             number = chance.number(step.name)
             if len(candidates) < _MOST_CANDIDATES or number < candidates[-1][0]:
-                found = _moment(step, text, history, later)
+                found = _moment(step, text, history, later, has_delays)
                 if takes_all and found:
                     yield _example(found) if isinstance(found, _Moment) else found
                 elif isinstance(found, _Moment):
@@ -95,18 +98,22 @@ def _ends_stretch(step: Step, later: collections.deque[Step]) -> bool:
 
 
 def _moment(
-    step: Step, text: str, history: History, later: Iterable[Step]
+    step: Step, text: str, history: History, later: collections.deque[Step], has_delays: bool
 ) -> _Moment | Skipped | None:
     """Return the moment with its answer. With an empty history, a step is no moment."""
     answer = answer_at(step, text, later)
     if isinstance(answer, Skipped):
         return answer
     events = history.text()
-    return _Moment(step, text, events, answer) if events else None
+    count = sum(
+        1 for _ in itertools.takewhile(lambda s: s.time - step.time <= LONGEST_DELAY, later)
+    )
+    soon = list(itertools.islice(later, count + 1))  # One more may tell that the file was closed.
+    return _Moment(step, text, events, answer, soon if has_delays else None) if events else None
 
 
 def _example(moment: _Moment) -> ExampleSpec | Skipped:
-    step, text, history, answer = moment
+    step, text, history, answer, soon = moment
     top, bottom = excerpt_around(text, step.cursor)
     top, bottom = min(top, answer.start), max(bottom, answer.stop)
     excerpt, head, tail = text[top:bottom], text[top : answer.start], text[answer.stop : bottom]
@@ -127,6 +134,8 @@ def _example(moment: _Moment) -> ExampleSpec | Skipped:
             make_patch(excerpt, head + each + tail, path=step.path) for each in answer.regions
         )
         spec.expected_patches = list(patches) or [""]
+        if soon is not None:
+            spec.extra["next_steps"] = next_steps(step, excerpt, top, soon)
         json_text.dump(record := spec.to_dict())
         is_valid = not check(record_subject(record), _ERRORS).faults
     except EditSpecError:

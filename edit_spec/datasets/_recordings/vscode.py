@@ -24,6 +24,7 @@ from ..._text.align import common_ends
 from ..._text.offsets import to_lf
 from ..._text.private import find_keys, has_key_near, is_private_path
 from .._sources import is_source_path, is_source_text
+from .delays import Clock
 from .steps import Edit, Maker, Step
 
 SUFFIX = ".workspaceRecording.jsonl"
@@ -117,6 +118,7 @@ class Log:
         self.private: set[str] = set()
         self.marked_private: set[str] = set()
         self._path, self._on_misfit = path, on_misfit
+        self.clock = Clock()
         self._uuid = ""
         self._by_id: dict[int | str, _Document] = {}
         self._by_path: dict[str, _Document] = {}
@@ -327,6 +329,7 @@ class Log:
         prefix = self._uuid[:8] or os.path.basename(self._path).partition(".")[0]
         name = f"{prefix}-{self._number}"
         step = Step(name, self._time, document.path, document.is_source, cursor, True, edit)
+        self.clock.note(self._time)
         if self._departures:
             step.departures, self._departures = self._departures, {}
         if not document.has_steps:
