@@ -13,6 +13,20 @@ from .._errors import ParseError
 from .._formats.record import wrong_type
 from .._text.ranges import Range
 
+FIXED_LATENCIES = (100, 300, 1000)
+
+
+class NextStep(TypedDict):
+    """What the person did after the moment. Offsets are bytes of the excerpt as it then was.
+
+    With `text` it is an edit, and otherwise a move. With no `offset`, it was somewhere else.
+    """
+
+    delay_ms: int
+    offset: NotRequired[int]
+    deleted: NotRequired[int]
+    text: NotRequired[str]
+
 
 class Event(TypedDict):
     event: NotRequired[str]
@@ -142,10 +156,41 @@ class Score(TypedDict, total=False):
     reversal_ratio: float
     cumulative_logprob: float
     avg_logprob: float
+    in_time: "ScoreInTime"
     no_edit: "Floor"
     out_of_reach: bool
     error: str
     made_from: MadeFrom
+
+
+AtLatencies = TypedDict("AtLatencies", {"100": float, "300": float, "1000": float})
+
+
+class ScoreInTime(TypedDict):
+    """Only `at_ms` is there if the prediction has no latency, or one that includes a queue."""
+
+    at_ms: AtLatencies
+    net_benefit: NotRequired[float]
+    shown: NotRequired[bool]
+
+
+class InTime(TypedDict):
+    """The examples that have delays."""
+
+    examples: int
+    at_ms: AtLatencies
+    net_benefit: NotRequired[float]
+    interval: NotRequired[list[float]]
+    shown_rate: NotRequired[float]
+
+
+class Filtered(TypedDict):
+    """The run if offers whose `confidence` is below `threshold` were hidden."""
+
+    confidence: str
+    threshold: float
+    kept_rate: float
+    net_benefit: float
 
 
 class Floor(TypedDict, total=False):
@@ -231,6 +276,8 @@ class Summary(TypedDict, total=False):
     latency_ms: Latency
     avg_prompt_tokens: float
     avg_completion_tokens: float
+    in_time: InTime
+    filtered: Filtered
     slices: Slices
 
 

@@ -9,7 +9,7 @@ from .progress import BEST, distance
 # The cost of reading and ignoring an offer. With it, an exact offer pays one time in five.
 MISS = -25.0
 # Accepting an offer takes one keystroke, so it must save two.
-_LEAST_SAVING = 2
+LEAST_SAVING = 2
 
 
 def net_benefit(original: str, expected: str | Sequence[str], actual: str) -> float:
@@ -39,7 +39,7 @@ def _benefit(original: str, expected: str, actual: str) -> float:
     if original == expected or _changes_only_white_space(original, actual):
         return MISS
     before, after = distance(original, expected), distance(actual, expected)
-    return BEST * (1 - after / before) if before - after >= _LEAST_SAVING else MISS
+    return BEST * (1 - after / before) if before - after >= LEAST_SAVING else MISS
 
 
 def _changes_only_white_space(old: str, new: str) -> bool:

@@ -3,9 +3,9 @@
 from typing import Any, cast
 
 from ..._errors import EditSpecError
-from .._context.scene import Scene
-from .._records import Floor, Prediction, Score
-from . import chrf, progress
+from .._context.scene import Edited, Scene
+from .._records import FIXED_LATENCIES, Floor, NextStep, Prediction, Score, require
+from . import chrf, in_time, progress
 from .pairing import NO_EDIT, Pairing, Target
 from .table import KEYS, METRICS, IfFailed
 
@@ -18,6 +18,7 @@ class Scorer:
 
     def __init__(self, scene: Scene) -> None:
         self._target = Target(scene)
+        self._next_steps = _next_steps(scene)
 
     def score(self, prediction: Prediction) -> Score:
         """Score a prediction that is already parsed and checked."""
@@ -29,12 +30,35 @@ class Scorer:
             pairs = [pair for pair in pairs if pair.is_exact] or pairs
             score = _measure(max(pairs, key=Pairing.rank))
         except EditSpecError as error:
-            score = self._failed() | {"error": error.message}
+            made, score = NO_EDIT, self._failed() | {"error": error.message}
+        if self._next_steps is not None:
+            score["in_time"] = self._in_time(prediction, made, score, self._next_steps)
         for key in _COPIED_KEYS:
             if (value := prediction.get(key)) is not None:
                 score[key] = value
         score["no_edit"] = self._floor()
         return cast(Score, score)
+
+    def _in_time(
+        self, prediction: Prediction, made: Edited, score: dict[str, Any], steps: list[NextStep]
+    ) -> dict[str, Any]:
+        target, files = self._target, self._target.files
+        changed = {path for edited in (made, *target.expected) for path in edited.texts}
+        paths = [files.key, *sorted(changed - {files.key})]
+        original, actual, *expected = (
+            "\n".join(edited.texts.get(path, files.original(path)) for path in paths)
+            for edited in (NO_EDIT, made, *target.expected)
+        )
+        cursor = files.excerpt_start + target.scene.inputs.cursor
+        offer = in_time.Offer(original, expected, actual, score["net_benefit"], cursor)
+        latency = prediction.get("latency_ms")
+        *fixed, own = in_time.values_at([*FIXED_LATENCIES, latency or 0], offer, steps)
+        at_ms = {str(n): value or 0.0 for n, value in zip(FIXED_LATENCIES, fixed, strict=True)}
+        # A refused request has no latency, and must not cost the whole run its figure.
+        is_unknown = latency is None and "error" not in score
+        if is_unknown or (prediction.get("requests_at_once") or 1) > 1:
+            return {"at_ms": at_ms}
+        return {"net_benefit": own or 0.0, "shown": own is not None, "at_ms": at_ms}
 
     def _failed(self) -> dict[str, Any]:
         no_edit = _measure(Pairing(self._target, 0, NO_EDIT))
@@ -52,6 +76,18 @@ class Scorer:
             "delta_chr_f": max(map(chrf.of_no_edit, edits)),
             "edit_progress": 0.0 if self._target.expects_edit else progress.BEST,
         }
+
+
+def _next_steps(scene: Scene) -> list[NextStep] | None:
+    """Return the example's steps with offsets into the text that is scored, if it has delays."""
+    if (stored := scene.spec.extra.get("next_steps")) is None:
+        return None
+    steps: list[NextStep] = require(stored, list[NextStep], "next_steps")
+    shift = scene.files.excerpt_start + scene.inputs.cursor - scene.spec.cursor_excerpt().offset
+    return [
+        step if step.get("offset") is None else {**step, "offset": step["offset"] + shift}
+        for step in steps
+    ]
 
 
 def _measure(pair: Pairing) -> dict[str, Any]:
