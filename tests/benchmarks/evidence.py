@@ -3,6 +3,7 @@
 import collections
 import gzip
 import json
+import random
 import statistics
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from edit_spec import Clones, datasets
 from edit_spec import evaluation as ev
 
+from ..support.confidence import summary_of_offers
 from ..support.data import SESSIONS
 from ..support.trivial import TRIVIAL, summary_of
 
@@ -54,18 +56,36 @@ def agreement(suggestions):
     print(f"{len(mixed)} of {len(scenarios)} scenarios have both good and bad edits")
     accepted = sum(row["accepted"] for row in offers)
     print(f"{len(offers)} offers at {len(suggestions)} moments, of which {accepted} were accepted")
-    print_row("AUC", "Accepted suggestions", "Ratings, by pair", "Ratings, by scenario")
+    study = rows_of("completions")
+    print_row("AUC", "One session", "21 people", "Ratings, by scenario", "Ratings, by pair")
     for name, metric in METRICS.items():
-        figures = auc(metric, [offers], "accepted"), auc(metric, scenarios.values(), "good")
-        by_scenario = statistics.mean(auc(metric, [rows], "good") for rows in mixed)
-        print_row(name, *(f"{each:.2f}" for each in (*figures, by_scenario)))
+        figures = [auc(metric, [rows], "accepted") for rows in (offers, study)]
+        figures.append(statistics.mean(auc(metric, [rows], "good") for rows in mixed))
+        figures.append(auc(metric, scenarios.values(), "good"))
+        print_row(name, *(f"{each:.2f}" for each in figures))
+
+
+def with_threshold(shuffles):
+    """Return the study's net benefit, its `filtered`, and the mean of that when it is shuffled."""
+    rows = [row for row in rows_of("completions") if row["avg_logprob"] is not None]
+    values = [best_score(ev.net_benefit, row) for row in rows]
+    confidences = [
+        {
+            "avg_logprob": row["avg_logprob"],
+            "cumulative_logprob": row["avg_logprob"] * row["tokens"],
+        }
+        for row in rows
+    ]
+    real, shuffled = summary_of_offers(zip(values, confidences, strict=True)), []
+    for seed in range(shuffles):
+        random.Random(seed).shuffle(confidences)
+        shuffled.append(summary_of_offers(zip(values, confidences, strict=True))["filtered"])
+    by_chance = statistics.mean(each["net_benefit"] for each in shuffled)
+    return real["net_benefit"], real["filtered"], by_chance
 
 
 def benefits(folders, suggestions, clones):
-    sets = {
-        Path(folder).name: (list(datasets.from_commits(folder, mix=True)), clones)
-        for folder in folders
-    }
+    sets = {Path(folder).name: (list(datasets.from_commits(folder)), clones) for folder in folders}
     for name in ("svelte", "typescript"):
         path = SESSIONS / f"{name}.workspaceRecording.jsonl.gz"
         sets[name] = list(datasets.from_recording(path)), None
@@ -80,6 +100,8 @@ def benefits(folders, suggestions, clones):
         print_row(name, *(ev.summarize(run)["net_benefit"] for run in runs))
     for name, predictor in TRIVIAL.items():
         print_row(name, *(summary_of(predictor, *each)["net_benefit"] for each in sets.values()))
+    perfect = ev.summarize(ev.evaluate(sets["typescript"][0], baseline="expected"))
+    print("A perfect model in time, on the TypeScript session:", perfect["in_time"]["at_ms"])
     copilot = statistics.mean(best_score(ev.net_benefit, row) for row in shared)
     print_row("Copilot", *[""] * (len(sets) - 1), copilot)
 
@@ -87,5 +109,6 @@ def benefits(folders, suggestions, clones):
 if __name__ == "__main__":
     suggestions = rows_of("suggestions")
     agreement(suggestions)
+    print("Net benefit, with a threshold, and with a shuffled one:", *with_threshold(shuffles=100))
     with Clones(*sys.argv[1:]) as clones:
         benefits(sys.argv[1:], suggestions, clones)

@@ -14,7 +14,7 @@ import zeta_bindings
 from edit_spec import Clones, ExampleSpec, datasets, make_patch, read_examples, write_examples
 from edit_spec import evaluation as ev
 
-from ..support.data import COMMAND, RECORD
+from ..support.data import COMMAND, RECORD, SESSIONS
 from ..support.generated import Case, code
 from ..support.server import completion, serving
 from .measure import CORPUS, compare, peak_memory, process, seconds
@@ -27,6 +27,7 @@ def report(folder):
     real_records()
     for lines in (15, 60, 600):
         beside_zed([Case(seed, lines) for seed in range(100)], lines)
+    in_time()
     growth(folder)
     busy_server(folder)
 
@@ -105,7 +106,7 @@ def prompting(specs):
 def real_prompts(clone):
     specs = []
     with Clones(clone) as clones:
-        for spec in datasets.from_commits(clone, mix=True):
+        for spec in datasets.from_commits(clone):
             spec.extra["prompt_inputs"] = ev.load_project(spec, clones.reader(spec))
             with contextlib.suppress(RuntimeError):  # The bindings can't place every hunk.
                 prompting([spec])[1]()
@@ -113,6 +114,21 @@ def real_prompts(clone):
     time_taken, ratio = compare(31, *prompting(specs))
     each = time_taken / len(specs) * 1e6
     print(f"  format_prompt, {len(specs)} examples: {each:.0f} µs {ratio:5.2f}x")
+
+
+def in_time():
+    """Perfect answers take longest, since every keystroke agrees with them."""
+    if not (path := SESSIONS / "typescript.workspaceRecording.jsonl.gz").exists():
+        return
+    specs = list(datasets.from_recording(path))
+    for spec in specs:
+        answer = {"actual_patch": spec.expected_patches[0], "actual_output": "", "latency_ms": 2900}
+        spec.extra["predictions"] = [answer]
+    plain = [attrs.evolve(spec, extra=spec.extra | {"next_steps": None}) for spec in specs]
+    _, ratio = compare(
+        15, *(lambda s=each: ev.summarize(ev.evaluate(s)) for each in (plain, specs))
+    )
+    print(f"  scoring in time takes {ratio:.2f}x as long as scoring without it")
 
 
 def whole_file(lines, rewrite):

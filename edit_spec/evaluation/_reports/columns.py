@@ -96,7 +96,21 @@ _MEDIAN = Column("latency_ms.p50", "Latency", _TIME, "Half of the answers took n
 _NOISE = Column(
     "noise_rate", "Unwanted", _RATE, "How often it offers an edit, or fails, where none is wanted."
 )
+_IN_TIME = Column(
+    "in_time.net_benefit",
+    "In time",
+    _SCORE,
+    "Net benefit in time: an answer counts only if, when it arrives, the person has done nothing "
+    "or has typed its start.",
+)
 RANKING_COLUMNS = [
+    _IN_TIME,
+    Column(
+        "filtered.net_benefit",
+        "Filtered",
+        _SCORE,
+        "Net benefit if unsure answers are hidden, by a threshold chosen on other examples.",
+    ),
     Column("help_rate", "Helps", _RATE, "Of the edits offered, the share that help."),
     _NOISE,
     _FAILED,
@@ -105,6 +119,7 @@ RANKING_COLUMNS = [
 ]
 RUN_COLUMNS = [
     *SLICE_COLUMNS[:4],
+    _IN_TIME,
     _NOISE,
     _FAILED,
     _OUT_OF_REACH,

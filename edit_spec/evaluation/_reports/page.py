@@ -17,12 +17,12 @@ from ..._version import version
 from .columns import BENEFIT, COLUMNS, HEADLINES, RANKING_COLUMNS, RUN_COLUMNS, with_values
 from .comparison import Comparison
 from .details import details_of
-from .plot import plot
+from .plot import chart_in_time, plot
 from .ranking import Ranking, Standing
 from .ranking_table import WEAKEST_NOTE, interval_text, provider_text
 from .rows import OUTCOMES, SLICE_KINDS, Row, labels_of
 from .statistics import interval_name, mean
-from .summary import costs, counts, excerpt_remark, rates
+from .summary import costs, counts, excerpt_remark, rates, trades
 
 MOST_DETAILS = 1000
 _BIN_WIDTH = 10
@@ -148,6 +148,7 @@ def render(
         meanings=_MEANINGS,
         weakest_note=WEAKEST_NOTE,
         plot=plot(summaries),
+        chart=chart_in_time(summaries),
         lines=lines,
         choices=_choices(lines, overviews),
         outcomes=OUTCOMES,
@@ -178,7 +179,11 @@ def _overview(standing: Standing) -> dict[str, Any]:
         "bins": bins,
         "counts": counts(summary),
         "excerpts": excerpt_remark(summary["excerpt_only_examples"]),
-        "facts": [*rates(summary), *costs(summary, standing.run.requests_at_once)],
+        "facts": [
+            *rates(summary),
+            *costs(summary, standing.run.requests_at_once),
+            *trades(summary),
+        ],
     }
 
 

@@ -14,7 +14,16 @@ from ..._text.display import plural
 from ..._version import version
 from .._records import Summary
 from .columns import BENEFIT
-from .comparison import INCOMPLETE, LEAST_CHANGE, TOO_CLOSE, TOO_FEW, WORSE, Comparison, Pair
+from .comparison import (
+    BETTER,
+    INCOMPLETE,
+    LEAST_CHANGE,
+    TOO_CLOSE,
+    TOO_FEW,
+    WORSE,
+    Comparison,
+    Pair,
+)
 from .results import Results
 from .rows import Loading, Row
 from .statistics import FEWEST_FOR_A_VERDICT, mean
@@ -178,7 +187,16 @@ class Ranking:
         if left_out := len(self.examples) - len(self.common):
             sentence += f", leaving out {left_out:,} that not every ranked run scored alike"
         count = max(each.summary["excerpt_only_examples"] for each in self.standings)
-        return f"{sentence}. {excerpt_remark(count)}".rstrip()
+        return " ".join(filter(None, [f"{sentence}.", excerpt_remark(count), *self._on_time()]))
+
+    def _on_time(self) -> Iterator[str]:
+        """Yield what the column In time means, and why some runs have no figure in it."""
+        timed = [each for each in self.standings if "in_time" in each.summary]
+        if any(_in_time(each) is not None for each in timed):
+            yield "In time counts only what arrives before the person has typed something else."
+        if queued := [each.name for each in timed if each.run.requests_at_once > 1]:
+            advice = "ask again with --refresh and a max_parallelism of 1"
+            yield f"Latency includes a queue for {_listed(queued)}: to score in time, {advice}."
 
     @property
     def conclusion(self) -> str:
@@ -202,9 +220,25 @@ class Ranking:
                 if each.verdict == TOO_CLOSE and each.against_leader:
                     settles = each.against_leader.benefit.what_settles()
                     yield f"{each.name} is too close to tell: {settles}."
+            yield from self._leader_in_time()
         for each in self.incomplete:
             scored = f"{self.scored_count(each):,} of {plural(self.scorable_count, 'example')}"
             yield f"{each.name} is not ranked, since it scored only {scored}."
+
+    def _leader_in_time(self) -> Iterator[str]:
+        leader = self.ranked[0]
+        values = {each: value for each in self.ranked if (value := _in_time(each)) is not None}
+        surely_ahead = [
+            each
+            for each in values
+            if each.against_leader and each.against_leader.by("in_time").verdict == BETTER
+        ]
+        if leader in values and surely_ahead:
+            best = max(surely_ahead, key=values.__getitem__)
+            yield (
+                f"But counting only what arrives in time, {best.name} surely leads, with "
+                f"{values[best]:.1f} against {values[leader]:.1f}."
+            )
 
     def to_dict(self) -> dict[str, Any]:
         runs = [
@@ -219,6 +253,11 @@ class Ranking:
             for each in self.standings
         ]
         return {"scorer": version(), "examples": len(self.common), "runs": runs}
+
+
+def _in_time(standing: Standing) -> float | None:
+    in_time = standing.summary.get("in_time")
+    return in_time.get("net_benefit") if in_time else None
 
 
 def _row_for(example: Row, run: Results) -> Row:

@@ -30,6 +30,7 @@ COSTS = ("latency_ms", "prompt_tokens", "completion_tokens", "requests_at_once")
 FLOORS = {"edit_progress": "no_edit.edit_progress", "delta_chr_f": "no_edit.delta_chr_f"}
 _SCORE_KEYS = [*(key.name for key in KEYS if key.name != "place"), "out_of_reach"]
 _FIELDS = {name: n for n, name in enumerate([*_SCORE_KEYS, *COSTS, *FLOORS.values(), "failed"])}
+CONFIDENCES = ("avg_logprob", "cumulative_logprob")
 _LONGEST_CAUSE = 80
 
 
@@ -86,6 +87,14 @@ def _identity(prediction: Mapping[str, Any]) -> tuple[object, ...]:
     return tuple(map(prediction.get, ("model", "actual_output", "actual_patch", "latency_ms")))
 
 
+def _optional_fields(score: Mapping[str, Any]) -> dict[str, float]:
+    in_time = score.get("in_time") or {"at_ms": {}}
+    fields = {key: score.get(key) for key in CONFIDENCES}
+    fields |= {"in_time": in_time.get("net_benefit"), "shown": in_time.get("shown")}
+    fields |= {f"at_{latency}_ms": value for latency, value in in_time["at_ms"].items()}
+    return {key: value for key, value in fields.items() if value is not None}
+
+
 def labels_of(rows: Sequence["Row"]) -> list[str]:
     """Return each row's name as it is shown, with a number if an earlier row has that already."""
     names = [" ".join(printable(row.name).split()) for row in rows]
@@ -113,12 +122,17 @@ class Row:
     why: str = ""  # Why a prediction failed, or the example was not scored.
     # Each prediction's fields, one after the other, with NaN where a field is absent.
     _numbers: "array.array[float]" = attrs.field(factory=lambda: array.array("d"), init=False)
+    # The fields that most runs lack, by the number of each prediction that has some.
+    _optional: dict[int, dict[str, float]] | None = attrs.field(default=None, init=False)
 
     def add(self, scores: list[Any], predictions: list[Any]) -> None:
         empty: Mapping[str, Any] = {}
         for score, prediction in zip(
             scores, itertools.chain(predictions, itertools.repeat(empty)), strict=False
         ):
+            if score.get("in_time") or any(score.get(key) is not None for key in CONFIDENCES):
+                self._optional = self._optional or {}
+                self._optional[len(self._numbers) // len(_FIELDS)] = _optional_fields(score)
             floor = score.get("no_edit") or empty
             fields = (
                 *map(score.get, _SCORE_KEYS),
@@ -129,9 +143,16 @@ class Row:
             self._numbers.append(score.get("error") is not None)
             self.answers += hash(_identity(prediction))
 
-    def column(self, field: str) -> "array.array[float]":
+    def column(self, field: str) -> Sequence[float]:
         """Return a field of each prediction, which is NaN where it is absent."""
-        return self._numbers[_FIELDS[field] :: len(_FIELDS)]
+        if field in _FIELDS:
+            return self._numbers[_FIELDS[field] :: len(_FIELDS)]
+        numbers, optional = range(len(self._numbers) // len(_FIELDS)), self._optional or {}
+        return [optional.get(number, {}).get(field, math.nan) for number in numbers]
+
+    @property
+    def has_optional_fields(self) -> bool:
+        return self._optional is not None
 
     def values(self, field: str) -> list[float]:
         return [each for each in self.column(field) if not math.isnan(each)]

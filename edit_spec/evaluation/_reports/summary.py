@@ -9,8 +9,9 @@ from ..._text.display import plural
 from .._metrics.benefit import MISS
 from .._metrics.chrf import BETA
 from .._metrics.table import KEYS
-from .._records import Summary
+from .._records import FIXED_LATENCIES, Summary
 from .columns import HEADLINES
+from .confidence import filtered
 from .rows import FLOORS, SLICE_KINDS, Loading, Row
 from .statistics import interval, mean, percentile
 
@@ -43,6 +44,10 @@ def summarize_rows(rows: Sequence[Row]) -> Summary:
     for key in ("prompt_tokens", "completion_tokens"):
         if sizes := _of_predictions(scored, key):
             summary[f"avg_{key}"] = mean(sizes)
+    if in_time := _in_time([row for row in scored if row.has_optional_fields]):
+        summary["in_time"] = in_time
+    if "net_benefit" in summary and (found := filtered(scored, summary["net_benefit"])):
+        summary["filtered"] = found
     summary["slices"] = {kind: {} for kind in SLICE_KINDS}
     for (kind, name), indexes in slice_members(scored).items():
         summary["slices"][kind][name] = _slice([scored[index] for index in indexes])
@@ -64,6 +69,22 @@ def _of_predictions(rows: Sequence[Row], field: str) -> list[float]:
 
 def _of_examples(rows: Sequence[Row], field: str) -> list[float]:
     return [value for row in rows if (value := row.value(field)) is not None]
+
+
+def _in_time(rows: Sequence[Row]) -> dict[str, Any]:
+    fields = {str(latency): f"at_{latency}_ms" for latency in FIXED_LATENCIES}
+    if not (rows := [row for row in rows if all(map(row.values, fields.values()))]):
+        return {}
+    at_ms = {latency: mean(_of_examples(rows, field)) for latency, field in fields.items()}
+    figures: dict[str, Any] = {"examples": len(rows), "at_ms": at_ms}
+    if not any(math.isnan(value) for row in rows for value in row.column("in_time")):
+        figures["net_benefit"] = mean(means := _of_examples(rows, "in_time"))
+        if bounds := interval(means, [row.origin for row in rows]):
+            figures["interval"] = [max(bounds[0], MISS), min(bounds[1], 100.0)]
+        pairs = (zip(row.column("offers_edit"), row.column("shown"), strict=True) for row in rows)
+        if shown := [is_shown for each in pairs for offers, is_shown in each if offers == 1]:
+            figures["shown_rate"] = mean(shown)
+    return figures
 
 
 def _slice(rows: Sequence[Row]) -> dict[str, Any]:
@@ -146,6 +167,27 @@ def rates(summary: Summary) -> list[str]:
         "offer_precision": "Of the edits offered, {:.0%} match exactly",
     }
     return [text.format(summary.get(key)) for key, text in sentences.items() if key in summary]
+
+
+def trades(summary: Summary) -> list[str]:
+    """Return, as sentences, the scores in time and with unsure answers hidden."""
+    sentences = []
+    if in_time := summary.get("in_time"):
+        if "shown_rate" in in_time:
+            sentences.append(
+                f"Net benefit in time {in_time['net_benefit']:.1f}: "
+                f"{in_time['shown_rate']:.0%} of the edits offered arrive soon enough to be shown"
+            )
+        values = (f"{value:.1f} at {int(n):,} ms" for n, value in in_time["at_ms"].items())
+        sentences.append(f"At other speeds, the same answers would score {', '.join(values)}")
+    if found := summary.get("filtered"):
+        rule = f"Hiding the edits whose {found['confidence']} is below {found['threshold']:.3g}"
+        sentences.append(
+            f"{rule} keeps {found['kept_rate']:.0%} of them, and scores {found['net_benefit']:.1f}"
+            if found["kept_rate"]
+            else "No threshold of confidence does better than offering nothing"
+        )
+    return sentences
 
 
 def costs(summary: Summary, requests_at_once: int) -> list[str]:

@@ -10,7 +10,7 @@ from .ranking import Ranking
 from .results import Results
 from .rows import Row, labels_of
 from .statistics import interval_name
-from .summary import costs, counts, excerpt_remark, rates
+from .summary import costs, counts, excerpt_remark, rates, trades
 
 Paint = Callable[[str, str], str]  # A text and a style.
 _MOST_ROWS = 20
@@ -119,6 +119,7 @@ def _summary_lines(results: Results, paint: Paint) -> Iterator[str]:
                 yield f"{mean}{interval}; predicting no edit scores {figures['no_edit'][key]:.1f}"
     yield from rates(summary)
     yield from costs(summary, results.requests_at_once)
+    yield from trades(summary)
     yield counts(summary)
 
 
