@@ -32,6 +32,8 @@ def own_folder_and_git_settings(tmp_path, monkeypatch):
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
+        # Mining is seeded by a commit's hash, which would otherwise change with the clock.
+        monkeypatch.setenv(f"GIT_{role}_DATE", "2026-01-01T00:00:00Z")
 
 
 @pytest.fixture

@@ -67,7 +67,7 @@ def test_a_filter_discards_no_answer_and_only_the_chosen_examples_are_ranked(ben
     bench("--limit", 2, "--refresh")
     assert json.loads(read("runs/summary.json"))["examples"] == 2
     assert len(read_json_lines(Path("runs/one.jsonl"))) == 6
-    assert bench()[1] == []
+    assert bench()[1] == ["one"] * 4  # No score mixes answers from before and after a refresh.
 
 
 def test_an_answer_from_the_excerpt_is_stale_once_there_is_a_clone_but_not_the_reverse(bench):
