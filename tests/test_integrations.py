@@ -91,7 +91,7 @@ def test_an_installed_copy_converts_a_file(project, source):
         subprocess.run(["env/bin/pip", "wheel", "--no-deps", project], check=True)
         (requirement,) = Path().glob("*.whl")
     subprocess.run(["env/bin/pip", "install", requirement], check=True)
-    assert list(Path("env").rglob("edit_spec/py.typed"))
+    assert all(list(Path("env").rglob(name)) for name in ("edit_spec/py.typed", "editors.txt"))
     output = run("env/bin/edit-spec", "convert", write("a.md", SOUND)).stdout
     assert output == ExampleSpec.from_markdown(SOUND).to_json() + "\n"
     for extra, *arguments in (
@@ -106,7 +106,7 @@ def test_an_installed_copy_converts_a_file(project, source):
 
 
 @pytest.mark.parametrize(
-    ("name", "result"), [("check", "Checked 4 examples: no findings."), ("eval", "Delta chrF 25.0")]
+    ("name", "result"), [("check", "Checked 4 examples: no findings;"), ("eval", "Delta chrF 25.0")]
 )
 def test_the_readmes_commands_install_and_run(project, name, result):
     shutil.copytree(SAMPLES, project / "docs" / "examples")
@@ -129,12 +129,12 @@ def test_the_pre_commit_hook_checks_examples_and_nothing_else(project, monkeypat
     monkeypatch.chdir("user")
     others = {"README.md": "# Hi\n", "package.json": "{}\n", "log.jsonl": '{"a": 1}\n'}
     stage(".", others | {"a.md": SOUND, "data.jsonl": json_lines(RECORD)})
-    configuration = re.search(r"(?s)```yaml\n(.*?)```", read(ROOT / "docs" / "hooks.md"))[1]
+    configuration = re.search(r"(?s)```yaml\n(.*?)```", read(ROOT / "docs" / "checking.md"))[1]
     stage(".", {".pre-commit-config.yaml": configuration})
     command = (sys.executable, "-m", "pre_commit", "run")
     passed = run(*command)
     assert passed.returncode == 0, passed.stdout
-    assert "Checked 2 examples: no findings." in passed.stdout
+    assert "Checked 2 examples: no findings;" in passed.stdout
 
     stage(".", {"-b.md": STRAY})
     failed = run(sys.executable, "-m", "pre_commit", "try-repo", project)  # With no --fix.

@@ -11,11 +11,11 @@ INTRODUCTION = """\
 
 # Checks
 
-[`edit-spec check`](command-line.md#check) tells you whether Zed will read an example as its
+[`edit-spec check`](checking.md) tells you whether Zed will read an example as its
 author meant. So it doesn't report what Zed handles well: wrong hunk counts, empty context lines,
 a first hunk with no `@@`, prose, a hunk outside the excerpt, or a missing H1.
 
-In the table, `--fix` marks a rule that has a repair, and `checkout` one that needs `--checkout`.
+In the table, `--fix` marks a rule that has a repair, and `checkout` one that needs a clone.
 `edit-spec rules NAME` explains a rule, with a wrong and a right example.
 
 | Rule | Kind | Reports |

@@ -11,7 +11,7 @@ from ..support.data import COMMAND, ROOT, SAMPLES
 clone = "--checkout", Path(sys.argv[1]).resolve()
 with tempfile.TemporaryDirectory() as folder, chromium() as browser:
     for command in (
-        ["from-commits", "--mix", *clone, "-o", "evals.jsonl"],
+        ["from-commits", *clone, "-o", "evals.jsonl"],
         ["bench", SAMPLES / "models.toml", "evals.jsonl", *clone, "-o", "runs"],
     ):
         subprocess.run([*COMMAND, *command], cwd=folder, check=True)

@@ -19,7 +19,9 @@ from . import rules_page
 from .transcripts import follow
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-TUTORIALS = [ROOT / "docs" / "first-example.md", ROOT / "docs" / "choosing-a-model.md"]
+TUTORIALS = [
+    ROOT / "docs" / f"{name}.md" for name in ("first-example", "choosing-a-model", "your-typing")
+]
 
 
 @pytest.fixture(autouse=True)
@@ -60,24 +62,24 @@ def run_script(name):
     assert done.returncode == 0, done.stderr.decode()
 
 
-@pytest.mark.parametrize("name", ["scoring-api.md", "training.md", "writing.md"])
-def test_scripts(name):
-    run_script(name)
-
-
-def test_datasets_and_dask():
-    for module in ("dask.bag", "datasets", "pandas"):
-        pytest.importorskip(module)
+def test_the_training_script():
     run_script("datasets.md")
 
 
+def test_the_scripts_of_the_api():
+    pytest.importorskip("dask.bag")
+    run_script("api.md")
+
+
 def test_no_other_page_has_a_script():
-    assert {page.name for page in PAGES if blocks(page, "python")} == {
-        "datasets.md",
-        "scoring-api.md",
-        "training.md",
-        "writing.md",
-    }
+    assert {page.name for page in PAGES if blocks(page, "python")} == {"api.md", "datasets.md"}
+
+
+def test_the_recipes_for_editors_are_those_that_record_prints():
+    printed = read(ROOT / "edit_spec" / "_cli" / "editors.txt")
+    assert all(
+        blocks(TUTORIALS[2], language)[0] in printed for language in ("lua", "toml", "elisp")
+    )
 
 
 @pages_with("markdown")
@@ -90,12 +92,9 @@ def test_the_rules_page_is_the_table_of_rules():
     assert read(rules_page.PATH) == rules_page.page()
 
 
-@pytest.mark.parametrize(
-    ("module", "page"),
-    [(edit_spec, "api.md"), (evaluation, "scoring-api.md"), (datasets, "datasets.md")],
-)
-def test_every_public_name_is_documented(module, page):
-    text = read(ROOT / "docs" / page)
+@pytest.mark.parametrize("module", [edit_spec, evaluation, datasets])
+def test_every_public_name_is_documented(module):
+    text = read(ROOT / "docs" / "api.md")
     assert [name for name in module.__all__ if name not in text] == []
 
 
@@ -132,11 +131,11 @@ def test_our_own_repository_is_clean(cli):
 
 def test_the_models_file_is_valid():
     (text,) = blocks(ROOT / "docs" / "comparing.md", "toml")
-    assert list(read_models(write("models.toml", text))) == ["zeta", "qwen", "hosted", "copy"]
+    assert list(read_models(write("models.toml", text))) == ["qwen", "hosted"]
 
 
 def test_the_provider_files_work(cli):
-    texts = blocks(ROOT / "docs" / "provider-files.md", "toml")
+    texts = blocks(ROOT / "docs" / "models.md", "toml")
     assert texts
     for text in texts:
         assert "A right answer" in cli("providers", write("own.toml", text)).out
