@@ -164,6 +164,14 @@ def test_the_verdict_stays_by_net_benefit_and_the_sentence_names_the_leader_in_t
     assert cli("eval", runs[0], "--gate", "in_time.at_ms.300>=90").status == 0
 
 
+def test_the_sentence_does_not_praise_a_model_for_being_wrong_too_late(cli):
+    for name, latency in [("fast", 50), ("slow", 2000)]:
+        specs = [answered(recording(), "wrong", f"e{n}-1", latency_ms=latency) for n in range(8)]
+        write_examples(specs, f"{name}.jsonl")
+    out = cli("compare", "fast.jsonl", "slow.jsonl").out
+    assert "worse than having no model" in out and "It only does less harm" in out
+
+
 @pytest.mark.parametrize(("theme", "width"), [("light", 1200), ("dark", 1200), ("dark", 390)])
 def test_the_chart_fits_and_stands_out(cli, runs, tmp_path, theme, width):
     cli("compare", *runs, "--html", "page.html")

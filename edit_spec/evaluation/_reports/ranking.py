@@ -209,6 +209,8 @@ class Ranking:
         else:
             leader, *others = self.ranked
             yield f"{leader.name} leads, with a net benefit of {leader.summary['net_benefit']:.1f}."
+            if leader.summary["net_benefit"] < 0:
+                yield "That is worse than having no model, which scores 0."
             if noise := leader.summary.get("noise_rate"):
                 yield f"Where no edit is wanted, it makes one {noise:.0%} of the time."
             if behind := [each.name for each in others if each.verdict == WORSE]:
@@ -239,6 +241,8 @@ class Ranking:
                 f"But counting only what arrives in time, {best.name} surely leads, with "
                 f"{values[best]:.1f} against {values[leader]:.1f}."
             )
+            if values[best] <= 0:
+                yield "It only does less harm, since a wrong answer that is late is never shown."
 
     def to_dict(self) -> dict[str, Any]:
         runs = [
