@@ -37,3 +37,5 @@ if __name__ == "__main__":
     time = seconds(lambda: look_up(sys.argv[1]))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10
     print(f"  Looking up {COUNT:,} answers: {time:.1f} s and {peak:.0f} MiB")
+    hashing = seconds(lambda: all(each.request.digest for each in questions()))
+    print(f"  of which making and hashing their prompts: {hashing:.1f} s")

@@ -11,7 +11,7 @@ import pytest
 from edit_spec import evaluation as ev
 from edit_spec import read_examples
 
-from ..support.data import read, read_json_lines
+from ..support.data import read, read_json_lines, write
 from ..support.platforms import needs_git
 from ..support.server import completion, serving
 from .program import full_spec
@@ -19,6 +19,7 @@ from .program import full_spec
 HERE = Path(__file__).parent
 FIRST = HERE / "version-1"
 SECOND = HERE / "version-2"  # Release 0.3.0 wrote these.
+THIRD = HERE / "version-3"  # And 0.4.0 these.
 
 
 def test_a_program_for_the_first_release_prints_what_it_did():
@@ -134,3 +135,22 @@ def test_a_refresh_that_0_3_left_unfinished_goes_on(cli):
         [False, True],
     )
     assert not Path("run.jsonl.partial").exists()
+
+
+def test_a_bench_of_0_4_goes_on_with_its_models_file_and_its_answers(cli):
+    Path("runs").mkdir()
+    stored = list(read_examples(shutil.copy(THIRD / "zeta.ndjson", "runs/zeta.jsonl")))
+    shutil.copy(THIRD / "summary.txt", "runs/summary.json")
+    with serving(lambda _: completion("<|marker_1|><|marker_1|>")) as server:
+        models = write("models.toml", read(THIRD / "models.toml").replace("URL", server.url))
+        assert cli("bench", models, FIRST / "unasked.jsonl", "-o", "runs").status == 0
+    for new, old in zip(read_examples("runs/zeta.jsonl"), stored, strict=True):
+        assert includes(new.to_dict(), old.to_dict())
+    assert asked_now("runs/zeta.jsonl") == [False, False]
+
+
+def test_a_run_that_0_4_left_unfinished_goes_on(cli):
+    shutil.copy(THIRD / "stopped.partial", "out.jsonl.partial")
+    with answering("saved") as server:
+        assert cli("score", FIRST / "unasked.jsonl", *server.options, "-o", "out.jsonl").status == 0
+    assert (outputs_in("out.jsonl"), asked_now("out.jsonl")) == (["saved", "new"], [False, True])
