@@ -49,8 +49,10 @@ def from_commits(clone, count=1000):
     def walk(**options):
         return lambda: list(datasets.from_commits(clone, "main", url=URL, **options))
 
-    time_taken, ratio = compare(3, walk(), walk(mix=True))
-    print(f"  from_commits: {count / time_taken:.0f} commits a second; mix: {1 / ratio:.2f}x that")
+    time_taken, ratio = compare(3, walk(), walk(mix=False))
+    print(
+        f"  from_commits: {count / time_taken:.0f} commits a second; plain: {1 / ratio:.2f}x that"
+    )
 
 
 def one_large_cluster():
