@@ -36,7 +36,7 @@ def started(command_for, health, port=None, **settings):
     port = port or free_port()
     command, address = command_for(str(port)), f"http://127.0.0.1:{port}"
     if not (shutil.which(command[0]) and small_model.PATH.exists()):
-        pytest.skip(f"{command[0]} or its model is absent: .ci/run installs both")
+        pytest.skip(f"{command[0]} or its model is absent: .ci/release installs both")
     env = os.environ | {"OLLAMA_HOST": address} | settings
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(command, env=env, start_new_session=True, **quiet) as server:
