@@ -14,6 +14,7 @@ from ..support.data import (
     HEADER,
     RECORD,
     RECORDED,
+    SAMPLES,
     json_lines,
     needs_recorded,
     read_json_lines,
@@ -207,3 +208,14 @@ def test_an_answer_parses_without_its_control_tokens(name, new):
     for token in (*own.stop, *own.special_tokens, own.cursor):
         output = output.replace(token, "")
     assert ev.score_prediction(spec, ev.parse_output(spec, output, provider))["exact_match"]
+
+
+def test_an_insertion_stops_at_a_string_that_the_region_has_too(cli):
+    own = write("own.toml", 'answer = "insertion"\nprompt = "{{ prefix }}"\nstop = ["\\n"]\n')
+    sample = SAMPLES / "finish-a-print-call.md"
+    with serving(lambda _: completion("nt()\nmore")) as server:
+        assert (
+            cli("eval", sample, "-p", own, *server.options, "--gate", "net_benefit>=100").status
+            == 0
+        )
+    assert server.requests[-1]["stop"] == ["\n"]

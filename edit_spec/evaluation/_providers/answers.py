@@ -44,7 +44,13 @@ def region_for(scene: Scene, provider: Provider) -> Region:
 
 def stop_strings(region: Region, provider: Provider) -> list[str]:
     """Return the stop strings to send. One that appears in the code would cut an answer short."""
-    return [stop for stop in provider.stop if stop not in region.old][-_MOST_STOP_STRINGS:]
+    copied = _copied(region, provider)
+    return [stop for stop in provider.stop if stop not in copied][-_MOST_STOP_STRINGS:]
+
+
+def _copied(region: Region, provider: Provider) -> str:
+    """Return the code that an answer may have to repeat. An insertion repeats none."""
+    return "" if provider.answer == "insertion" else region.old
 
 
 def parse(scene: Scene, provider: Provider, output: str, *, hit_limit: bool = False) -> Prediction:
@@ -87,7 +93,7 @@ def meaning_of(region: Region, provider: Provider, output: str, *, hit_limit: bo
     answer = _without_reasoning(output, old, provider)
     if answer is None:
         raise EditSpecError(CUT_OFF if hit_limit else f"the output's {_THINK} is never closed")
-    answer, has_stopped = _up_to_stop(answer, old, provider)
+    answer, has_stopped = _up_to_stop(answer, _copied(region, provider), provider)
     is_cut_off = hit_limit and not (has_stopped or provider.uses_cut_off_answer)
     if is_cut_off and not (provider.ending and re.search(provider.ending, answer)):
         raise EditSpecError(CUT_OFF)
