@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from .._errors import EditSpecError
 from .._files.find import STDIO
 from .._git.process import GitError
-from ..datasets._recordings import vscode
+from ..datasets._recordings import log_file
 from ..datasets._recordings.api import Recipe, find_recordings, results_from
 from ..datasets._recordings.recorder import recordings_folder
 from ..datasets._recordings.steps import Step
@@ -17,7 +17,7 @@ from .terminal import Progress, UsageError, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    about = f"a recording, or a folder to search for *{vscode.SUFFIX}"
+    about = f"a recording, or a folder to search for *{log_file.SUFFIX}"
     about += " (default: what `record` wrote for the current repository)"
     parser.add_argument("files", nargs="*", metavar="FILE", help=about)
     add_mining_options(parser)

@@ -15,7 +15,7 @@ from ..._files.spool import Spool
 from ..._spec import ExampleSpec
 from .._changes import moment_of
 from .._edits import PRIVATE_FILE, Skipped
-from . import vscode
+from . import log_file, vscode
 from .moments import examples_from
 from .steps import Step
 
@@ -59,10 +59,10 @@ def find_recordings(paths: Iterable[StrPath]) -> list[str]:
     for path in (os.fspath(each) for each in paths):
         if not os.path.isdir(path):
             found.append(path)
-        elif inside := files_below(path, vscode.is_recording, enters_hidden=True):
+        elif inside := files_below(path, log_file.is_recording, enters_hidden=True):
             found += inside
         else:
-            raise EditSpecError(f"the folder has no file named *{vscode.SUFFIX}", path=path)
+            raise EditSpecError(f"the folder has no file named *{log_file.SUFFIX}", path=path)
     by_real_path: dict[str, str] = {}
     for path in found:
         by_real_path.setdefault(os.path.realpath(path), path)

@@ -16,8 +16,8 @@ from ..._paths import file_of, relative_path
 from ..._text.private import find_keys, is_private_path
 from .._sources import is_source_path, is_source_text
 from .buffer import Buffer, is_change, is_position
+from .log_file import SUFFIX
 from .steps import NEAR_ROWS
-from .vscode import SUFFIX
 
 
 def recordings_folder(folder: str) -> str:

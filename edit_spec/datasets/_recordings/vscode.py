@@ -3,10 +3,7 @@
 The log counts UTF-16 units in texts that may have CRLF. Steps count characters in texts with LF.
 """
 
-import codecs
 import collections
-import contextlib
-import json
 import math
 import os
 import urllib.parse
@@ -16,18 +13,17 @@ from typing import Any
 import attrs
 
 from ..._errors import EditSpecError, ParseError
-from ..._files.find import STDIO, split_name
+from ..._files.find import STDIO
 from ..._files.read import GZIP_ERRORS, open_input
 from ..._formats.names import is_unsafe
-from ..._limits import MAX_LOG_LINE_SIZE
 from ..._text.align import common_ends
 from ..._text.offsets import to_lf
 from ..._text.private import find_keys, has_key_near, is_private_path
 from .._sources import is_source_path, is_source_text
 from .delays import Clock
+from .log_file import NOT_A_RECORDING, TORN, entries_of
 from .steps import Edit, Maker, Step
 
-SUFFIX = ".workspaceRecording.jsonl"
 _SUGGESTIONS = (
     "inlineCompletionAccept",
     "inlineCompletionPartialAccept",
@@ -38,10 +34,8 @@ _BY_HAND = (None, "cursor", "snippet", "suggest", "applyEdits", "unknown")
 # With the source `unknown`, these names show that nobody typed the change.
 _TOOLS = ("formatEditsCommand", "MainThreadTextEditor", "pushEditOperation", "editSessionUndoRedo")
 _MOST_UNDONE = 100  # How many of a document's last texts an undo or a redo is recognised by.
-_TORN = {"kind": "a torn line"}
 _CURSOR_DELAY = 100  # A selection at most so many milliseconds after an edit is that edit's.
 _MOST_STEPS_LATE = 50  # How long a step waits for an entry that says who made it.
-_NOT_A_RECORDING = "this is not a workspace recording"
 
 Entry = dict[str, Any]
 OnMisfit = Callable[[EditSpecError], object]
@@ -49,40 +43,6 @@ OnMisfit = Callable[[EditSpecError], object]
 
 class _MisfitError(Exception):
     """An entry that is well formed, but does not fit its document."""
-
-
-def is_recording(name: str) -> bool:
-    return name.lower().removesuffix(".gz").endswith(SUFFIX.lower())
-
-
-def _entries_of_lines(lines: Iterable[bytes]) -> Iterator[tuple[int | None, Any]]:
-    for number, line in enumerate(lines, 1):
-        if len(line) == MAX_LOG_LINE_SIZE:
-            raise ParseError(f"the line is over {MAX_LOG_LINE_SIZE // 2**20} MiB", line=number)
-        try:
-            if line.strip():
-                yield number, json.loads(line.decode("utf-8-sig"))
-        except (ValueError, RecursionError) as error:
-            if not line.endswith(b"\n"):  # The editor may still be writing it.
-                return
-            if not line.removeprefix(codecs.BOM_UTF8).startswith((b"{", b"\0")):
-                raise ParseError(f"{_NOT_A_RECORDING}'s entry: {error}", line=number) from None
-            yield number, _TORN
-            # After a crash, the editor appends its next entry to the half that it had written.
-            with contextlib.suppress(ValueError, RecursionError):
-                start = max(line.rfind(b'{"kind":'), line.rfind(b'{"documentType":'), 0)
-                yield number, json.loads(line[start:])
-
-
-def _entries_of_json(data: bytes) -> Iterator[tuple[int | None, Any]]:
-    try:
-        value = json.loads(data.decode("utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        line = getattr(error, "lineno", None)
-        raise ParseError(f"{_NOT_A_RECORDING}: {error}", line=line) from None
-    if not (isinstance(value, dict) and isinstance(value.get("log"), list)):
-        raise ParseError(f'{_NOT_A_RECORDING}, which in a .json file is {{"log": [...]}}', line=1)
-    return ((None, entry) for entry in value["log"])
 
 
 @attrs.define
@@ -132,12 +92,7 @@ class Log:
         path = self._path
         try:
             with open_input(path) as stream:
-                if split_name(path)[1] == "json":
-                    entries = _entries_of_json(stream.read())
-                else:
-                    lines = iter(lambda: stream.readline(MAX_LOG_LINE_SIZE), b"")
-                    entries = _entries_of_lines(lines)
-                yield from self._steps(entries)
+                yield from self._steps(entries_of(stream, path))
         except GZIP_ERRORS as error:
             raise ParseError(f"the gzip data is damaged: {error}", path=path) from None
         except ParseError as error:
@@ -147,7 +102,7 @@ class Log:
     def _steps(self, entries: Iterable[tuple[int | None, Any]]) -> Iterator[Step]:
         is_recording = False
         for line, entry in entries:
-            if entry is _TORN:
+            if entry is TORN:
                 self._skip_torn(line)
                 continue
             self._number += 1
@@ -165,7 +120,7 @@ class Log:
         if not self._number and self._path != STDIO:
             self._on_misfit(EditSpecError("the recording is empty", path=self._path))
         elif not is_recording:
-            raise ParseError(f"{_NOT_A_RECORDING}: it has no header and no document", line=1)
+            raise ParseError(f"{NOT_A_RECORDING}: it has no header and no document", line=1)
         yield from (step for step, _ in self._recent)
 
     def _skip_torn(self, line: int | None) -> None:
@@ -182,7 +137,7 @@ class Log:
     def _read(self, entry: Any) -> bool:
         """Take in one entry. Return whether it is of a kind that we know."""
         if not (isinstance(entry, dict) and isinstance(entry.get("kind"), str)):
-            raise ParseError(f"{_NOT_A_RECORDING}'s entry, which is an object with a `kind`")
+            raise ParseError(f"{NOT_A_RECORDING}'s entry, which is an object with a `kind`")
         if entry["kind"] == "header":
             self._uuid = self._uuid or _field(entry, "uuid", str, "")
             return True
