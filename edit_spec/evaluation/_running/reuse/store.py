@@ -140,7 +140,7 @@ class Store:
                 os.mkdir(folder)
             with open(os.path.join(folder, ".gitignore"), "w", encoding="utf-8") as stream:
                 stream.write("# Written by edit-spec.\n*\n")
-        connection = sqlite3.connect(path, _SECONDS_TO_WAIT, check_same_thread=False)
+        connection = sqlite3.connect(path, timeout=_SECONDS_TO_WAIT, check_same_thread=False)
         try:
             if connection.execute("PRAGMA user_version").fetchone()[0] > _VERSION:
                 raise sqlite3.OperationalError("a later release of edit-spec wrote it")
