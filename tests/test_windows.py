@@ -20,7 +20,10 @@ from .support.server import serving
 @only_on_windows
 def test_patterns_are_expanded(cli):
     write("evals/a.md", SOUND)
-    assert cli("check", "evals\\*.md").out == "Checked 1 example: no findings.\n"
+    assert (
+        cli("check", "evals\\*.md").out
+        == "Checked 1 example: no findings; 1 not replayed (give a clone with --checkout DIR).\n"
+    )
     assert cli("check", "evals\\*.json").status == 2
 
 

@@ -138,8 +138,8 @@ class Store:
         if os.path.basename(folder := os.path.dirname(path)) == ".edit-spec":
             with contextlib.suppress(FileExistsError):
                 os.mkdir(folder)
-            with open(os.path.join(folder, ".gitignore"), "w", encoding="utf-8") as stream:
-                stream.write("# Written by edit-spec.\n*\n")
+            with open(os.path.join(folder, ".gitignore"), "wb") as stream:
+                stream.write(b"# Written by edit-spec.\n*\n")
         connection = sqlite3.connect(path, timeout=_SECONDS_TO_WAIT, check_same_thread=False)
         try:
             if connection.execute("PRAGMA user_version").fetchone()[0] > _VERSION:
