@@ -1,7 +1,6 @@
 """Pick moments from a recording's steps, and make them examples."""
 
 import collections
-import itertools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -98,18 +97,25 @@ def _ends_stretch(step: Step, later: collections.deque[Step]) -> bool:
 
 
 def _moment(
-    step: Step, text: str, history: History, later: collections.deque[Step], has_delays: bool
+    step: Step, text: str, history: History, later: Iterable[Step], has_delays: bool
 ) -> _Moment | Skipped | None:
     """Return the moment with its answer. With an empty history, a step is no moment."""
     answer = answer_at(step, text, later)
     if isinstance(answer, Skipped):
         return answer
-    events = history.text()
-    count = sum(
-        1 for _ in itertools.takewhile(lambda s: s.time - step.time <= LONGEST_DELAY, later)
-    )
-    soon = list(itertools.islice(later, count + 1))  # One more may tell that the file was closed.
-    return _Moment(step, text, events, answer, soon if has_delays else None) if events else None
+    if not (events := history.text()):
+        return None
+    return _Moment(step, text, events, answer, _soon_after(step, later) if has_delays else None)
+
+
+def _soon_after(moment: Step, later: Iterable[Step]) -> list[Step]:
+    """Return the steps of the next seconds, and one more, which may tell that a file was closed."""
+    steps = []
+    for step in later:
+        steps.append(step)
+        if step.time - moment.time > LONGEST_DELAY:
+            break
+    return steps
 
 
 def _example(moment: _Moment) -> ExampleSpec | Skipped:
