@@ -10,16 +10,13 @@ _ERROR_LOCK_VIOLATION = 33
 _SECONDS_BETWEEN_TRIES = 0.05
 
 
-def lock(stream: IO[bytes], *, wait: bool) -> bool:
-    """Lock the file until `stream` is closed. Return False if someone else has the lock."""
-    while not _try_to_lock(stream):
-        if not wait:
-            return False
+def lock(stream: IO[bytes]) -> None:
+    """Wait for the file's lock, and keep it until `stream` is closed."""
+    while not try_to_lock(stream):
         time.sleep(_SECONDS_BETWEEN_TRIES)
-    return True
 
 
-def _try_to_lock(stream: IO[bytes]) -> bool:
+def try_to_lock(stream: IO[bytes]) -> bool:
     """Try once to lock a file. Return False only if someone else has the lock.
 
     After any other failure we go on, because some network file systems have no locks.

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from edit_spec._cli.context import _language_server
-from edit_spec._lock import lock
+from edit_spec._lock import try_to_lock
 from edit_spec._paths import file_of, relative_path
 from edit_spec.evaluation._context.folder import WorkFolder
 
@@ -52,9 +52,9 @@ def test_an_example_is_not_written_to_a_device(cli):
 def test_a_lock_is_held_until_its_file_is_closed():
     with open("lock", "ab") as second:
         with open("lock", "ab") as first:
-            assert lock(first, wait=False)
-            assert not lock(second, wait=False)
-        assert lock(second, wait=False)
+            assert try_to_lock(first)
+            assert not try_to_lock(second)
+        assert try_to_lock(second)
 
 
 def test_a_finished_run_lets_go_of_its_store(cli):

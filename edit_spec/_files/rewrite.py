@@ -27,7 +27,7 @@ def locked(path: str) -> Iterator[None]:
     lock_path = os.path.join(folder, f".edit-spec-{digest(name)}.lock")
     while True:
         with open(lock_path, "ab") as stream:
-            lock(stream, wait=True)
+            lock(stream)
             if os.fstat(stream.fileno()).st_nlink:  # Or else the process before has removed it.
                 try:
                     yield

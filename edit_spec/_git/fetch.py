@@ -81,7 +81,7 @@ class Fetcher:
 def _locked(folder: str) -> Iterator[None]:
     """Lock a folder, waiting for other threads and processes. git's own locks don't wait."""
     with open(os.path.join(folder, "edit-spec.lock"), "ab") as stream:
-        lock(stream, wait=True)
+        lock(stream)
         yield
 
 
