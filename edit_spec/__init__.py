@@ -3,10 +3,12 @@
 Everything public is named here. Every other module is private.
 """
 
+from ._checks.files import check_paths
 from ._checks.fix import fix_markdown, fix_spec
 from ._checks.model import Finding
 from ._checks.run import check_markdown, check_spec
 from ._errors import CursorError, EditSpecError, ParseError, PatchError
+from ._files.edit import edit_examples
 from ._files.read import read_examples
 from ._files.write import write_examples
 from ._git.clones import Clones
@@ -23,6 +25,7 @@ from ._text.offsets import (
     byte_offset,
     char_index,
 )
+from ._version import __version__
 
 __all__ = [
     "CURSOR_POSITION_MARKER",
@@ -38,11 +41,14 @@ __all__ = [
     "ParseError",
     "PatchError",
     "RecentFile",
+    "__version__",
     "apply_patch",
     "byte_offset",
     "char_index",
     "check_markdown",
+    "check_paths",
     "check_spec",
+    "edit_examples",
     "encode_cursor_in_patch",
     "extract_cursor_from_patch",
     "fix_markdown",

@@ -1,7 +1,8 @@
 """`ExampleSpec`, and the small records inside it."""
 
 import contextlib
-from collections.abc import Iterable, Mapping
+import itertools
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import attrs
@@ -12,11 +13,13 @@ from ._formats.layouts import in_our_layout, read_json
 from ._formats.markdown.document import Document
 from ._formats.markdown.update import update
 from ._formats.markdown.writer import write_markdown
+from ._formats.paths import Paths, normal
 from ._formats.record import (
     FIELDS,
     IF_NOT_EMPTY,
     IF_SET,
     KEYS,
+    MORE_REJECTED,
     RECENT_FILE_KEYS,
     Record,
     normalize,
@@ -24,11 +27,16 @@ from ._formats.record import (
     to_plain,
 )
 from ._formats.rows import JSON_COLUMNS, from_row
-from ._patch.cursor import encode_cursor_in_patch, extract_cursor_from_patch
+from ._patch.apply import Buffer
+from ._patch.cursor import encode_cursor_in_patch, extract_cursor_from_patch, find_cursor
+from ._patch.diff import Diff
 from ._patch.events import EditEvent, split_history
+from ._patch.overhang import apply_to_excerpt
+from ._patch.rename import with_paths
+from ._patch.write import make_patch
 from ._text.display import quote
-from ._text.excerpt import decode_excerpt, encode_excerpt
-from ._text.offsets import CursorText
+from ._text.excerpt import decode_excerpt, encode_excerpt, unique_excerpt
+from ._text.offsets import CursorText, char_index, to_lf
 
 
 @attrs.define
@@ -101,6 +109,46 @@ class ExampleSpec:
         plain = to_plain(record)
         is_row = isinstance(plain, dict) and all(column in plain for column in JSON_COLUMNS)
         return cls._from_record(normalize(from_row(plain) if is_row else in_our_layout(plain)))
+
+    @classmethod
+    def from_texts(
+        cls,
+        path: str,
+        texts: Sequence[str],
+        *,
+        cursor: int,
+        expected: Sequence[str | CursorText[int | None]] = (),
+        **fields: Any,
+    ) -> Self:
+        """Make an example from versions of one file, as `edit-spec new` does from a clone.
+
+        Args:
+            path: The file's path in its repository.
+            texts: The file's whole text at each step, ending with the present one. Each pair of
+                neighbours becomes one edit of the history.
+            cursor: A byte offset in the last text.
+            expected: Each text that the file may rightly have next. A `CursorText` also says where
+                the cursor ends up. The present text means no edit.
+            fields: Any other fields, such as `name` and `revision`.
+
+        Raises:
+            EditSpecError: There is no text, or a cursor is not a place in its text.
+        """
+        if not texts or isinstance(texts, str) or isinstance(expected, str | CursorText):
+            raise EditSpecError("texts and expected must be lists, and texts must not be empty")
+        index = char_index(texts[-1], cursor)
+        index -= texts[-1].count("\r\n", 0, index + 1)
+        text = to_lf(texts[-1])
+        answers = (CursorText(each, None) if isinstance(each, str) else each for each in expected)
+        return cls(
+            cursor_path=path,
+            cursor_position=unique_excerpt(text, index, index, index),
+            edit_history="".join(
+                make_patch(*pair, path=path) for pair in itertools.pairwise(texts)
+            ),
+            expected_patches=[make_patch(text, new, path=path, cursor=at) for new, at in answers],
+            **fields,
+        )
 
     def to_markdown(self) -> str:
         """Return Markdown in Zed's layout, which `from_markdown` reads back without loss.
@@ -195,6 +243,40 @@ class ExampleSpec:
 
         self.expected_patches = [encoded(*pair) for pair in pairs]
 
+    def expected_excerpts(self) -> list[CursorText[int | None]]:
+        """Return the excerpt as each expected patch leaves it, with the patch's cursor if any.
+
+        A patch may go past the excerpt, and what it changes outside is not shown. Raise
+        `PatchError` if it edits the cursor's file and doesn't fit the excerpt.
+        """
+        excerpt, paths = Buffer.of(to_lf(self.cursor_excerpt().text)), self._paths()
+        results = []
+        for index, diff in enumerate(map(Diff, self.expected_patches)):
+            own = (
+                file
+                for file in diff.files
+                if paths.identity(file.old_path or file.path) == paths.cursor
+            )
+            try:
+                if refusal := diff.refusal():
+                    raise refusal
+                hunks = [hunk for file in own for hunk in file.hunks]
+                results.append(apply_to_excerpt(excerpt, hunks, find_cursor(diff)).cursor_text())
+            except EditSpecError as error:
+                message = f"expected_patches[{index}]: {error.message}"
+                raise type(error)(message, line=error.line) from None
+        return results
+
+    def rename_path(self, old: str, new: str) -> None:
+        """Give a file another path in the cursor, the diffs and the recent files.
+
+        A path that starts with the repository's name still does so afterwards.
+        """
+        paths = self._paths()
+        identity = paths.identity(old)
+        moves = {identity: normal(new).removeprefix(normal(old).removesuffix(identity))}
+        self._map_paths(lambda path: paths.renamed(path, moves))
+
     def edit_events(self) -> list[EditEvent]:
         """Return the history as a list of events, one for each file section.
 
@@ -213,6 +295,33 @@ class ExampleSpec:
         if "human_feedback" in record:
             record["human_feedback"] = [HumanFeedback(**item) for item in record["human_feedback"]]
         return cls(**record)
+
+    def _patches(self) -> list[str]:
+        """Return every expected and rejected patch."""
+        rejected = [] if self.rejected_patch is None else [self.rejected_patch]
+        more = self.extra.get(MORE_REJECTED)
+        more = [each for each in more if isinstance(each, str)] if isinstance(more, list) else []
+        return [*self.expected_patches, *rejected, *more]
+
+    def _map_patches(self, change: Callable[[str], str]) -> None:
+        self.expected_patches = list(map(change, self.expected_patches))
+        if self.rejected_patch is not None:
+            self.rejected_patch = change(self.rejected_patch)
+        if isinstance(more := self.extra.get(MORE_REJECTED), list):
+            self.extra[MORE_REJECTED] = [change(p) if isinstance(p, str) else p for p in more]
+
+    def _paths(self) -> Paths:
+        diffs = map(Diff, (self.uncommitted_diff, self.edit_history, *self._patches()))
+        named = [path for diff in diffs for path in diff.paths()]
+        return Paths(self.repository_url, self.cursor_path, named)
+
+    def _map_paths(self, renamed: Callable[[str], str]) -> None:
+        self.cursor_path = renamed(self.cursor_path)
+        self.uncommitted_diff = with_paths(self.uncommitted_diff, renamed)
+        self.edit_history = with_paths(self.edit_history, renamed)
+        self._map_patches(lambda patch: with_paths(patch, renamed))
+        for file in (*self.recently_opened_files, *self.recently_viewed_files):
+            file.path = renamed(file.path)
 
     def _writable_record(self) -> Record:
         """Return the normal record, after checking the type of every attribute."""

@@ -1,7 +1,7 @@
 """The name and the version that scores and reports are signed with."""
 
+__version__ = "0.5.0"
+
 
 def version() -> str:
-    from importlib import metadata  # See docs/performance.md on start-up.
-
-    return f"edit-spec {metadata.version('edit-spec')}"
+    return f"edit-spec {__version__}"

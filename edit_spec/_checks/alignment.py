@@ -8,9 +8,9 @@ import collections
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from .._formats.paths import Paths
 from .._patch.diff import Diff, FileDiff, Hunk, Line
 from .._patch.lines import Lines
-from .._replay.paths import Paths
 from .._text.offsets import INLINE_CURSOR_MARKER, WHITESPACE, CursorText, split_lines, to_lf
 
 # People's line numbers are off by a few lines, but not by this many more than the excerpt has.

@@ -14,6 +14,7 @@ from .._formats.json_text import refuse_lossy_rewrite
 from .._formats.layouts import in_our_layout
 from .._formats.markdown.document import Document
 from .._formats.record import Record, normalize, to_plain
+from .._git.clones import Clones
 from .._limits import MAX_RECORD_SIZE
 from .._spec import ExampleSpec
 from .._text.offsets import ending_like
@@ -21,24 +22,27 @@ from .markdown_fields import markdown_subject
 from .model import Edits, Subject
 from .record_fields import record_subject
 from .registry import RULES
-from .run import FindRevision, check
+from .run import FindRevision, check, finder
 
 # One repair can reveal another, as a stray line hides wrong counts. Chains are short.
 _MOST_PASSES = 10
 _Source = TypeVar("_Source")
 
 
-def fix_markdown(text: str) -> str:
+def fix_markdown(text: str, *, clones: Clones | None = None) -> str:
     """Return the Markdown with every fixable finding repaired, and nothing else changed.
 
-    Findings that have no safe repair are left for `check_markdown` to report.
+    Findings that have no safe repair are left for `check_markdown` to report. Some repairs need
+    the example's clone, so give the same `clones` as to that function.
     """
-    return _repair_text(text, RULES)[0]
+    return _repair_text(text, RULES, finder(clones))[0]
 
 
-def fix_spec(spec: ExampleSpec) -> ExampleSpec:
+def fix_spec(spec: ExampleSpec, *, clones: Clones | None = None) -> ExampleSpec:
     """Return a copy of the example with every fixable finding repaired."""
-    record, _ = _repair(to_plain(spec.to_dict()), record_subject, _edit_record, RULES)
+    record, _ = _repair(
+        to_plain(spec.to_dict()), record_subject, _edit_record, RULES, finder(clones)
+    )
     return ExampleSpec._from_record(normalize(record))
 
 
@@ -166,7 +170,7 @@ def _edit_record(record: Record, edits: Edits) -> Record:
     record = record.copy()
     if isinstance(record.get("expected_patches"), list):
         record["expected_patches"] = record["expected_patches"].copy()
-    for field in {field for field, _ in edits}:
+    for field in {field for field, line in edits if line}:
         key, _, index = field.rstrip("]").partition("[")
         holder: Any = record
         slot: str | int = key
@@ -175,4 +179,5 @@ def _edit_record(record: Record, edits: Edits) -> Record:
         elif index:
             slot = "expected_patch"
         holder[slot] = _edit_text(holder[slot], edits, field)
-    return record
+    keys = {key: edits.get((key, 0), key) for key in record}
+    return {new: record[key] for key, new in keys.items() if new is not None}

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterator
 
 from .._formats.markdown import sections
 from .._formats.markdown.document import Document
@@ -89,11 +90,14 @@ class _Blocks(Field):
 
 
 def markdown_subject(document: Document) -> Subject:
+    if conflicts := [place(document, at) for at in _conflicts(document)]:
+        return Subject(conflicts=conflicts, has_lines=True)
     title = document.outline.title
     subject = Subject(
+        record=document.fields,
         name_place=place(document, title.at if title else 0),
         has_lines=True,
-        ignored=_ignored_rules(document),
+        ignored=frozenset(name for _, names in ignore_comments(document) for name in names),
         unreadable=[Fault(place(document, at), text, hint) for at, text, hint in document.problems],
     )
     if document.complete:  # Otherwise what seems to be missing may only be unread.
@@ -101,15 +105,21 @@ def markdown_subject(document: Document) -> Subject:
     return subject
 
 
-def _ignored_rules(document: Document) -> frozenset[str]:
-    """Return the rules named in `<!-- edit-spec: ignore RULE, RULE -->` outside code blocks."""
-    return frozenset(
-        rule
-        for node in (document.nodes if "edit-spec:" in document.source else ())
-        if not isinstance(node, Fence)
-        for rules in re.findall(r"<!--\s*edit-spec:\s*ignore\s([\w\s,-]*)-->", node.text)
-        for rule in rules.replace(",", " ").split()
-    )
+def _conflicts(document: Document) -> Iterator[int]:
+    """Yield where each merge conflict starts, except those that a block may have as its code."""
+    for first, last in document.conflicts:
+        block = document.block_at(first)
+        is_code = block and block.section in (None, sections.CURSOR, sections.REASONING)
+        if not (is_code and block is document.block_at(last)):
+            yield first
+
+
+def ignore_comments(document: Document) -> Iterator[tuple[int, list[str]]]:
+    """Yield the index and the names of each `<!-- edit-spec: ignore RULE, RULE -->` in prose."""
+    for node in document.nodes if "edit-spec:" in document.source else ():
+        if not isinstance(node, Fence):
+            for found in re.finditer(r"<!--\s*edit-spec:\s*ignore\b([^<>]*?)-->", node.text):
+                yield node.at + found.start(), found[1].replace(",", " ").split()
 
 
 def _locate_fields(document: Document, subject: Subject) -> None:

@@ -7,12 +7,15 @@ from typing import NamedTuple
 import attrs
 
 from .._errors import CursorError
+from .._formats.keys import RecordKeys
 from .._formats.markdown.document import Document
+from .._formats.paths import Paths
+from .._formats.record import Record
 from .._patch.diff import Diff
-from .._replay.paths import Paths
+from .._text.display import printable
 from .._text.excerpt import decode_excerpt
 from .._text.offsets import CursorText
-from .._text.private import find_keys
+from .._text.private import Allowance
 from .alignment import Alignment
 from .trial import Trial
 
@@ -40,6 +43,14 @@ class Finding:
     fixable: bool
     example: str | None = None
 
+    def __str__(self) -> str:
+        """Return the line that `edit-spec check --format concise` prints."""
+        place = ":".join(str(part) for part in (self.path, self.line, self.column) if part)
+        text = f"{self.severity}[{self.rule}] {self.message}"
+        return printable(
+            (place and f"{place}: ") + text + (f" (hint: {self.hint})" if self.hint else "")
+        )
+
 
 class Place(NamedTuple):
     """Where a fault is: a line of a Markdown file, or a field of a record and a line in it."""
@@ -50,6 +61,7 @@ class Place(NamedTuple):
 
 
 # The new text of lines, by their field ("" for a Markdown file) and number. None removes one.
+# Line 0 of a record's field is its key.
 Edits = dict[tuple[str, int], str | None]
 
 
@@ -61,6 +73,13 @@ class Fault(NamedTuple):
     hint: str | None = None
     edits: Edits | None = None
     may_be_meant: bool = False  # If so, it is only a warning, whatever its rule is.
+
+
+class FoundKey(NamedTuple):
+    place: Place
+    kind: str
+    text: str
+    files: list[str]  # Those of the example's files that have it.
 
 
 class Field:
@@ -111,6 +130,7 @@ class Subject:
     A field is None if it could not be read. That is reported once, and rules skip the field.
     """
 
+    record: Record = attrs.Factory(dict)  # As far as it could be read.
     name: str = ""
     name_place: Place = Place()
     repository_url: Field | None = None
@@ -131,6 +151,8 @@ class Subject:
     is_read: bool = False  # Whether the reader got far enough to find the fields.
     has_lines: bool = False  # Whether places are lines of the file, as in Markdown.
     ignored: frozenset[str] = frozenset()
+    allow_secrets: Allowance = False
+    conflicts: Sequence[Place] = ()  # If there are any, the fields are not looked for.
     unreadable: Sequence[Fault] = ()
     refused_by_zed: Sequence[Fault] = ()
     document: Document | None = None
@@ -162,21 +184,27 @@ class Subject:
         return self.trial is not None and self.trial.is_clean
 
     @functools.cached_property
-    def keys(self) -> list[tuple[Place, str, str]]:
-        """The place, the kind and the text of each credential."""
+    def keys(self) -> list[FoundKey]:
+        """The credentials that are not allowed."""
+        finder = RecordKeys(self.record, self.allow_secrets)
         if document := self.document:
             source = document.source
             return [
-                (Place(*document.locate(start)), kind, source[start:stop])
-                for start, stop, kind in find_keys(source)
+                FoundKey(
+                    Place(*document.locate(key.start)),
+                    key.kind,
+                    source[key.start : key.stop],
+                    files,
+                )
+                for key, files in finder.find(source)
             ]
         found = []
         for field in self.texts:
             text, row, counted = field.text, 0, 0
-            for start, stop, kind in find_keys(text):
-                row, counted = row + text.count("\n", counted, start), start
-                place = field.at(row, start - text.rfind("\n", 0, start) - 1)
-                found.append((place, kind, text[start:stop]))
+            for key, files in finder.find(text):
+                row, counted = row + text.count("\n", counted, key.start), key.start
+                place = field.at(row, key.start - text.rfind("\n", 0, key.start) - 1)
+                found.append(FoundKey(place, key.kind, text[key.start : key.stop], files))
         return found
 
     @functools.cached_property

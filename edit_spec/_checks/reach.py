@@ -4,9 +4,9 @@ This needs no extra and no clone. The scoring commands know more, since they ask
 """
 
 from .._errors import EditSpecError
+from .._formats.paths import Paths
 from .._patch.apply import Buffer
 from .._patch.diff import Diff
-from .._replay.paths import Paths
 from .._spec import ExampleSpec
 from .._text.offsets import text_between, to_lf, with_final_lf
 from .._text.ranges import ranges_around

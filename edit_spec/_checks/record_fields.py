@@ -66,6 +66,7 @@ def record_subject(value: Any, repeated: Iterable[str] = ()) -> Subject:
 
     patches = record.get("expected_patches")
     return Subject(
+        record=record,
         name=record.get("name", ""),
         is_read=True,
         has_predictions=bool(record.get("predictions")),

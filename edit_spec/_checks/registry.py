@@ -7,6 +7,9 @@ and check that the wrong one trips its rule and the right one does not.
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from .._errors import EditSpecError
+from .._text.display import quote
+from .._text.fuzzy import most_alike
 from .model import Fault, Subject
 
 ERROR, WARNING = "error", "warning"
@@ -45,3 +48,14 @@ def rule(
         return find
 
     return register
+
+
+def require_rule(name: str) -> Rule:
+    """Return the rule of this name. Raise `EditSpecError` if there is none."""
+    from . import rules  # noqa: F401, since importing it fills the table.
+
+    if name not in RULES:
+        nearest = most_alike(name[:100], RULES)
+        advice = f"did you mean {nearest}?" if nearest else "`edit-spec rules` lists them"
+        raise EditSpecError(f"there is no rule {quote(name)}; {advice}")
+    return RULES[name]

@@ -18,6 +18,7 @@ from .._patch.diff import Diff
 from .._replay.replay import replay
 from .._spec import ExampleSpec
 from .._text.display import printable, quote
+from .._text.private import Allowance
 from . import rules as _registered  # noqa: F401
 from .markdown_fields import markdown_subject
 from .model import Fault, Finding, Place, Subject
@@ -40,7 +41,7 @@ class Report(NamedTuple):
         self, path: str | None = None, record_line: int | None = None
     ) -> Iterator[Finding]:
         subject = self.subject
-        keys = "\n".join(text for _, _, text in subject.keys) if self.faults else ""
+        keys = "\n".join(key.text for key in subject.keys) if self.faults else ""
         for rule, (place, message, hint, edits, may_be_meant) in self.faults:
             if keys and rule != "secret":
                 message, hint = _without(keys, message), hint and _without(keys, hint)
@@ -73,10 +74,14 @@ def _without(keys: str, message: str) -> str:
 
 
 def check(
-    subject: Subject, rules: Collection[str] = RULES, find: FindRevision | None = None
+    subject: Subject,
+    rules: Collection[str] = RULES,
+    find: FindRevision | None = None,
+    allow_secrets: Allowance = False,
 ) -> Report:
     """Run some rules on an example. With `find`, also replay it against its clone."""
     lacks_clone = False
+    subject.allow_secrets = allow_secrets
     names_repository = split_repository_url(subject.url) and not is_web_page(subject.url)
     if names_repository and subject.revision and subject.revision.text:
         trial = _trial(subject, subject.revision.text, find) if find else None
@@ -151,7 +156,11 @@ def layout_subject(zed_refusals: dict[str, int]) -> Subject:
 
 
 def finder(clones: Clones | None, *, required: bool = False) -> FindRevision | None:
-    return functools.partial(find_revision, clones, required=required) if clones else None
+    return (
+        functools.partial(find_revision, clones, required=required, explains=True)
+        if clones
+        else None
+    )
 
 
 def check_markdown(

@@ -145,7 +145,7 @@ class _Examples:
 
     def __init__(self, options: argparse.Namespace, outputs: list[str]) -> None:
         folder, taken = os.path.realpath(options.output), set(map(os.path.realpath, outputs))
-        for path, is_named in find_files(options.inputs):
+        for path, is_named, _ in find_files(options.inputs):
             real = os.path.realpath(path)
             is_in_folder = os.path.dirname(real) == folder
             if path != STDIO and (real in taken or (is_in_folder and not is_named)):

@@ -3,10 +3,9 @@
 import argparse
 import os
 
-from .._git.clones import Clones, add_unnamed, unreadable_clones
-from .terminal import UsageError, note
-
-_VARIABLE = "EDIT_SPEC_CHECKOUT"
+from .._checks.settings import CHECKOUT_VARIABLE, Settings, read_settings
+from .._git.clones import Clones, on_shallow_clone, unreadable_clones, with_unnamed
+from .terminal import UsageError, as_wrong_usage, note
 
 
 def add_checkouts(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +18,9 @@ def add_checkouts(parser: argparse.ArgumentParser) -> None:
         help="read whole files from this clone, or from a folder of clones",
     )
     add("--fetch", metavar="DIR", help="fetch missing revisions, into bare clones under DIR")
-    about = f"don't use the current repository, or the clones in {_VARIABLE}"
+    about = (
+        f"don't use the current repository, or the clones of the settings and {CHECKOUT_VARIABLE}"
+    )
     add("--no-checkout", action="store_true", help=about)
     add("--require-clone", action="store_true", help="fail on an example that has no clone")
 
@@ -30,12 +31,21 @@ def require_folders(checkouts: list[str]) -> None:
             raise UsageError(f"--checkout {folder}: No such folder")
 
 
-def open_clones(options: argparse.Namespace) -> Clones:
-    """Return the clones that the options name, followed by those that need no option."""
+def project_settings() -> Settings:
+    with as_wrong_usage():
+        return read_settings()
+
+
+def named_clones(options: argparse.Namespace) -> Clones:
     require_folders(options.checkout)
     clones = Clones(*options.checkout, fetch=options.fetch)
     for cause in unreadable_clones(clones):
         note(f"skipped a clone: {cause}")
-    if not options.no_checkout:
-        add_unnamed(clones, list(filter(None, os.environ.get(_VARIABLE, "").split(os.pathsep))))
+    on_shallow_clone(clones, note)
     return clones
+
+
+def open_clones(options: argparse.Namespace) -> Clones:
+    """Return the clones that the options name, followed by those that need no option."""
+    clones = named_clones(options)
+    return clones if options.no_checkout else with_unnamed(clones, project_settings().clone_folders)

@@ -47,7 +47,7 @@ def run(options: argparse.Namespace) -> int:
     except OSError as error:
         raise EditSpecError(f"can't read a run: {describe(error)}") from None
     examples = runs.example_files_of(options.examples) if options.examples else []
-    paths = [path for found in (*files.values(), examples) for path, _ in found]
+    paths = [path for found in (*files.values(), examples) for path, _, _ in found]
     runs.refuse_clashes([options.html, options.summary_json], paths)
 
     with open_clones(options) as clones:

@@ -37,7 +37,7 @@ def run(options: argparse.Namespace) -> int:
         raise error
 
     items = source.select(output.item, fail, shows_progress=not output.is_terminal)
-    output.write(items, lambda: source.is_filtered or failures > 0)
+    output.write(items)
     if keeps:
         output.count -= failures
     remark = f"{'kept' if keeps else 'skipped'} {plural(failures, 'bad record')}"

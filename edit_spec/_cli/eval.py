@@ -117,7 +117,7 @@ def _compared_files(options: argparse.Namespace, session: Session) -> dict[str, 
     """List the compared runs' files, and refuse what can be refused before any request."""
     output = session.output.path
     files = {name: runs.files_of(name) for name in options.compare}
-    paths = [path for found in files.values() for path, _ in found]
+    paths = [path for found in files.values() for path, _, _ in found]
     if output != STDIO and os.path.realpath(output) in map(os.path.realpath, paths):
         raise UsageError("the output would replace the run that --compare names")
     runs.refuse_clashes(

@@ -27,8 +27,8 @@ class Reporter:
         if self.format == "full":
             text = self._full(finding, source_line(finding.line or 0))
         elif self.format == "concise":
-            said = finding.message + (f" (hint: {finding.hint})" if finding.hint else "")
-            text = f"{_place(finding)}: {self._label(finding)} {printable(said)}\n"
+            label = f"{finding.severity}[{finding.rule}]"
+            text = str(finding).replace(label, self._label(finding), 1) + "\n"
         elif self.format == "json":
             fields = attrs.asdict(finding)
             if finding.example is None:

@@ -50,6 +50,9 @@ def run(options: argparse.Namespace) -> int:
     folders = distinct_clones(options.checkout or ["."])
     if options.url is not None and len(folders) > 1:
         raise UsageError("--url can be used with only one --checkout")
+    for folder in folders:
+        if remark := Clone(folder).shallow_remark:
+            note(remark)
     try:
         span = span_of(folders, options.range, options.pathspec, options.since, options.until)
     except DateError as error:

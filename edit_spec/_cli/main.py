@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 from .._errors import EditSpecError, MissingExtraError
 from .._text.display import printable
 from .._text.fuzzy import most_alike
+from .._version import version
 from .commands import COMMANDS, overview
 from .terminal import UsageError, describe, discard, is_closed_pipe, note
 
@@ -112,6 +113,11 @@ def _run(arguments: list[str]) -> int:
     if sys.platform == "win32":
         _expand_patterns(options)
     try:
+        # What the recorder writes is kept for long, so only its own flag lets a key in.
+        if getattr(options, "allow_secrets", None) is False and name != "record":
+            from .checkouts import project_settings
+
+            options.allow_secrets = project_settings().allow_secrets
         status: int = command.run(options)
     except UsageError as error:
         parser.error(str(error))
@@ -153,7 +159,5 @@ def _overview(arguments: list[str]) -> int:
     if not parser.parse_args(arguments).version:
         parser.print_help(sys.stderr)
         return 2
-    from .._version import version  # See docs/performance.md on start-up.
-
     print(version())
     return 0

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 
 from .._errors import EditSpecError
 from .._files.find import split_name
+from .._files.output import open_output
 from .._files.read import open_input, read_examples
-from .._files.write import open_output
 from .._spec import ExampleSpec
 from .._text.display import plural
 from ..datasets._changes import moment_of
@@ -54,13 +54,13 @@ class MinedOutput(Output):
                     skipped[Skipped("example", "the output has it already")] += 1
                 else:
                     try:
-                        yield result.name, self.encode(result.to_dict())
+                        yield self.encode(result.to_dict())
                     except EditSpecError:
                         skipped[Skipped("example", "the output's format can't store it")] += 1
 
         try:
             new = itertools.islice(items(), self.streams.limit)
-            self._append(new) if self._appends else self.write(new, lambda: True)
+            self._append(new) if self._appends else self.write(new)
         finally:
             for (kind, reason), count in skipped.most_common():
                 note(f"skipped {plural(count, kind)}: {reason}")
@@ -70,6 +70,6 @@ class MinedOutput(Output):
         with self._transaction as transaction, open_output(self.path, transaction) as target:
             with open_input(self.path) as source:
                 target.writelines(line if line.endswith(b"\n") else line + b"\n" for line in source)
-            for _, data in items:
+            for data in items:
                 self.count += 1
                 target.write(data + b"\n")

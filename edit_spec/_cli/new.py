@@ -2,20 +2,23 @@
 
 import argparse
 import io
+import itertools
 import os
 import re
-from collections.abc import Collection
 
 from .._checks.record_fields import record_subject
 from .._checks.registry import ERROR, RULES
 from .._checks.run import check
 from .._errors import EditSpecError
 from .._files.atomic import Transaction, refuse_existing
+from .._files.entries import Entry
 from .._files.find import STDIO, split_name
 from .._files.read import entries_of
+from .._files.rewrite import rewrite_records
 from .._files.write import ENCODERS, write_file
 from .._formats.names import branch_name, is_unsafe
-from .._git.capture import capture
+from .._formats.record import Record
+from .._git.capture import CAPTURED_FIELDS, capture
 from .._git.changes import FileChange
 from .._git.remote import public_url
 from .._git.worktree import WorkTree
@@ -23,6 +26,7 @@ from .._patch.diff import Diff
 from .._paths import relative_path
 from .._spec import ExampleSpec
 from .._text.display import quote
+from .checkouts import project_settings
 from .terminal import UsageError, add_allow_secrets, note
 
 
@@ -48,7 +52,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--name", help="the example's name (default: from FILE, or else from the position)")
     add("--tag", action="append", default=[], help="give the example this tag; may be repeated")
     add("--url", help="the repository's URL (default: that of the remote)")
-    add("--force", action="store_true", help="replace FILE if it exists")
+    add(
+        "--force",
+        action="store_true",
+        help="capture again into FILE, keeping its title, tags and prose",
+    )
     add_allow_secrets(parser)
 
 
@@ -77,7 +85,7 @@ def run(options: argparse.Namespace) -> int:
         spec.tags = list(dict.fromkeys(options.tag))
         for other in left_out:
             note(f"left out {other}")
-        _verify(spec, tree, set(RULES) - {"secret"} if options.allow_secrets else RULES)
+        _verify(spec, tree, is_forced=options.allow_secrets is True)
     finally:
         tree.clone.close()
     if taken := _files_of(spec.edit_history):
@@ -95,11 +103,29 @@ def run(options: argparse.Namespace) -> int:
     with Transaction(replace=options.force) as transaction:
         if output != STDIO:
             transaction.make_folder(os.path.dirname(output) or ".")
-        data = ENCODERS[format](spec._writable_record())
-        write_file([(spec.name, data)], output, format, transaction)
+        if old := _only_example_in(output):
+            rewrite_records(output, {old.index: _recaptured(old, spec, options)}, transaction)
+        else:
+            write_file([ENCODERS[format](spec._writable_record())], output, format, transaction)
     if output != STDIO:
         note(f"wrote {output}")
     return 0
+
+
+def _only_example_in(path: str) -> Entry | None:
+    is_file = path != STDIO and os.path.isfile(path)
+    found = list(itertools.islice(entries_of(path, only_examples=True), 2)) if is_file else []
+    return found[0] if len(found) == 1 else None
+
+
+def _recaptured(old: Entry, new: ExampleSpec, options: argparse.Namespace) -> Record:
+    """Return an example's record with the fields that were captured, and its others as they are."""
+    spec = ExampleSpec._from_record(old.record())
+    for field in CAPTURED_FIELDS:
+        setattr(spec, field, getattr(new, field))
+    spec.name = options.name or spec.name
+    spec.tags = list(dict.fromkeys([*spec.tags, *new.tags]))
+    return spec._writable_record()
 
 
 def _is_example(change: FileChange) -> bool:
@@ -122,13 +148,18 @@ def _path_in(tree: WorkTree, typed_path: str) -> str:
     return path
 
 
-def _verify(spec: ExampleSpec, tree: WorkTree, rules: Collection[str]) -> None:
+def _verify(spec: ExampleSpec, tree: WorkTree, *, is_forced: bool) -> None:
     """Check and replay the new example, and raise if it has an error.
 
     Some changes can't be written as an example, such as a line that contains a cursor marker.
     """
-    report = check(record_subject(spec.to_dict()), rules, lambda _, name: tree.clone.find(name))
+    settings = project_settings()
+    subject, rules = record_subject(spec.to_dict()), RULES.keys() - settings.ignore
+    report = check(subject, rules, lambda _, name: tree.clone.find(name), settings.allow_secrets)
     for finding in report.findings():
+        if finding.rule == "secret" and is_forced:
+            note(f"`check` will reject this example: {finding.message}; {finding.hint}")
+            continue
         if finding.severity == ERROR:
             raise EditSpecError(f"these changes don't make a valid example: {finding.message}")
         note(f"warning[{finding.rule}] {finding.message}")

@@ -14,8 +14,8 @@ from .._errors import EditSpecError
 from .._files.atomic import Transaction
 from .._files.find import STDIO, split_name
 from .._files.json_stream import READ_SIZE
+from .._files.output import open_output
 from .._files.read import Opener, open_input
-from .._files.write import open_output
 from .._patch.headers import file_header
 from .._patch.write import unified_hunks
 from .._paths import relative_path

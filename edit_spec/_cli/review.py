@@ -13,11 +13,12 @@ from .._files.derived import Stage, stage_of
 from .._files.entries import Entry
 from .._files.find import STDIO, split_name
 from .._files.read import entries_of, read_entries, read_examples
-from .._files.rewrite import locked, replace_entry, with_fields
+from .._files.rewrite import locked, replace_entry, with_record
+from .._formats.record import MORE_REJECTED, normalize
 from .._spec import ExampleSpec
 from .._text.display import plural, quote
 from ..evaluation._context.inputs import task_of
-from ..evaluation._running.offers import MORE_REJECTED, is_scorable_alone, more_rejected, new_offers
+from ..evaluation._running.offers import is_scorable_alone, more_rejected, new_offers
 from .streams import find_examples
 from .terminal import Painter, UsageError, describe, note
 from .view import View
@@ -48,13 +49,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if STDIO in (*options.inputs, *options.run):
         raise UsageError("review reads your answers from standard input, so it takes only files")
-    # A run that lies in a folder is never written to.
-    files = [
-        (path, is_named)
-        for path, is_named in find_examples(options.inputs)
-        if is_named or stage_of(entries_of(path)) is not Stage.PREDICTED
-    ]
-    for path, _ in files:
+    found = list(find_examples(options.inputs))
+    files = [file for file in found if stage_of(entries_of(file.path)) is not Stage.PREDICTED]
+    if found and not files:
+        raise UsageError(
+            f"{found[0].path} is a run, which review never writes into: "
+            "give the examples that it was made from"
+        )
+    for path, _, _ in files:
         if split_name(path)[1] == "parquet":
             raise UsageError(f"review can't change one row of {path}: convert it to .jsonl first")
     examples = [_Example(entry) for entry in read_entries(files)]
@@ -174,7 +176,7 @@ def _save(example: _Example, letter: str, patch: str) -> tuple[Entry, Entry]:
     """Add an answer to the example as it is in its file now, unless that would make it worse."""
     with locked(example.entry.path):
         spec = _spec_of(old := _read_again(example.entry))
-        new = with_fields(old, _fields_for(spec, letter, patch))
+        new = with_record(old, normalize(old.record() | _fields_for(spec, letter, patch)))
         known = [rule for rule, _ in check(entry_subject(old)).faults]
         for finding in check(entry_subject(new)).findings():
             if finding.rule not in known:

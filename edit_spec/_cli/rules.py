@@ -4,9 +4,8 @@ import argparse
 import sys
 import textwrap
 
-from .._checks.registry import RULES, Rule
-from .._text.fuzzy import most_alike
-from .terminal import Painter, UsageError
+from .._checks.registry import RULES, Rule, require_rule
+from .terminal import Painter, as_wrong_usage
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +18,8 @@ def run(options: argparse.Namespace) -> int:
         for rule in RULES.values():
             print(f"{paint(f'{rule.name:22}', 'bold')} {traits(rule):16} {rule.summary}")
         return 0
-    rule = require_rule(options.name)
+    with as_wrong_usage():
+        rule = require_rule(options.name)
     print(f"{paint(rule.name, 'bold')} ({traits(rule)})\n")
     print(textwrap.fill(f"{rule.summary}. {rule.explanation}", 88, break_on_hyphens=False))
     for title, colour, example in (("Wrong", "red", rule.wrong), ("Right", "green", rule.right)):
@@ -36,11 +36,3 @@ def traits(rule: Rule) -> str:
     if rule.needs_checkout:
         found.append("checkout")
     return ", ".join(found)
-
-
-def require_rule(name: str) -> Rule:
-    if name in RULES:
-        return RULES[name]
-    nearest = most_alike(name, RULES)
-    advice = f"did you mean {nearest}?" if nearest else "`edit-spec rules` lists them"
-    raise UsageError(f"there is no rule {name!r}; {advice}")

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from .._errors import EditSpecError
-from .._files.find import STDIO, find_files
+from .._files.find import STDIO, InputFile, find_files
+from .._files.output import write_text
 from .._files.read import read_entries
 from .._files.select import Filters, select
-from .._files.write import write_text
 from .._git.clones import Clones
 from ..evaluation._reports.comparison import Comparison
 from ..evaluation._reports.files import refuse_other_file
@@ -21,7 +21,7 @@ from .session import bad_job, failure, name_of, read_job
 from .streams import find_examples
 from .terminal import Progress, UsageError, note
 
-Files = list[tuple[str, bool]]
+Files = list[InputFile]
 
 
 def example_files_of(path: str) -> Files:

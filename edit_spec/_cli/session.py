@@ -161,7 +161,7 @@ class Session:
                 own = self._items(self._reported(shown), observe, writes)
                 items = itertools.chain(own, map(self._left_out, others))
                 if writes:
-                    output.write(items, lambda: True)
+                    output.write(items)
                 else:
                     list(items)
         except WouldReplaceError as error:
@@ -270,7 +270,7 @@ class Session:
     def _item(self, job: Job) -> Item | None:
         verbatim: Item | None = job.source.verbatim
         try:
-            return (job.spec.name, self.output.encode(job.spec.to_dict())) if job.spec else verbatim
+            return self.output.encode(job.spec.to_dict()) if job.spec else verbatim
         except EditSpecError as error:
             self._note_failure(f"{job.source.place}: {quote(name_of(job))}: {error.message}")
             return None

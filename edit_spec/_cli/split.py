@@ -79,8 +79,8 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _encoded(record: Record, path: str, format: str) -> tuple[str, bytes]:
+def _encoded(record: Record, path: str, format: str) -> bytes:
     try:
-        return record["name"], ENCODERS[format](record)
+        return ENCODERS[format](record)
     except EditSpecError as error:
         raise EditSpecError(f"example {record['name']}: {error.message}", path=path) from None

@@ -12,7 +12,7 @@ from .._errors import EditSpecError
 from .._files.atomic import Transaction, descriptor_of, refuse_existing
 from .._files.derived import stage_of
 from .._files.entries import Entry, LineEntry, MarkdownEntry
-from .._files.find import STDIO, format_of, split_name
+from .._files.find import STDIO, InputFile, format_of, split_name
 from .._files.folder import names_folder, write_folder
 from .._files.parquet import refuse_other_columns, require_pyarrow
 from .._files.read import contains_json_lines, entries_of, example_files, read_entries
@@ -23,7 +23,7 @@ from .._formats.record import Record
 from .._text.display import plural
 from .terminal import PATH_HELP, Progress, UsageError, note
 
-Item = tuple[str, bytes]  # An example's name, and the example in the output's format.
+Item = bytes  # An example in the output's format.
 _Result = TypeVar("_Result")
 
 
@@ -65,11 +65,13 @@ def counting_number(text: str) -> int:
     return int(text)
 
 
-def find_examples(paths: Iterable[str]) -> Iterator[tuple[str, bool]]:
-    """Yield the files that some paths mean, and say which of a folder's are passed over."""
-    return example_files(
-        paths, lambda path: note(f"skipped {path}: it was made from the examples beside it")
-    )
+def find_examples(paths: Iterable[str]) -> Iterator[InputFile]:
+    """Yield the files that some paths mean, and say which of a folder's records are passed over."""
+
+    def tell(path: str, count: int) -> None:
+        note(f"skipped {plural(count, 'record')} of {path}, made from the examples beside it")
+
+    return example_files(paths, tell)
 
 
 def add_output(parser: argparse.ArgumentParser, default: str = "standard output") -> None:
@@ -141,7 +143,7 @@ class Output:
                 with open(self.path, "rb") as stream:
                     refuse_other_columns(self.path, stream)
         self.encode = ENCODERS[self.format]
-        self.count = 0
+        self.count = self._left_alone = 0
         is_resumed = stored_output(streams) is not None and resumes(self.path)
         self._transaction = Transaction(replace=streams.force or streams.in_place or is_resumed)
         if streams.in_place:
@@ -151,7 +153,7 @@ class Output:
 
     def item(self, entry: Entry, record: Record) -> Item:
         self.refuse_loss(entry)
-        return record["name"], self.encode(record)
+        return self.encode(record)
 
     def refuse_loss(self, entry: Entry) -> None:
         if self.streams.in_place and not isinstance(entry, MarkdownEntry):
@@ -161,22 +163,20 @@ class Output:
     def verbatim(self, entry: Entry) -> Item | None:
         """Return a bad line unchanged, or None if the output's format can't take it."""
         if isinstance(entry, LineEntry) and self.format == "jsonl" and entry.is_whole:
-            return "", entry.data.removesuffix(b"\n")
+            return entry.data.removesuffix(b"\n")
         return None
 
-    def write(self, items: Iterable[Item], drops_some: Callable[[], bool]) -> None:
+    def write(self, items: Iterable[Item]) -> None:
         def counted() -> Iterator[Item]:
             for item in items:
                 self.count += 1
                 yield item
-            replaces = self.descriptor is None and os.path.isfile(self.path)
-            if replaces and not self.count and drops_some():
-                message = "no example was kept, so the file was left as it is"
-                raise EditSpecError(message, path=self.path)
 
         with self._transaction as transaction:
             if self.is_folder:
-                write_folder(counted(), self.path, self.format, transaction, rename=False)
+                self._left_alone = write_folder(
+                    counted(), self.path, self.format, transaction, sources=self.streams.inputs
+                )
             else:
                 write_file(counted(), self.path, self.format, transaction)
 
@@ -184,6 +184,8 @@ class Output:
         where = "standard output" if self.path == STDIO else self.path
         wrote = f"wrote {plural(self.count, 'example')} to {where}"
         note(f"{wrote}, {remark}" if remark else wrote)
+        if self._left_alone:
+            note(f"left {plural(self._left_alone, 'other file')} of examples there alone")
         if (
             self.format == "json"
             and self.count > 1
@@ -264,22 +266,21 @@ class Input:
 
     @property
     def paths(self) -> list[str]:
-        return [path for path, _ in self._files]
+        return [file.path for file in self._files]
 
     @property
     def is_filtered(self) -> bool:
         return self.filters != Filters() or self._max_duplicates is not None
 
 
-def _without_output(
-    files: Iterable[tuple[str, bool]], descriptor: int | None
-) -> Iterator[tuple[str, bool]]:
+def _without_output(files: Iterable[InputFile], descriptor: int | None) -> Iterator[InputFile]:
     """Yield the files, except the one that the shell has redirected our output to.
 
     We would read that file as it grows, and never finish.
     """
     output = None if descriptor is None else os.fstat(descriptor)
-    for path, named in files:
+    for file in files:
+        path = file.path
         is_file = (
             output and stat.S_ISREG(output.st_mode) and (path == STDIO or os.path.exists(path))
         )
@@ -288,11 +289,11 @@ def _without_output(
             and is_file
             and os.path.samestat(output, os.fstat(0) if path == STDIO else os.stat(path))
         ):
-            if named or output.st_size:
+            if file.is_named or output.st_size:
                 message = "this input is also the output: use --in-place, or another file"
                 raise EditSpecError(message, path=path)
         else:
-            yield path, named
+            yield file
 
 
 def stored_output(streams: Streams) -> str | None:

@@ -1,6 +1,7 @@
 """Colour, progress and messages on standard error, for all commands."""
 
 import argparse
+import contextlib
 import errno
 import os
 import stat
@@ -9,6 +10,7 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TextIO, TypeVar
 
+from .._errors import EditSpecError
 from .._text.display import plural, printable
 from .._text.private import masked
 
@@ -31,6 +33,15 @@ _Item = TypeVar("_Item")
 
 class UsageError(Exception):
     """The arguments can be parsed, but don't make sense together."""
+
+
+@contextlib.contextmanager
+def as_wrong_usage() -> Iterator[None]:
+    """Report an `EditSpecError` as a fault of the arguments, and not of an example."""
+    try:
+        yield
+    except EditSpecError as error:
+        raise UsageError(str(error)) from None
 
 
 def add_allow_secrets(parser: argparse.ArgumentParser) -> None:

@@ -40,7 +40,7 @@ class View:
         for number, patch in enumerate(spec.expected_patches, 1):
             yield self.title(f"Expected patch {number} of {len(spec.expected_patches)}")
             if reason := why_out_of_reach(spec, patch):
-                yield self._warning(f"out of the default model's reach: {reason}")
+                yield self.warning(f"out of the default model's reach: {reason}")
             yield from self.patch(patch)
         if not spec.expected_patches:
             yield self.title("No expected patch")
@@ -59,7 +59,7 @@ class View:
             )
             if is_stale or is_outdated(prediction):
                 cause = "the example has changed" if is_stale else "a later run set it aside"
-                yield self._warning(f"its score is stale, since {cause}; `eval` scores it again")
+                yield self.warning(f"its score is stale, since {cause}; `eval` scores it again")
             yield from self._prediction(prediction, scores[index] if index < len(scores) else {})
 
     def _prediction(self, prediction: dict[str, Any], score: dict[str, Any]) -> Iterator[str]:
@@ -80,7 +80,7 @@ class View:
                 facts.append(f"kept rate {kept:.0%}")
             yield "  " + ", ".join(facts)
         if error := score.get("error") or prediction.get("error"):
-            yield self._warning(str(error))
+            yield self.warning(str(error))
         if isinstance(patch := prediction.get("actual_patch"), str):
             yield from self.patch(patch)
         elif output := prediction.get("actual_output"):
@@ -90,7 +90,7 @@ class View:
     def title(self, text: str) -> str:
         return "\n" + self.paint(printable(text), "bold")
 
-    def _warning(self, message: str) -> str:
+    def warning(self, message: str) -> str:
         return self.paint(f"  ! {printable(message)}", "yellow")
 
     def _row(self, row: Row) -> str:
@@ -98,7 +98,7 @@ class View:
         if kind == "file":
             return "  " + paint(printable(text), "blue")
         if kind == "stray":
-            return self._warning(f"not part of the diff: {text}")
+            return self.warning(f"not part of the diff: {text}")
         if kind not in _COLOURS:
             return paint("      ..." if kind == "gap" else f"  {text}", "dim")
         before = paint(f"{kind} {source_text(text[:index])}", *_COLOURS[kind])
@@ -116,7 +116,7 @@ class View:
         except CursorError as error:
             self.failed = True
             yield self.title(f"Cursor in {spec.cursor_path}")
-            yield self._warning(error.message)
+            yield self.warning(error.message)
             yield from self._plain(to_lf(spec.cursor_position))
             return
         place = f"row {excerpt.row}, column {excerpt.column} of the excerpt (from 0, in bytes)"
@@ -137,7 +137,7 @@ class View:
         except CursorError as error:
             self.failed = True
             places = {}
-            yield self._warning(error.message)
+            yield self.warning(error.message)
         yield from map(self._row, diff_rows(diff, places, before_and_after=True))
 
 

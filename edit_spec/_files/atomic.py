@@ -46,7 +46,7 @@ class Transaction:
         self._is_done = False
 
     def watch(self, path: str) -> None:
-        """Refuse to replace the file if it changes from now on."""
+        """Refuse to write anything if this file changes from now on."""
         self._stamps[path] = _stamp(path)
 
     def make_folder(self, folder: str) -> None:
@@ -103,6 +103,10 @@ class Transaction:
     def __exit__(self, error: object, *_: object) -> None:
         try:
             if error is None:
+                for path, stamp in self._stamps.items() if self._moves else ():
+                    if stamp != _stamp(path):
+                        message = "the file changed while this ran, so it was left as it is"
+                        raise EditSpecError(f"{message}: run it again", path=path)
                 for move in self._moves:
                     with _naming_users_file(move):
                         self._commit(move)
@@ -115,9 +119,6 @@ class Transaction:
                 raise
 
     def _commit(self, move: _Move) -> None:
-        if move.path in self._stamps and self._stamps[move.path] != _stamp(move.path):
-            message = "the file changed while this ran, so it was left as it is: run it again"
-            raise EditSpecError(message, path=move.path)
         if not self.replace:
             try:
                 os.link(move.temporary, move.target)  # Of two runs, only one can succeed.

@@ -2,15 +2,13 @@
 
 import contextlib
 import enum
-import itertools
 from collections.abc import Callable, Iterable, Iterator
 
 from .._errors import EditSpecError
 from .._formats.record import Record
 from .entries import Entry
+from .identity import Identity, match
 
-# A run's first records may all have failed, but hardly this many.
-_MOST_INSPECTED = 50
 EntriesOf = Callable[[str], Iterable[Entry]]
 
 
@@ -24,10 +22,10 @@ class Stage(enum.IntEnum):
 
 def stage_of(entries: Iterable[Entry]) -> Stage:
     stage = Stage.WRITTEN
-    for entry in itertools.islice(entries, _MOST_INSPECTED):
+    for entry in entries:
         # Most files have neither key, and this spares parsing them twice.
         if b'"predictions"' in entry.data or b'"cursor_excerpt"' in entry.data:
-            for record in _records([entry]):
+            for _, record in records_of([entry]):
                 if record.get("predictions"):
                     return Stage.PREDICTED
                 inputs = record.get("prompt_inputs")
@@ -36,23 +34,23 @@ def stage_of(entries: Iterable[Entry]) -> Stage:
     return stage
 
 
-def copies_among(paths: list[str], entries_of: EntriesOf) -> set[str]:
-    """Return the files that share an example's name with a file of an earlier stage."""
+def copies_among(paths: list[str], entries_of: EntriesOf) -> dict[str, frozenset[int | None]]:
+    """Return, for each file of results, the indexes of its records that a plain file has too."""
     stages = {path: stage_of(entries_of(path)) for path in paths} if len(paths) > 1 else {}
-    copies: set[str] = set()
-    earlier: set[str] = set()
-    for stage in Stage if len(set(stages.values())) > 1 else ():
-        names = {
-            path: {record["name"] for record in _records(entries_of(path))}
-            for path in paths
-            if stages[path] is stage
-        }
-        copies.update(path for path, found in names.items() if not earlier.isdisjoint(found))
-        earlier.update(*names.values())
+    plain = [path for path in stages if stages[path] is Stage.WRITTEN]
+    if len(plain) == len(stages):
+        return {}
+    examples = [Identity.of(record) for path in plain for _, record in records_of(entries_of(path))]
+    copies = {}
+    for path in stages.keys() - plain if examples else ():
+        found = {entry.index: Identity.of(record) for entry, record in records_of(entries_of(path))}
+        indexes = list(found)
+        copies[path] = frozenset(indexes[at] for at in match(examples, list(found.values())))
     return copies
 
 
-def _records(entries: Iterable[Entry]) -> Iterator[Record]:
+def records_of(entries: Iterable[Entry]) -> Iterator[tuple[Entry, Record]]:
+    """Yield each entry that can be read, with its record."""
     for entry in entries:
         with contextlib.suppress(EditSpecError):  # Whoever reads the file reports it.
-            yield entry.record()
+            yield entry, entry.record()

@@ -9,7 +9,7 @@ from .._formats import json_text
 from .._formats.layouts import read_json
 from .._formats.markdown.document import Document
 from .._formats.markdown.survey import is_example
-from .._formats.record import KEYS, Record
+from .._formats.record import KEYS, Record, key_meant_by
 from .._formats.zeta_dataset import is_zeta_record
 from .._limits import MAX_RECORD_SIZE, TOO_LARGE
 from .find import STDIO, split_name
@@ -69,7 +69,13 @@ class Entry:
             value = self.value()
         except ParseError:
             return _starts_an_example(self._ascii_start().strip()) or None
-        return isinstance(value, dict) and ("cursor_position" in value or is_zeta_record(value))
+        if not isinstance(value, dict):
+            return False
+        if "cursor_position" in value or is_zeta_record(value):
+            return True
+        return not KEYS.isdisjoint(value.keys() - {"name", "tags"}) and (
+            "cursor_position" in map(key_meant_by, value)
+        )
 
     def _read(self) -> Record:
         return read_json(self.text())

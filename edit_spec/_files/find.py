@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 from .._errors import EditSpecError
 
@@ -10,6 +10,14 @@ STDIO = "-"
 _FORMATS = {".md": "md", ".json": "json", ".jsonl": "jsonl", ".parquet": "parquet"}
 
 StrPath = str | os.PathLike[str]
+
+
+class InputFile(NamedTuple):
+    """A file to read. One that is not named was found in a folder, and may have no examples."""
+
+    path: str
+    is_named: bool
+    skipped: frozenset[int | None] = frozenset()  # The indexes of the records to pass over.
 
 
 def is_gzip(path: str) -> bool:
@@ -33,17 +41,17 @@ def format_of(path: str) -> str:
     return found
 
 
-def find_files(paths: Iterable[StrPath]) -> Iterator[tuple[str, bool]]:
-    """Yield each file, and whether it was named rather than found in a folder.
+def find_files(paths: Iterable[StrPath]) -> Iterator[InputFile]:
+    """Yield the files that are named, and those in the folders that are.
 
     A folder's files come in sorted order, and hidden folders are skipped.
     """
     for path in (os.fspath(path) for path in paths):
         if path == STDIO or not os.path.isdir(path):
-            yield path, True
+            yield InputFile(path, True)
             continue
         for file in files_below(path, lambda name: bool(split_name(name)[1])):
-            yield file, False
+            yield InputFile(file, False)
 
 
 def files_below(

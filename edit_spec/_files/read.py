@@ -14,7 +14,7 @@ from .._errors import EditSpecError, ParseError
 from .._spec import ExampleSpec
 from .derived import copies_among
 from .entries import BrokenEntry, Entry, LineEntry, MarkdownEntry
-from .find import STDIO, StrPath, find_files, format_of, is_gzip, split_name
+from .find import STDIO, InputFile, StrPath, find_files, format_of, is_gzip, split_name
 from .json_stream import READ_SIZE, ZedRefusals, read_head, split_json, split_json_lines
 from .parquet import MAGIC, may_contain_examples, split_parquet
 from .select import Filters, select
@@ -32,8 +32,8 @@ def read_examples(
 
     Args:
         paths: `.md`, `.json` and `.jsonl` files (gzipped or not), `.parquet` files, folders, or `-`
-            for standard input. In a folder, files that aren't examples are skipped, and so is a run
-            that was made from the folder's examples.
+            for standard input. In a folder, files that aren't examples are skipped, and so are
+            a run's records of the folder's own examples.
         on_error: Called with the error of each bad record, which is then skipped.
 
     Raises:
@@ -51,23 +51,31 @@ def read_examples(
 
 
 def example_files(
-    paths: Iterable[StrPath], on_copy: Callable[[str], object] = lambda _: None
-) -> Iterator[tuple[str, bool]]:
-    """Yield what `find_files` does, less the runs that lie in a folder beside their examples."""
+    paths: Iterable[StrPath], on_copies: Callable[[str, int], object] = lambda *_: None
+) -> Iterator[InputFile]:
+    """Yield what `find_files` does, marking a run's records of the examples in the same folder.
+
+    `on_copies` is told of each such run, and of how many of its records are skipped.
+    """
     for path in paths:
         files = list(find_files([path]))
-        copies = copies_among([file for file, _ in files], entries_of)
-        for file, is_named in files:
-            if file in copies:
-                on_copy(file)
-            else:
-                yield file, is_named
+        copies = copies_among([file.path for file in files], _examples_in)
+        for file in files:
+            if skipped := copies.get(file.path):
+                on_copies(file.path, len(skipped))
+            yield file._replace(skipped=skipped or frozenset())
 
 
-def read_entries(files: Iterable[tuple[str, bool]]) -> Iterator[Entry]:
-    return itertools.chain.from_iterable(
-        entries_of(path, only_examples=not named) for path, named in files
-    )
+def _examples_in(path: str) -> Iterator[Entry]:
+    # Telling whether Markdown is an example means parsing it, which `stage_of` can mostly spare.
+    return entries_of(path, only_examples=split_name(path)[1] != "md")
+
+
+def read_entries(files: Iterable[InputFile]) -> Iterator[Entry]:
+    for path, is_named, skipped in files:
+        for entry in entries_of(path, only_examples=not is_named):
+            if entry.index not in skipped:
+                yield entry
 
 
 @contextlib.contextmanager

@@ -1,22 +1,23 @@
-"""Change one example in its file, and leave every other byte as it is."""
+"""Change examples in their files, and leave every other byte as it is."""
 
 import contextlib
 import os
 import sys
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from .._errors import EditSpecError
 from .._formats import json_text
-from .._formats.markdown.document import Document
 from .._formats.markdown.update import update
+from .._formats.record import Record
 from .._lock import lock
 from .._text.digest import digest
 from .atomic import Transaction
-from .entries import Entry, MarkdownEntry
+from .entries import BrokenEntry, Entry, MarkdownEntry
+from .find import split_name
+from .output import open_output
+from .parquet import refuse_other_columns, write_parquet
 from .read import entries_of, open_input
 from .splice import splice
-from .write import open_output
 
 
 @contextlib.contextmanager
@@ -39,19 +40,59 @@ def locked(path: str) -> Iterator[None]:
                 return
 
 
-def with_fields(entry: Entry, fields: Mapping[str, Any]) -> Entry:
-    """Return the entry as it would be with other values for some of its record's keys."""
-    text = entry.text()
+def with_record(entry: Entry, record: Record) -> Entry:
+    """Return the entry with another record, in which only the fields that differ are rewritten."""
+    old, text = entry.record(), entry.text()
+    if json_text.is_same(old, record):
+        return entry
     if isinstance(entry, MarkdownEntry):
-        # The entry's own record may have a name that only its file gave it.
-        text = update(text, Document(text).record() | dict(fields))
-    else:
-        for key, value in fields.items():
-            text = json_text.with_member(text, key, value)
-    new = type(entry)(entry.path, entry.line, entry.index, text.encode())
-    if new.record() != entry.record() | dict(fields):
+        if record["name"] == old["name"]:  # If only its file names it, it gets no title.
+            record = record | {"name": entry.document.fields["name"]}
+        return MarkdownEntry(entry.path, entry.line, entry.index, update(text, record).encode())
+
+    data = _with_members(text, old, record).encode()
+    for indented in (False, True):  # What we wrote keeps our layout and our order of keys.
+        if entry.data.rstrip(b"\n") == (ours := json_text.dump(old, indented=indented)):
+            data = json_text.dump(record, indented=indented) + entry.data[len(ours) :]
+    new = type(entry)(entry.path, entry.line, entry.index, data)
+    if not json_text.is_same(new.record(), record | {"name": record["name"] or new.default_name}):
         raise EditSpecError("its record has another layout than ours: convert the file first")
     return new
+
+
+def _with_members(text: str, old: Record, new: Record) -> str:
+    for key in old.keys() - new.keys():
+        text = json_text.without_member(text, key)
+    for key, value in new.items():
+        if key not in old or not json_text.is_same(old[key], value):
+            text = json_text.with_member(text, key, value)
+    return text
+
+
+def rewrite_records(
+    path: str, records: Mapping[int | None, Record], transaction: Transaction
+) -> None:
+    """Give some of a file's entries, by index, new records. An unchanged file is not touched."""
+    changed = {}
+    for entry in entries_of(path):
+        try:
+            if isinstance(entry, BrokenEntry):
+                raise entry.error
+            new = with_record(entry, records[entry.index]) if entry.index in records else entry
+            if new is not entry:
+                changed[entry.index] = new.data
+        except EditSpecError as error:
+            error.message += ", so the file was left as it is: repair or remove it first"
+            raise (error if error.path else entry.place(error)) from None
+    if not changed:
+        return
+    changes = ((entry.data, changed.get(entry.index, entry.data)) for entry in entries_of(path))
+    with open_output(path, transaction) as target, open_input(path) as source:
+        if split_name(path)[1] == "parquet":
+            refuse_other_columns(path, source)
+            write_parquet((new for _, new in changes), target)
+        else:
+            splice(source, changes, target)
 
 
 def replace_entry(old: Entry, new: Entry) -> None:

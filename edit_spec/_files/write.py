@@ -1,23 +1,21 @@
 """Write examples as Markdown, JSON, JSON Lines or Parquet."""
 
-import contextlib
-import gzip
 import itertools
 import os
-import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import IO, cast
 
 from .._errors import EditSpecError
 from .._formats import json_text
 from .._formats.markdown.writer import write_markdown
 from .._formats.record import Record
 from .._spec import ExampleSpec
-from .atomic import Transaction
-from .find import STDIO, StrPath, format_of, is_gzip, split_name
+from .atomic import Transaction, descriptor_of
+from .find import STDIO, StrPath, format_of, split_name
 from .folder import names_folder, write_folder
+from .output import open_output
 from .parquet import encode_for_parquet, write_parquet
 from .prose import keeping_prose
+from .read import entries_of
 
 
 def write_examples(
@@ -25,9 +23,9 @@ def write_examples(
 ) -> None:
     """Write examples to a file or a folder.
 
-    A file is written whole or not at all, and replaces any old one. A Markdown example of the same
-    name keeps its prose and comments. In a folder, each example gets its own file and nothing is
-    replaced: a name that is taken gets a number.
+    A file is written whole or not at all, and replaces any old one. In a folder, an example that
+    is already there updates its own file, and each other one gets a new file. A Markdown file
+    keeps its prose and comments.
 
     Args:
         path: A file, a folder, or `-` for standard output. `.gz` compresses.
@@ -35,7 +33,8 @@ def write_examples(
             "md" or "json".
 
     Raises:
-        EditSpecError: The format can't store an example. The message names the field.
+        EditSpecError: The format can't store an example, or writing would lose another example's
+            prose or empty a file of examples.
         OSError: The file can't be written.
     """
     path = os.fspath(path)
@@ -46,19 +45,19 @@ def write_examples(
     items = encode_specs(specs, ENCODERS[format], path)
     is_file = path == STDIO or (split_name(path)[1] == "md" and not os.path.isdir(path))
     is_folder = (format == "md" and not is_file) or (format == "json" and names_folder(path))
-    with Transaction(replace=not is_folder) as transaction:
+    with Transaction(replace=True) as transaction:
         if is_folder:
-            write_folder(items, path, format, transaction, rename=True)
+            write_folder(items, path, format, transaction)
         else:
             write_file(items, path, format, transaction)
 
 
 def encode_specs(
     specs: Iterable[ExampleSpec], encode: Callable[[Record], bytes], path: str | None
-) -> Iterator[tuple[str, bytes]]:
+) -> Iterator[bytes]:
     for index, spec in enumerate(specs):
         try:
-            yield spec.name, encode(spec._writable_record())
+            yield encode(spec._writable_record())
         except EditSpecError as error:
             raise EditSpecError(f"example {index}: {error.message}", path=path) from None
 
@@ -71,38 +70,28 @@ ENCODERS: dict[str, Callable[[Record], bytes]] = {
 }
 
 
-def write_file(
-    items: Iterable[tuple[str, bytes]], path: str, format: str, transaction: Transaction
-) -> None:
-    """Write examples that `ENCODERS[format]` has encoded, each given with its name."""
+def write_file(items: Iterable[bytes], path: str, format: str, transaction: Transaction) -> None:
+    """Write examples that `ENCODERS[format]` has encoded."""
+
+    def checked() -> Iterator[bytes]:
+        data = None
+        for data in items:
+            yield keeping_prose(path, data) if format == "md" else data
+        if data is None and _has_examples(path):
+            raise EditSpecError("there is no example to write, so it was left as it is", path=path)
+
     with open_output(path, transaction) as stream:
-        encoded = (keeping_prose(path, *item) if format == "md" else item[1] for item in items)
+        encoded = checked()
         if format == "parquet":
             write_parquet(encoded, stream)
         else:
             stream.writelines(_frame(encoded, path, format))
 
 
-def write_text(path: str, pieces: Iterable[str]) -> None:
-    """Replace a file, whole or not at all."""
-    with Transaction(replace=True) as transaction, open_output(path, transaction) as stream:
-        stream.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
-
-
-@contextlib.contextmanager
-def open_output(path: str, transaction: Transaction) -> Iterator[IO[bytes]]:
-    if path == STDIO:
-        sys.stdout.flush()
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-        return
-    with transaction.open(path) as stream:
-        if is_gzip(path):
-            # No name and no time, so that equal records give equal files.
-            with gzip.GzipFile("", "wb", 6, stream, mtime=0) as archive:
-                yield cast(IO[bytes], archive)
-        else:
-            yield stream
+def _has_examples(path: str) -> bool:
+    if path == STDIO or descriptor_of(path) is not None or not os.path.isfile(path):
+        return False
+    return any(entries_of(path)) if split_name(path)[1] else os.path.getsize(path) > 0
 
 
 def _frame(encoded: Iterator[bytes], path: str, format: str) -> Iterator[bytes]:

@@ -2,7 +2,8 @@
 
 import json
 import re
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from .._errors import EditSpecError, ParseError
 from .._limits import MAX_RECORD_SIZE, TOO_DEEP, TOO_LARGE
@@ -54,6 +55,7 @@ def _likely_cause(error: json.JSONDecodeError) -> str | None:
         return TRAILING_COMMA
     habits = {
         ("//", "/*", "#"): "JSON has no comments",
+        ("<<<", "===", ">>>", "|||"): "there is a merge conflict here; resolve it",
         ("```",): "a Markdown fence is not part of it",
         ("'", "\u201c"): 'strings need straight double quotes (")',
     }
@@ -102,24 +104,49 @@ def dump(record: Record, *, indented: bool = False) -> bytes:
     return data
 
 
-def with_member(text: str, key: str, value: object) -> str:
+class _Member(NamedTuple):
+    key: str
+    value: Any
+    gap: str  # The white space before its key.
+    key_start: int
+    start: int  # Of its value.
+    end: int
+
+
+def _members(text: str) -> Iterator[_Member]:
+    blank = re.compile(r"[\s\ufeff]*+[{,:]?\s*").match
+    end = 0
+    while (between := blank(text, end)) and text[between.end()] == '"':
+        gap = between[0].lstrip("\ufeff").rpartition("{" if not end else ",")[2]
+        key, at = DECODER.raw_decode(text, between.end())
+        start = colon.end() if (colon := blank(text, at)) else at
+        value, end = DECODER.raw_decode(text, start)
+        yield _Member(key, value, gap, between.end(), start, end)
+
+
+def without_member(text: str, key: str) -> str:
+    """Return a JSON object's text less one of its several keys, and otherwise as it was."""
+    members = list(_members(text))
+    for index, member in enumerate(members):
+        if member.key == key and index:
+            return text[: members[index - 1].end] + text[member.end :]
+        if member.key == key:
+            return text[: member.key_start] + text[members[1].key_start :]
+    return text
+
+
+def with_member(text: str, key: str, value: Any) -> str:
     """Return a JSON object's text with one key set, and every other character as it was.
 
     If the new value is a list that starts with the old one, only the new items are written.
     """
-    blank = re.compile(r"[\s\ufeff]*+[{,:]?\s*").match
-    found, end, gap = None, 0, ""
-    while (between := blank(text, end)) and text[between.end()] == '"':
-        gap = between[0].lstrip("\ufeff").rpartition("{" if not end else ",")[2]
-        name, at = DECODER.raw_decode(text, between.end())
-        start = colon.end() if (colon := blank(text, at)) else at
-        old, end = DECODER.raw_decode(text, start)
-        if name == key:
-            found = old, start, end
-    if found is None:
+    members = list(_members(text))
+    if (found := {member.key: member for member in members}.get(key)) is None:
+        end, gap = members[-1].end, members[-1].gap
         return f"{text[:end]},{gap}{json.dumps(key)}: {_one_line(value)}{text[end:]}"
-    old, start, end = found
-    if old and isinstance(old, list) and isinstance(value, list) and value[: len(old)] == old:
+    old, start, end = found.value, found.start, found.end
+    are_lists = isinstance(old, list) and isinstance(value, list)
+    if old and are_lists and is_same(value[: len(old)], old):
         inside = text[start + 1 : end - 1]
         indent = inside[: len(inside) - len(inside.lstrip())]
         last = start + 1 + len(inside.rstrip())
@@ -130,3 +157,8 @@ def with_member(text: str, key: str, value: object) -> str:
 
 def _one_line(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def is_same(first: object, second: object) -> bool:
+    """Return whether two values are the same JSON. To Python, 1, 1.0 and True are equal."""
+    return json.dumps(first, sort_keys=True) == json.dumps(second, sort_keys=True)

@@ -4,6 +4,7 @@ A *normal* record is a dict in the order and with the keys that are written. Bot
 one and both writers take one.
 """
 
+import functools
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +13,7 @@ from typing import Any, NoReturn
 from .._errors import EditSpecError, ParseError
 from .._limits import MAX_BLOCKS, MAX_JSON_DEPTH, TOO_DEEP
 from .._text.display import printable, quote
+from .._text.fuzzy import most_alike
 
 Record = dict[str, Any]
 RATINGS = ("Positive", "Negative")
@@ -139,6 +141,8 @@ _READERS: dict[str, Callable[[object, str], Any]] = {
 }
 _STEPS = [(key, _READERS[kind], rule) for key, (kind, rule) in FIELDS.items()]
 KEYS = frozenset([*FIELDS, "zed_version"])
+MORE_REJECTED = "more_rejected_patches"  # Zed's record has room for only one.
+_KEYS_OF_TOOLS = (MORE_REJECTED, "next_steps", "prompt_inputs", "prompt", "predictions", "score")
 RECENT_FILE_KEYS = ("recently_opened_files", "recently_viewed_files")
 # Zed stores a recent file's offset in 64 bits.
 OFFSET_LIMIT = 2**64
@@ -278,3 +282,11 @@ def texts_of(record: Record) -> Iterator[tuple[str, str]]:
                 yield key, item
             elif isinstance(item, dict | list):
                 waiting += filter(None, item.values() if isinstance(item, dict) else item)
+
+
+@functools.lru_cache(256)
+def key_meant_by(key: str) -> str | None:
+    """Return the key of the record that another one is probably a misspelling of."""
+    if key in KEYS or key in _KEYS_OF_TOOLS:
+        return None
+    return most_alike(key.lower()[:100], KEYS, cutoff=0.8)

@@ -3,9 +3,9 @@
 import os
 import re
 
+from .._formats.paths import Paths
 from .._patch.diff import Diff
 from .._patch.headers import git_line_paths, without_prefix
-from .._replay.paths import Paths
 from . import process
 from .clone import Revision
 from .tree import may_write, write_tree

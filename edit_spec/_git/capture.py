@@ -9,12 +9,16 @@ from .._patch.headers import file_header, spell
 from .._patch.write import unified_hunks
 from .._spec import ExampleSpec
 from .._text.display import plural, quote
-from .._text.offsets import byte_offset, protect_cr
-from .._text.private import find_keys, is_private_path
+from .._text.excerpt import unique_excerpt
+from .._text.offsets import protect_cr
+from .._text.private import Allowance, find_keys, is_allowed, is_withheld
 from .changes import FileChange, as_text
 from .worktree import WorkTree
 
-_EXCERPT_CONTEXT = 5
+CAPTURED_FIELDS = (
+    *("repository_url", "revision", "uncommitted_diff", "uncommitted_diff_contains_edit_history"),
+    *("cursor_path", "cursor_position", "edit_history", "expected_patches"),
+)
 _SHORTEST_PART = 8  # Of a key, for it to be recognised in an example.
 _ALLOW = "nothing was written, and --allow-secrets takes it anyway"
 
@@ -26,7 +30,7 @@ def capture(
     line: int,
     column: int,
     *,
-    allow_secrets: bool,
+    allow_secrets: Allowance,
     is_wanted: Callable[[FileChange], bool],
 ) -> tuple[ExampleSpec, list[str]]:
     """Make an example with the staged changes as its history and the rest as its patch.
@@ -34,7 +38,7 @@ def capture(
     It has the changes to the cursor's file, and the others that are wanted. Also return a
     description of each file that had to be left out.
     """
-    if is_private_path(path) and not allow_secrets:
+    if is_withheld(path, allow_secrets):
         raise EditSpecError(f"{quote(path)} is a private file; {_ALLOW}")
     if path not in tree.index:
         raise EditSpecError(f"{quote(path)} is not a file in git's index: run `git add` on it")
@@ -47,14 +51,16 @@ def capture(
     unstaged = [each for each in unstaged if each.path == path or is_wanted(each)]
     needed = {path, *(change.path for change in unstaged)}
     staged = [each for each in staged if each.path in needed or is_wanted(each)]
-    if not allow_secrets:
-        private = {each.path for each in staged + unstaged if _is_private(each)}
-        staged = [each for each in staged if each.path not in private]
-        unstaged = [each for each in unstaged if each.path not in private]
-        if private:
-            names = ", ".join(sorted(private))
-            writer.left_out.append(f"{plural(len(private), 'private file')}: {names}")
-
+    private = {
+        each.path
+        for each in staged + unstaged
+        if is_withheld(each.path, allow_secrets) or is_withheld(each.old_path or "", allow_secrets)
+    }
+    staged = [each for each in staged if each.path not in private]
+    unstaged = [each for each in unstaged if each.path not in private]
+    if private:
+        names = ", ".join(sorted(private))
+        writer.left_out.append(f"{plural(len(private), 'private file')}: {names}")
     # The history ends at the cursor's file, and the expected patch starts there.
     staged.sort(key=lambda change: change.new_path == path)
     unstaged.sort(key=lambda change: change.old_path != path)
@@ -68,17 +74,13 @@ def capture(
         expected_patches=["".join(map(writer.file, unstaged))],
     )
     index = _index_of(text, line, column)
-    set_excerpt(spec, text, index, index, index)
-    if not allow_secrets:
-        versions = [
-            (each.path, side or "") for each in staged + unstaged for side in (each.new, each.old)
-        ]
-        _refuse_keys(spec, [(path, text), *versions])
+    spec.cursor_position = unique_excerpt(text, index, index, index)
+    versions = [(path, text)]
+    versions += [
+        (each.path, side or "") for each in staged + unstaged for side in (each.new, each.old)
+    ]
+    _refuse_keys(spec, [each for each in versions if not is_allowed(each[0], allow_secrets)])
     return spec, writer.left_out
-
-
-def _is_private(change: FileChange) -> bool:
-    return is_private_path(change.path) or is_private_path(change.old_path or "")
 
 
 def _refuse_keys(spec: ExampleSpec, files: list[tuple[str, str]]) -> None:
@@ -168,23 +170,3 @@ def _index_of(text: str, line: int, column: int) -> int:
             "which is the file before the expected edit"
         )
     return sum(len(above) + 1 for above in lines[: line - 1]) + column - 1
-
-
-def set_excerpt(spec: ExampleSpec, text: str, index: int, start: int, stop: int) -> None:
-    """Set the excerpt to whole lines around `start:stop`, with the cursor at `index`.
-
-    The excerpt grows until it appears only once in the text.
-    """
-    start, stop = text.rfind("\n", 0, start) + 1, text.find("\n", stop) + 1 or len(text)
-    growth = _EXCERPT_CONTEXT
-    while True:
-        for _ in range(growth):
-            start = text.rfind("\n", 0, max(start - 1, 0)) + 1
-            stop = text.find("\n", stop) + 1 or len(text)
-        excerpt = text[start:stop]
-        if text.find(excerpt) == text.rfind(excerpt):
-            break
-        growth += growth // 2
-    # Zed adds a newline to a block that lacks one, and only a marker line takes it off again.
-    prefix = None if excerpt.endswith("\n") else "//"
-    spec.set_cursor_excerpt(excerpt, byte_offset(excerpt, index - start), prefix)

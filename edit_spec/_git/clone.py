@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from .._errors import EditSpecError
 from .._formats.names import is_unsafe
 from .._text.display import printable, quote
+from .._text.fuzzy import typos
 from . import process
 
 if TYPE_CHECKING:
@@ -34,10 +35,19 @@ _MOST_CACHED_BYTES = 16 * 2**20
 class MissingRevisionError(EditSpecError):
     """There is no clone, or it lacks the commit or some of what is in it."""
 
-    def __init__(self, cause: str, hint: str | None = None) -> None:
+    def __init__(
+        self,
+        cause: str,
+        hint: str | None = None,
+        *,
+        clone: "Clone | None" = None,
+        is_passed_over: bool = False,
+    ) -> None:
         super().__init__(f"{cause}: {hint}" if hint else cause)
         self.cause = cause
         self.hint = hint
+        self.clone = clone  # The one that should have had it.
+        self.is_passed_over = is_passed_over  # Nobody named that clone, so it isn't required.
 
 
 class UnreadableCloneError(OSError):
@@ -87,6 +97,26 @@ class Clone:
     def is_partial(self) -> bool:
         """Whether the clone may lack some files of the commits that it has."""
         return bool(re.search(r"\.(?:promisor|partialclone)=", self.git("config", "--list")))
+
+    @functools.cached_property
+    def shallow_remark(self) -> str | None:
+        """Advice on getting the history, if the clone is shallow."""
+        if self.git("rev-parse", "--is-shallow-repository").strip() != "true":
+            return None
+        command = printable(shlex.join(["git", "-C", self.folder, "fetch", "--unshallow"]))
+        return f"the clone {quote(self.folder)} is shallow: `{command}` gets its history"
+
+    @functools.cached_property
+    def _commits(self) -> list[str]:
+        return self.git("rev-list", "--all", "--reflog").split()
+
+    def commit_nearly(self, typed: str) -> str | None:
+        """Return the commit whose full hash differs from `typed` in one or two characters."""
+        # Two slips leave one of three parts intact.
+        size = len(typed) // 3
+        first, second, third = typed[:size], typed[size:-size], typed[-size:]
+        alike = (each for each in self._commits if first in each or second in each or third in each)
+        return next((each for each in alike if typos(typed, each, 2)), None)
 
     def has_all_files(self, revision: "Revision") -> bool:
         listing = ("rev-list", "--objects", "--missing=print", revision.tree)

@@ -41,6 +41,7 @@ class Clones:
         self._by_folder: dict[tuple[str, ...], list[Clone]] = {}
         self._unreadable: dict[Clone, UnreadableCloneError] = {}
         self._unnamed: _Unnamed | None = None
+        self._on_shallow: Callable[[str], object] = lambda _: None
         for folder in self._folders:
             if not os.path.isdir(folder):
                 raise NotADirectoryError(errno.ENOTDIR, "No such folder", folder)
@@ -117,9 +118,17 @@ class _Unnamed:
         self._opened: list[Clones] | None = None
         self._current: Clone | None = None
 
-    def find(self, url: str, revision: str) -> Revision | None:
+    def matching(self, url: str) -> list[Clone]:
         names, opened = split_repository_url(url), self._open()
-        candidates = [clone for each in opened for clone in each._matching(*names)] if names else []
+        return [
+            clone
+            for each in (opened if names else ())
+            for clone in each._matching(*names or ())
+            if clone not in each._unreadable
+        ]
+
+    def find(self, url: str, revision: str) -> Revision | None:
+        candidates = self.matching(url)
         # Every repository has a `main`, so only a hash shows that the example is from this one.
         if self._current and re.fullmatch(PINNED, revision):
             candidates.append(self._current)
@@ -146,15 +155,25 @@ class _Unnamed:
         return self._opened
 
 
-def add_unnamed(clones: Clones, folders: list[str]) -> None:
-    """Have `clones` also try those in some folders, and then the repository that we are in."""
-    clones._unnamed = _Unnamed(folders)
+def with_unnamed(clones: Clones, folders: list[str]) -> Clones:
+    """Return clones that also try those in some folders, and then the repository that we are in."""
+    extended = object.__new__(Clones)
+    vars(extended).update(vars(clones), _unnamed=_Unnamed(folders))
+    return extended
+
+
+def on_shallow_clone(clones: Clones, tell: Callable[[str], object]) -> None:
+    """Have `tell` called once for each shallow clone that lacks a revision."""
+    clones._on_shallow = functools.cache(tell)
 
 
 def find_revision(
-    clones: Clones, url: str, revision: str, *, required: bool = False
+    clones: Clones, url: str, revision: str, *, required: bool = False, explains: bool = False
 ) -> Revision | None:
-    """Find an example's revision. Return None if there is no clone, unless one is `required`."""
+    """Find an example's revision. Return None if there is no clone, unless one is `required`.
+
+    An unnamed clone that lacks the revision counts as none. With `explains`, it raises too.
+    """
     names = split_repository_url(url)
     matching = clones._matching(*names) if names else []
     for clone in matching:
@@ -171,9 +190,16 @@ def find_revision(
     for clone in matching:
         if clone in clones._unreadable:
             raise MissingRevisionError(str(clones._unreadable[clone]))
-    if matching:
-        cause = f"the clone {quote(matching[0].folder)} has no revision {quote(revision)}"
-        raise MissingRevisionError(cause, matching[0].fetch_hint(revision))
+    for clone in matching or (clones._unnamed.matching(url) if clones._unnamed else ()):
+        with contextlib.suppress(OSError, process.GitError):
+            if clone.find(revision):  # It is partial, and lacks some files.
+                continue
+            if clone.shallow_remark:
+                clones._on_shallow(clone.shallow_remark)
+        if matching or required or explains:
+            cause = f"the clone {quote(clone.folder)} has no revision {quote(revision)}"
+            hint, is_passed_over = clone.fetch_hint(revision), not (matching or required)
+            raise MissingRevisionError(cause, hint, clone=clone, is_passed_over=is_passed_over)
     if required:
         name = quote("/".join(names) if names else url)
         cause = f"there is no clone of {name} that has the revision"

@@ -35,10 +35,7 @@ def apply_patch(patch: str, text: str, *, path: str | None = None) -> CursorText
     buffer = Buffer.of(to_lf(text))
     for file in _choose_file(diff, path):
         buffer = buffer.apply(file, cursor)
-    offset = buffer.offset()
-    if offset is not None:
-        offset += utf8_length(buffer.bom)
-    return CursorText(buffer.bom + buffer.text(), offset)
+    return buffer.cursor_text()
 
 
 def _choose_file(diff: Diff, path: str | None) -> list[FileDiff]:
@@ -97,6 +94,13 @@ class Buffer(NamedTuple):
         char_index(text, max(offset, 0))
         return offset
 
+    def cursor_text(self) -> CursorText[int | None]:
+        """Return the whole text, with its BOM, and the cursor's offset in that."""
+        offset = self.offset()
+        return CursorText(
+            self.bom + self.text(), None if offset is None else offset + utf8_length(self.bom)
+        )
+
     def apply(self, file: FileDiff, cursor: PatchCursor | None = None, near: str = "") -> "Buffer":
         """Apply a diff. An error first looks for a hunk's place in the excerpt `near`."""
         if file.is_created and self.text():
@@ -110,6 +114,10 @@ class Buffer(NamedTuple):
 
     def takes(self, hunk: Hunk) -> bool:
         return len(self._match(hunk, 0)[0]) == 1
+
+    def row_of(self, hunk: Hunk) -> int:
+        """Return the row at which a hunk that the buffer takes starts."""
+        return self._match(hunk, 0)[0][0]
 
     def _match(self, hunk: Hunk, shift: int) -> tuple[list[int], list[str], list[str]]:
         """Return the rows where a hunk matches, and its old and new lines.

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from .._errors import CursorError, EditSpecError
+from .._formats.paths import Paths
 from .._patch.diff import Diff
 from .._spec import ExampleSpec
 from .._text.display import quote
 from .._text.nearest import describe_nearest
 from .._text.offsets import BOM, CursorText, split_lines, to_lf, utf8_length
-from .paths import Paths
 from .workspace import Failure, ReadFile, Workspace
 
 

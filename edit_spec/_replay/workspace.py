@@ -5,12 +5,12 @@ from typing import Literal, NamedTuple
 
 from .._errors import EditSpecError, PatchError
 from .._formats.names import is_unsafe
+from .._formats.paths import Paths
 from .._patch.apply import Buffer
 from .._patch.cursor import PatchCursor
 from .._patch.diff import FileDiff
 from .._text.display import quote
 from .._text.offsets import to_lf
-from .paths import Paths
 
 ReadFile = Callable[[str], str | None]
 Cause = Literal["unreadable", "unsafe", "missing", "mismatch", "excerpt"]

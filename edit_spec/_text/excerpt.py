@@ -14,6 +14,7 @@ from .offsets import (
 
 NO_ARROW = f"cursor position marker line must contain '^' or '<' before {CURSOR_POSITION_MARKER}"
 
+_LINES_AROUND = 5
 _USE_INLINE = f"to mark a place inside a line, write {INLINE_CURSOR_MARKER}"
 # What other prompt formats mark the cursor with.
 OTHER_CURSOR_MARKERS = ("<|user_cursor_is_here|>", "<|cursor|>")
@@ -92,6 +93,26 @@ def encode_excerpt(text: str, offset: int, prefix: str | None) -> str:
         if _decodes_to(excerpt, text, offset):
             return excerpt
     return before + INLINE_CURSOR_MARKER + after
+
+
+def unique_excerpt(text: str, index: int, start: int, stop: int) -> str:
+    """Return an encoded excerpt of whole lines around `start:stop`, with the cursor at `index`.
+
+    The excerpt grows until it appears only once in the text.
+    """
+    start, stop = text.rfind("\n", 0, start) + 1, text.find("\n", stop) + 1 or len(text)
+    growth = _LINES_AROUND
+    while True:
+        for _ in range(growth):
+            start = text.rfind("\n", 0, max(start - 1, 0)) + 1
+            stop = text.find("\n", stop) + 1 or len(text)
+        excerpt = text[start:stop]
+        if text.find(excerpt) == text.rfind(excerpt):
+            break
+        growth += growth // 2
+    # Zed adds a newline to a block that lacks one, and only a marker line takes it off again.
+    prefix = None if excerpt.endswith("\n") else "//"
+    return encode_excerpt(excerpt, utf8_length(excerpt[: index - start]), prefix)
 
 
 def _with_marker_line(before: str, after: str, prefix: str) -> str:

@@ -4,8 +4,9 @@ Examples are committed, shared and sent to hosted models, so everything that mak
 one asks here. The patterns catch the common shapes of a credential, and no more.
 """
 
+import fnmatch
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .offsets import INLINE_CURSOR_MARKER
@@ -74,6 +75,10 @@ _PIECES = r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+"
 _FEWEST_PIECES, _LONGEST_MEAN_PIECE = 5, 3.5
 
 
+# Whether keys are let through: everywhere, nowhere, or in the files that some patterns match.
+Allowance = bool | Sequence[str]
+
+
 class Key(NamedTuple):
     """Where a text has a credential. `kind` says what it looks like, for a message."""
 
@@ -85,6 +90,19 @@ class Key(NamedTuple):
 def is_private_path(path: str) -> bool:
     """Return whether a file's name says that it holds credentials."""
     return re.fullmatch(_PRIVATE_NAME, path.replace("\\", "/").rpartition("/")[2]) is not None
+
+
+def is_allowed(path: str, allowance: Allowance) -> bool:
+    """Return whether the user has said that a file's keys are test data."""
+    if isinstance(allowance, bool):
+        return allowance
+    patterns = [allowance] if isinstance(allowance, str) else allowance
+    return any(fnmatch.fnmatchcase(path, pattern) for pattern in patterns)
+
+
+def is_withheld(path: str, allowance: Allowance) -> bool:
+    """Return whether a file is private, and the user has not allowed it."""
+    return is_private_path(path) and not is_allowed(path, allowance)
 
 
 def find_keys(text: str) -> list[Key]:

@@ -20,5 +20,5 @@ def to_arrow(specs: Iterable[ExampleSpec]) -> "pyarrow.Table":
     schema = arrow_schema()
     import pyarrow
 
-    encoded = (data for _, data in encode_specs(specs, encode_for_parquet, None))
+    encoded = encode_specs(specs, encode_for_parquet, None)
     return pyarrow.Table.from_batches(batches(encoded), schema)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .._errors import PatchError
+from .._formats.paths import normal
 from .._patch.diff import Diff
-from .._replay.paths import normal
 from .._spec import ExampleSpec
 
 

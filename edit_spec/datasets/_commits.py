@@ -19,7 +19,7 @@ from .._git.history import Commit, Span, commits
 from .._git.remote import public_url
 from .._spec import ExampleSpec
 from .._text.display import quote
-from .._text.private import is_private_path
+from .._text.private import Allowance, is_withheld
 from .._text.spans import exact_spans, quick_spans
 from ._chance import Chance
 from ._edits import HAS_KEY, PRIVATE_FILE, CommitEdit, ExampleMaker, Skipped
@@ -40,7 +40,7 @@ class Recipe:
     kinds: Collection[str]
     seed: int
     takes_all: bool
-    allow_secrets: bool
+    allow_secrets: Allowance
 
     @property
     def wants_only_source(self) -> bool:
@@ -59,7 +59,7 @@ def from_commits(
     since: str | None = None,
     until: str | None = None,
     all: bool = False,
-    allow_secrets: bool = False,
+    allow_secrets: Allowance = False,
 ) -> Iterator[ExampleSpec]:
     """Make examples from a git history, one at a time and newest first.
 
@@ -74,7 +74,8 @@ def from_commits(
         seed: Chooses among the examples that a commit could give.
         since, until: ISO dates, or relative ones such as "2 weeks ago".
         all: Make every example that each commit can give, for training. It implies `mix`.
-        allow_secrets: Also use private files, and make the examples that have a key.
+        allow_secrets: Also use private files, and make the examples that have a key. A list of
+            patterns, such as `["tests/*"]`, allows only the files that they match.
 
     Raises:
         EditSpecError: A folder is not a clone, or a range, kind or date is bad.
@@ -249,7 +250,9 @@ class _Miner:
 
 def _edits_of(clone: Clone, commit: Commit, recipe: Recipe) -> Iterator[CommitEdit | Skipped]:
     for entry in commit.entries:
-        if not recipe.allow_secrets and any(map(is_private_path, (entry.path, entry.renamed_from))):
+        if any(
+            is_withheld(path, recipe.allow_secrets) for path in (entry.path, entry.renamed_from)
+        ):
             yield PRIVATE_FILE
             continue
         if recipe.wants_only_source and not is_source_path(entry.path):

@@ -9,14 +9,15 @@ from .._checks.run import check
 from .._errors import EditSpecError
 from .._formats import json_text
 from .._formats.names import COMMIT_TAG
-from .._git.capture import DiffWriter, set_excerpt
+from .._git.capture import DiffWriter
 from .._git.changes import FileChange
 from .._git.clone import Revision
 from .._git.history import Commit
 from .._spec import ExampleSpec
 from .._text import align
+from .._text.excerpt import unique_excerpt
 from .._text.offsets import lines_with_ends
-from .._text.private import find_keys
+from .._text.private import Allowance, find_keys, is_allowed
 
 # A URL that Zed can't fetch is no fault of any one commit.
 _RULES = set(RULES) - {"zed-cannot-check-out"}
@@ -92,7 +93,9 @@ class Moment(NamedTuple):
 class ExampleMaker:
     """Makes the examples of one commit."""
 
-    def __init__(self, commit: Commit, parent: Revision, url: str, allow_secrets: bool) -> None:
+    def __init__(
+        self, commit: Commit, parent: Revision, url: str, allow_secrets: Allowance
+    ) -> None:
         self.allow_secrets = allow_secrets
         self.secret_count = 0  # How many examples were given up for having a key.
         self.commit, self.parent, self._url = commit, parent, url
@@ -130,13 +133,17 @@ class ExampleMaker:
                 edit_history="".join(map(self._diff, history)),
                 expected_patches=list(dict.fromkeys(patches)),
             )
-            set_excerpt(spec, text, cursor, min(start, cursor), max(stop, cursor))
+            spec.cursor_position = unique_excerpt(
+                text, cursor, min(start, cursor), max(stop, cursor)
+            )
             json_text.dump(record := spec.to_dict())
-            rules = _RULES - {"secret"} if self.allow_secrets else _RULES
-            faults = check(record_subject(record), rules, lambda *_: self.parent).faults
+            subject = record_subject(record)
+            faults = check(subject, _RULES, lambda *_: self.parent, self.allow_secrets).faults
         except EditSpecError:
             return None
-        if not self.allow_secrets and (find_keys(text) or "secret" in dict(faults)):
+        if "secret" in dict(faults) or (
+            not is_allowed(path, self.allow_secrets) and find_keys(text)
+        ):
             self.secret_count += 1
             return None
         return None if faults else spec

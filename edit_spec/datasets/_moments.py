@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .._git.changes import FileChange, as_text
 from .._text.align import common_ends
-from .._text.private import is_private_path
+from .._text.private import is_withheld
 from .._text.tokens import tokens
 from ._chance import Chance
 from ._edits import CommitEdit, ExampleMaker, Moment
@@ -163,7 +163,7 @@ def _in_other_file(
     changed = {path for each in maker.commit.entries for path in (each.path, each.renamed_from)}
     beside = maker.parent.files_in(posixpath.dirname(last.file.path))
     paths = [path for path in beside if is_source_path(path) and path not in changed]
-    paths = [path for path in paths if maker.allow_secrets or not is_private_path(path)]
+    paths = [path for path in paths if not is_withheld(path, maker.allow_secrets)]
     if not paths or not (entry := maker.parent.entry(path := chance.choice(paths, "quiet file"))):
         return None
     text = as_text(entry[1], path)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .._formats.names import COMMIT_TAG, RECORDING_TAG, split_repository_url
+from .._formats.paths import normal
 from .._formats.record import Record
-from .._replay.paths import normal
 from ._changes import changed_runs
 
 

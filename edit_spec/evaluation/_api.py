@@ -12,11 +12,12 @@ import attrs
 from .._checks.freshness import made_from
 from .._errors import EditSpecError
 from .._files.find import StrPath
-from .._files.write import write_text
+from .._files.output import write_text
 from .._git.clones import Clones
 from .._replay.workspace import ReadFile
 from .._spec import ExampleSpec
 from .._text.display import quote
+from .._text.private import Allowance
 from ._context.scene import Scene
 from ._providers.provider import Provider
 from ._providers.user_file import given_provider
@@ -44,7 +45,7 @@ Scored = Iterable[ExampleSpec]
 
 
 def load_project(
-    spec: ExampleSpec, read_file: ReadFile | None = None, *, allow_secrets: bool = False
+    spec: ExampleSpec, read_file: ReadFile | None = None, *, allow_secrets: Allowance = False
 ) -> PromptInputs:
     """Return the example's `prompt_inputs`: the text around the cursor, and the history.
 
@@ -67,7 +68,7 @@ def add_context(
     on_error: OnError | None = None,
     refresh: bool = False,
     timeout: float = DEFAULT_TIMEOUT,
-    allow_secrets: bool = False,
+    allow_secrets: Allowance = False,
 ) -> Iterator[ExampleSpec]:
     """Yield a copy of each example with syntax ranges and related files in its inputs.
 
@@ -108,7 +109,7 @@ def format_prompt(
     provider: StrPath | None = "zeta2.1",
     read_file: ReadFile | None = None,
     *,
-    allow_secrets: bool = False,
+    allow_secrets: Allowance = False,
 ) -> Prompt:
     """Return the model's input, and the expected and rejected patches as it should write them.
 
@@ -179,7 +180,7 @@ def evaluate(
     refresh: bool = False,
     reuse: bool = False,
     require_clone: bool = False,
-    allow_secrets: bool = False,
+    allow_secrets: Allowance = False,
 ) -> Iterator[ExampleSpec]:
     """Load, prompt, predict and score each example. Yield a copy with the results in `extra`.
 
@@ -237,7 +238,7 @@ def evaluate(
 
 
 def distill(
-    scored: Iterable[ExampleSpec], *, all: bool = False, allow_secrets: bool = False
+    scored: Iterable[ExampleSpec], *, all: bool = False, allow_secrets: Allowance = False
 ) -> Iterator[ExampleSpec]:
     """Yield each example with its good predictions as its expected patches.
 
@@ -321,11 +322,12 @@ def _ranked(
     return ranking, ranker.runs
 
 
-def _scene_to_share(spec: ExampleSpec, read_file: ReadFile | None, allow_secrets: bool) -> Scene:
+def _scene_to_share(
+    spec: ExampleSpec, read_file: ReadFile | None, allow_secrets: Allowance
+) -> Scene:
     scene = scene_for(spec, read_file)
-    if not allow_secrets:
-        refuse_secret_record(spec)
-        refuse_secret_inputs(scene.inputs)
+    refuse_secret_record(spec, allow_secrets)
+    refuse_secret_inputs(spec, scene.inputs, allow_secrets)
     return scene
 
 

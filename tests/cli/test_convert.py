@@ -60,9 +60,11 @@ def test_offset_then_filters_then_limit(cli, options, names):
 
 @pytest.mark.parametrize("output", [["a.jsonl"], [".", "--markdown"]])
 def test_an_existing_output_needs_force(cli, output):
-    path = write("one.md" if len(output) > 1 else "a.jsonl", "mine")
+    path = write("one.md" if len(output) > 1 else "a.jsonl", mine := "mine")
+    if len(output) > 1:
+        write(path, mine := ExampleSpec.from_dict(RECORD | {"tags": ["old"]}).to_markdown())
     run = cli("convert", "-", "-o", *output, stdin=json_lines(RECORD))
-    assert (run.status, read(path)) == (2, "mine")
+    assert (run.status, read(path)) == (2, mine)
     assert "--force" in run.err
     assert cli("convert", "-", "--force", "-o", *output, stdin=json_lines(RECORD)).status == 0
     assert [spec.name for spec in read_examples(".")] == ["one"]

@@ -85,8 +85,9 @@ def test_a_run_in_the_folder_does_not_take_the_place_of_its_examples(cli, comman
     write("evals/z.jsonl", json_lines(RECORD, RECORD | {"name": "deleted"}))
     assert cli(*command, "evals", "-o", "evals/a.jsonl").status == 0
     write("evals/z.jsonl", json_lines(RECORD | {"tags": ["new"]}))
-    assert [spec.tags for spec in read_examples("evals")] == [["new"]]
-    assert "skipped evals" in cli("convert", "evals").err
+    found = [(spec.name, spec.tags) for spec in read_examples("evals")]
+    assert found == [("deleted", []), ("one", ["new"])]
+    assert "skipped 1 record of evals" in cli("convert", "evals").err
     os.remove("evals/z.jsonl")
     assert len(list(read_examples("evals"))) == 2
 

@@ -29,7 +29,7 @@ def shell(line):
 def test_a_filter_that_keeps_nothing_replaces_nothing(cli, output, choice):
     run = cli("convert", write("a.jsonl", LINE), *output, *choice)
     assert run.status == 1
-    assert "no example was kept" in run.err
+    assert "no example to write" in run.err
     assert read("a.jsonl") == LINE
 
 

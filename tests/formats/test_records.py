@@ -28,7 +28,15 @@ NAN = float("nan")
 def test_the_public_names_are_these():
     assert set(edit_spec.__all__) == {
         *["ExampleSpec", "RecentFile", "HumanFeedback", "CursorText", "EditEvent", "Finding"],
-        *["Clones", "fix_spec", "make_patch", "update_markdown"],
+        *[
+            "__version__",
+            "check_paths",
+            "edit_examples",
+            "Clones",
+            "fix_spec",
+            "make_patch",
+            "update_markdown",
+        ],
         *["EditSpecError", "ParseError", "CursorError", "PatchError", "byte_offset", "char_index"],
         *["extract_cursor_from_patch", "encode_cursor_in_patch", "apply_patch", "load_example"],
         *["read_examples", "write_examples", "check_markdown", "check_spec", "fix_markdown"],

@@ -102,7 +102,8 @@ def test_prose_comments_and_other_fields_stay(other, fields):
     )
     updated = update_markdown(WRITTEN, spec)
     kept = ["# Where it is from.", "# a fork", "# The kind.", "# first", "<!-- a comment -->"]
-    kept += ["First this:", "Either:", "Or:", "## Notes\n\nThe end."]
+    kept += ["First this:", "## Notes\n\nThe end."]
+    kept += ["Either:", "Or:"] * (len(spec.expected_patches) > 1)
     typed = {"repository_url": f"'{URL}'", "name": "======", "edit_history": "~~~patch"}
     kept += [text for field, text in typed.items() if field not in fields]
     assert [part for part in kept if part not in updated] == []

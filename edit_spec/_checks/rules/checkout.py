@@ -2,14 +2,15 @@
 
 import collections
 import os
+import re
 from collections.abc import Iterator
 
 from ..._formats.names import split_repository_url
+from ..._formats.paths import normal
 from ..._git.apply import git_apply_refusal
 from ..._git.clone import MissingRevisionError
 from ..._patch.apply import MOST_LISTED, describe_matches
 from ..._patch.diff import Hunk
-from ..._replay.paths import normal
 from ..._replay.workspace import Cause, Step
 from ..._text.align import common_ends
 from ..._text.display import printable, quote
@@ -65,16 +66,27 @@ def _similar_paths(path: str, subject: Subject) -> list[str]:
 @rule(
     "revision-not-found",
     ERROR,
-    "The clone lacks the revision",
-    "Nothing is fetched without `--fetch`, so the hint gives the `git fetch` command. With "
+    "The clone lacks the revision. It is a warning if nobody named the clone",
+    "Nothing is fetched without `--fetch`, so the hint gives the `git fetch` command. A hash "
+    "that differs from a commit's in one or two characters is always an error, and is fixed. With "
     "`--require-clone`, it is also the rule for a repository that has no clone.",
     front(URL, f'revision = "{"0" * 40}"'),
     FRONT,
+    fixable=True,
     needs_checkout=True,
 )
 def revision_not_found(subject: Subject) -> Iterator[Fault]:
-    if subject.revision and subject.trial and (error := subject.trial.missing):
-        yield Fault(subject.revision.start(), error.cause, error.hint)
+    if not (subject.revision and subject.trial and (error := subject.trial.missing)):
+        return
+    field = subject.revision
+    typed = re.fullmatch(r"([0-9a-z]{38,66})((?:[~^][0-9]*)*)", field.text.lower())
+    if typed and error.clone and (meant := error.clone.commit_nearly(typed[1])):
+        message = f"{error.cause}, but has one that is nearly the same"
+        yield Fault(
+            field.start(), message, f"write `{meant}`", field.rewrite({0: meant + typed[2]})
+        )
+    else:
+        yield Fault(field.start(), error.cause, error.hint, may_be_meant=error.is_passed_over)
 
 
 @rule(

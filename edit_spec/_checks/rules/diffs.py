@@ -1,7 +1,9 @@
 """Rules about how a diff is written."""
 
+import re
 from collections.abc import Iterator
 
+from ..._formats.markdown.conflicts import MARKER_LINE, MERGE_CONFLICT, RESOLVE_IT
 from ..._formats.names import is_unsafe
 from ..._patch import headers
 from ..._patch.diff import HUNK_HEADER
@@ -85,6 +87,8 @@ def stray_diff_line(subject: Subject) -> Iterator[Fault]:
 def _stray_fault(field: Field, row: int, known: set[str]) -> Fault:
     text = field.diff.rows[row]
     edits = None
+    if re.match(MARKER_LINE, text) and text not in known:
+        return Fault(field.at(row), MERGE_CONFLICT, RESOLVE_IT)
     if text in known:
         hint, edits = _IS_CONTEXT, field.rewrite({row: " " + text})
     elif text.startswith("@@"):

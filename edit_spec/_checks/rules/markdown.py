@@ -6,15 +6,13 @@ from collections.abc import Iterator
 from ..._formats.markdown import sections
 from ..._formats.markdown.document import Document
 from ..._formats.markdown.escapes import decode, escape_name, may_be_markup
-from ..._formats.markdown.front_matter import KEY_TYPES, ROLLBACK_KEY
 from ..._formats.markdown.nodes import Fence, Heading
 from ..._text.display import quote
-from ..._text.fuzzy import most_alike
 from ..._text.offsets import BOM, WHITESPACE, ending_like
 from ..markdown_fields import place
 from ..model import Edits, Fault, Place, Subject
 from ..registry import ERROR, WARNING, rule
-from ..samples import EXPECTED, FRONT, OTHER, PRINT, REVISION, URL, front, section
+from ..samples import EXPECTED, FRONT, OTHER, PRINT, section
 
 # Inline parsing of nested emphasis is slow, so a longer name is judged by its characters alone.
 _LONGEST_PARSED_NAME = 1000
@@ -127,31 +125,6 @@ def offset_in_path(subject: Subject) -> Iterator[Fault]:
                 "put a tab before the number, and keep formatters away from this file",
                 {("", number): repaired},
             )
-
-
-@rule(
-    "unknown-key",
-    ERROR,
-    "A front-matter key that nothing reads. It is a warning unless it is nearly a known key",
-    "It is usually a misspelling, so the hint names the nearest known key.",
-    front(URL, REVISION, 'tag = ["python"]'),
-    front(URL, REVISION, 'tags = ["python"]'),
-)
-def unknown_key(subject: Subject) -> Iterator[Fault]:
-    if (document := subject.document) is None:
-        return
-    front = document.front
-    unknown = [key for key in front.values if key not in KEY_TYPES]
-    positions = front.key_positions() if unknown else {}
-    for key in unknown:
-        nearest = most_alike(key.lower()[:100], KEY_TYPES, cutoff=0.3)
-        hint = f"the keys are repository_url, revision, tags and {ROLLBACK_KEY}"
-        yield Fault(
-            place(document, positions.get(key, front.start)),
-            f"nothing reads the key {quote(key)}",
-            f"the nearest known key is `{nearest}`" if nearest else hint,
-            may_be_meant=not most_alike(key.lower()[:100], KEY_TYPES, cutoff=0.8),
-        )
 
 
 @rule(

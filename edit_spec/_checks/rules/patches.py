@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Iterator, Sequence
 
 from ..._errors import CursorError
+from ..._formats.paths import Paths
 from ..._patch.cursor import find_cursor
 from ..._patch.diff import Diff, FileDiff
-from ..._replay.paths import Paths
 from ..._text.display import quote
 from ..._text.nearest import Difference
 from ..._text.offsets import INLINE_CURSOR_MARKER

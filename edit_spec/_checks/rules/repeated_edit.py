@@ -5,8 +5,8 @@ import itertools
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
+from ..._formats.paths import Paths
 from ..._patch.diff import FileDiff, Hunk
-from ..._replay.paths import Paths
 from ..._text.offsets import WHITESPACE
 from ..model import Fault, Field, Subject
 from ..registry import WARNING, rule

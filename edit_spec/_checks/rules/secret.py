@@ -1,9 +1,11 @@
 """The `secret` rule, for credentials that an example would share."""
 
+import json
+import re
 from collections.abc import Iterator
 
 from ..._text.display import quote
-from ..._text.private import is_private_path
+from ..._text.private import Allowance, is_private_path, is_withheld
 from ..model import Fault, Subject
 from ..registry import ERROR, rule
 from ..samples import TAX, diff, section
@@ -19,7 +21,6 @@ from ..samples import TAX, diff, section
     section("Edit History", TAX),
 )
 def secret(subject: Subject) -> Iterator[Fault]:
-    hint = "remove it from the example; if it is only test data, ignore this rule"
     places = (
         [(subject.cursor_path.text, subject.cursor_path.start())] if subject.cursor_path else []
     )
@@ -29,8 +30,21 @@ def secret(subject: Subject) -> Iterator[Fault]:
             if path := next(paths, None):
                 places.append((path, field.at(file.row)))
     for path, place in places:
-        if is_private_path(path):
+        if is_withheld(own := subject.paths.identity(path), subject.allow_secrets):
+            hint = f"remove it from the example; {how_to_allow([own], subject.allow_secrets)}"
             yield Fault(place, f"{quote(path)} is a private file, which may have credentials", hint)
-    hint = "revoke it if it is real, and write a placeholder; if it is test data, ignore this rule"
-    for place, kind, _ in subject.keys:
-        yield Fault(place, f"this looks like {kind}", hint)
+    for key in subject.keys:
+        advice = how_to_allow(key.files, subject.allow_secrets)
+        hint = f"revoke it if it is real, and write a placeholder; {advice}"
+        yield Fault(key.place, f"this looks like {key.kind}", hint)
+
+
+def how_to_allow(paths: list[str], allowance: Allowance) -> str:
+    """Return advice with the line of the project's settings that would allow these files too."""
+    if not paths:
+        return "if it is test data, ignore this rule"
+    patterns = [] if isinstance(allowance, bool) else list(allowance)
+    patterns += [re.sub(r"[*?\[]", r"[\g<0>]", path) for path in paths]
+    line = f"allow-secrets = {json.dumps(patterns, ensure_ascii=False)}"
+    where = "edit-spec.toml, or under [tool.edit-spec] in pyproject.toml"
+    return f"if it is test data, put `{line}` in {where}"

@@ -15,6 +15,7 @@ from ..._text.offsets import ACCEPTED_MARKER, BOM, WHITESPACE, to_lf
 from .. import json_text
 from ..record import KEYS, OFFSET_LIMIT, Record, normalize
 from . import sections
+from .conflicts import MERGE_CONFLICT, RESOLVE_IT, conflicts_in
 from .escapes import decode
 from .front_matter import ROLLBACK_KEY, FrontMatter
 from .nodes import Fence, Heading, Problem
@@ -51,12 +52,16 @@ class Document:
         self.recent_paths: list[tuple[str, int]] = []  # Each with its index in the source.
         self.fields = self._read_fields()
         self.problems.sort(key=_position)
+        self.conflicts = list(conflicts_in(self.source))
         if is_refused:
             self.problems = [Problem(0, TOO_LARGE if too_large else TOO_MANY_LINES)]
         elif "\n" not in self.source and "\r" in self.source:
             message = f"{_MISSING_CURSOR}, because the file's lines end in a lone CR"
             self.problems = [Problem(0, message, "save it with LF")]
             self.complete = False
+        elif broken := [at for at, last in self.conflicts if at < last and not self.block_at(at)]:
+            # Its middle line makes a title of the text above, so nothing else can be trusted.
+            self.problems = [Problem(broken[0], MERGE_CONFLICT, RESOLVE_IT)]
         elif self.complete and not (self.fields["cursor_path"] and self.fields["cursor_position"]):
             self._report_missing_cursor()
 
@@ -85,6 +90,12 @@ class Document:
     def block(self, section: str) -> Fence | None:
         blocks = self.outline.blocks.get(section)
         return blocks[0] if blocks else None
+
+    def block_at(self, at: int) -> Fence | None:
+        """Return the code block that an index into the source lies in, if any."""
+        found = bisect.bisect_right(self.nodes, at, key=lambda node: node.at)
+        node = self.nodes[found - 1] if found else None
+        return node if isinstance(node, Fence) and at < node.end else None
 
     def _keep_crlf_if_asked(self) -> None:
         source = self.text.removeprefix(BOM)

@@ -30,6 +30,10 @@ def with_keys(front: FrontMatter, values: Mapping[str, Any]) -> str:
     return "".join(parts) + tables
 
 
+def has_comments(front: FrontMatter) -> bool:
+    return any(token[0].startswith("#") for token in _tokens(front.toml))
+
+
 def _statements(toml: str) -> tuple[list[tuple[str, dict[str, Any]]], str]:
     """Split TOML into top-level statements, each with what it sets, and the tables after them."""
     import tomllib  # See docs/performance.md on start-up.

@@ -4,19 +4,20 @@ New parts are cut from the writer's Markdown for the record, so both spell a fie
 """
 
 import itertools
-import json
 import re
 
 from ..._errors import EditSpecError
 from ..._text.align import changes
 from ..._text.offsets import ACCEPTED_MARKER, BOM
+from ..json_text import is_same
 from ..record import Record
 from . import sections
 from .document import Document
 from .escapes import escape_name
 from .front_edit import with_keys
 from .front_matter import ROLLBACK_KEY
-from .nodes import Fence, Heading, Prose
+from .labels import block_starts
+from .nodes import Fence, Heading, Node, Prose
 from .writer import extra_block, extra_fields, fence_for, write_markdown
 
 _ORDER = (sections.REASONING, *sections.WITH_BLOCKS)
@@ -38,7 +39,7 @@ _BLOCK_KEYS = {
 
 def update(text: str, record: Record) -> str:
     old = Document(text)
-    if _same(old.record(), record):
+    if is_same(old.record(), record):
         return text
     old = _closed(old)
     fresh = Document(write_markdown(record))
@@ -48,7 +49,7 @@ def update(text: str, record: Record) -> str:
     if text.startswith(BOM):
         updated = BOM + updated
     result = Document(updated)
-    if result.problems or not _same(result.fields, record):
+    if result.problems or not is_same(result.fields, record):
         raise EditSpecError("the file's layout can't take this change: write it with to_markdown()")
     return updated
 
@@ -67,11 +68,6 @@ def _opening_fence(block: str) -> str:
     return "".join(re.findall(r"^ *(`+|~+)", block))
 
 
-def _same(first: object, second: object) -> bool:
-    # To Python, 1, 1.0 and True are equal.
-    return json.dumps(first, sort_keys=True) == json.dumps(second, sort_keys=True)
-
-
 class _Update:
     def __init__(self, old: Document, fresh: Document) -> None:
         self.old, self.fresh = old, fresh
@@ -80,7 +76,7 @@ class _Update:
 
     def source(self) -> str:
         old, new = self.old.fields, self.fresh.fields
-        changed = {key for key in {*old, *new} if not _same(old.get(key), new.get(key))}
+        changed = {key for key in {*old, *new} if not is_same(old.get(key), new.get(key))}
         changed |= old.keys() ^ new.keys()
         changed_sections = [name for name, keys in _BLOCK_KEYS.items() if changed & set(keys)]
         self._front_matter(changed, bool(changed_sections))
@@ -93,7 +89,7 @@ class _Update:
             self._blocks(section, [block.text for block in blocks])
         has_prose = (self.fresh if "reasoning" in changed else self.old).outline.reasoning
         extra = extra_fields(new, with_reasoning=not has_prose)
-        if not _same(extra, extra_fields(old, with_reasoning=not self.old.outline.reasoning)):
+        if not is_same(extra, extra_fields(old, with_reasoning=not self.old.outline.reasoning)):
             self._blocks(sections.EXTRA, [extra_block(extra)] if extra else [])
         return self._edited()
 
@@ -132,7 +128,8 @@ class _Update:
         has_links = "]:" in self.text or "]:" in self.fresh.fields.get("reasoning", "")
         line = f"# {escape_name(name, links_defined=has_links)}\n"
         if title := self.old.outline.title:
-            self.edits.append((*self._span(title), line))
+            start, stop = self._span(title)  # It includes the blank lines below.
+            self.edits.append((start, start + len(self.text[start:stop].rstrip("\n")) + 1, line))
         else:
             self._insert(self.old.front.body, line)
 
@@ -158,6 +155,8 @@ class _Update:
             self._fill(section, "\n".join(self._block(section, text) for text in texts))
         elif section == sections.CURSOR:  # Perhaps only the path has changed.
             self._replace(section, blocks[0], texts[0])
+        elif section in (sections.EXPECTED, sections.REJECTED):
+            self._patches(section, blocks, texts)
         else:
             for start, stop, new_start, new_stop in changes(old_texts, texts):
                 for block, text in itertools.zip_longest(
@@ -172,6 +171,26 @@ class _Update:
                         self._insert(self._span(first)[0], self._block(section, text))
         if blocks and not texts:
             self._leave_empty(section, blocks)
+
+    def _patches(self, section: str, blocks: list[Fence], texts: list[str]) -> None:
+        """Put patches into a section's blocks. A block's label moves or goes with it."""
+        starts = [self._span(node)[0] for node in block_starts(self.old.nodes, blocks)]
+        sources = _sources([block.text for block in blocks], texts)
+        kept = {source for source in sources if source is not None}
+        for index in set(range(len(blocks))) - kept:
+            self._remove(starts[index], self._span(blocks[index])[1])
+        places = iter(sorted(kept))
+        after = starts[min(kept, default=0)]
+        for source, text in zip(sources, texts, strict=True):
+            if source is None:
+                self._insert(after, self._block(section, text))
+                continue
+            block, place = blocks[source], next(places)
+            label = self.text[starts[source] : self._span(block)[0]]
+            if label and source != place and not self.text.endswith("\n\n", 0, starts[place]):
+                label = "\n" + label  # Or it would join the paragraph above.
+            after = self._span(blocks[place])[1]
+            self.edits.append((starts[place], after, label + self._with_text(block, text)))
 
     def _fill(self, section: str, body: str) -> None:
         """Give a section its first blocks."""
@@ -216,26 +235,44 @@ class _Update:
         elif block.marker:
             self.edits.append((self._span(block.marker)[0], start, ""))
         if text is None:
-            has_gaps = self.text.startswith("\n", stop) and self.text.endswith("\n\n", 0, start)
-            self.edits.append((start, stop + has_gaps, ""))
-            return
-        opening, *_, closing = re.findall(r".*\n", self.text[start:stop])
-        fence = _opening_fence(opening)
-        if section == sections.CURSOR and block.info != self.fresh.fields["cursor_path"]:
+            self._remove(start, stop)
+        elif section == sections.CURSOR and block.info != self.fresh.fields["cursor_path"]:
             model = self.fresh.outline.blocks[section][0]
             self.edits.append((start, stop, self.fresh.source[model.at : model.end]))
-            return
+        else:
+            self.edits.append((start, stop, self._with_text(block, text)))
+
+    def _with_text(self, block: Fence, text: str) -> str:
+        """Return a block's lines, with its own fences around `text`."""
+        typed = self.text[slice(*self._span(block))]
+        if text == block.text:
+            return typed
+        opening, *_, closing = re.findall(r".*\n", typed)
+        fence = _opening_fence(opening)
         if len(longer := fence_for(text, fence[0])) > len(fence):
             opening, closing = opening.replace(fence, longer, 1), f"{longer}\n"
-        indented = re.sub(r"(?m)^(?=.)", " " * block.indent, text)
-        self.edits.append((start, stop, opening + indented + closing))
+        return "".join([opening, re.sub(r"(?m)^(?=.)", " " * block.indent, text), closing])
+
+    def _remove(self, start: int, stop: int) -> None:
+        has_gaps = self.text.startswith("\n", stop) and self.text.endswith("\n\n", 0, start)
+        self.edits.append((start, stop + has_gaps, ""))
 
     def _insert(self, at: int, part: str) -> None:
         self.edits.append((at, at, part))
 
-    def _span(self, node: Heading | Fence | Prose) -> tuple[int, int]:
+    def _span(self, node: Node) -> tuple[int, int]:
         """Return the start and end of the whole lines that a node is on."""
         return self.text.rfind("\n", 0, node.at) + 1, self.text.index("\n", node.end - 1) + 1
+
+
+def _sources(old: list[str], new: list[str]) -> list[int | None]:
+    """Return the index of each new patch's old block. Equal ones pair first, the rest in order."""
+    equal: dict[str, list[int]] = {}
+    for index in reversed(range(len(old))):
+        equal.setdefault(old[index], []).append(index)
+    found = [equal[text].pop() if equal.get(text) else None for text in new]
+    unused = iter(sorted(index for indexes in equal.values() for index in indexes))
+    return [next(unused, None) if index is None else index for index in found]
 
 
 def _split_like(history: str, blocks: list[str]) -> list[str]:

@@ -13,6 +13,7 @@ from ..._errors import EditSpecError
 from ..._files.find import StrPath, files_below
 from ..._files.spool import Spool
 from ..._spec import ExampleSpec
+from ..._text.private import Allowance, is_allowed
 from .._changes import moment_of
 from .._edits import PRIVATE_FILE, Skipped
 from . import log_file, vscode
@@ -23,11 +24,11 @@ from .steps import Step
 class Recipe(NamedTuple):
     seed: int
     takes_all: bool
-    allow_secrets: bool
+    allow_secrets: Allowance
 
 
 def from_recording(
-    path: StrPath, *, seed: int = 0, all: bool = False, allow_secrets: bool = False
+    path: StrPath, *, seed: int = 0, all: bool = False, allow_secrets: Allowance = False
 ) -> Iterator[ExampleSpec]:
     """Make examples from a recording of real editing, one at a time.
 
@@ -82,7 +83,10 @@ def results_from(
         logs = [_read(path, steps, on_misfit) for path in paths]
         contents = [content for _, _, content in logs]
         marked = {path for log, _, _ in logs for path in log.marked_private}
-        hidden = [set() if recipe.allow_secrets else marked | log.private for log, _, _ in logs]
+        hidden = [
+            {path for path in marked | log.private if not is_allowed(path, recipe.allow_secrets)}
+            for log, _, _ in logs
+        ]
         yield from [PRIVATE_FILE] * len(set().union(*hidden))
 
         waiting = iter(shown(steps))

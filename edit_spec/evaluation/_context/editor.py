@@ -13,7 +13,7 @@ from ..._git.clone import Revision
 from ..._text.display import quote
 from ..._text.languages import LANGUAGES, language_of
 from ..._text.offsets import CursorText
-from ..._text.private import is_private_path, masked
+from ..._text.private import Allowance, is_allowed, is_private_path, masked
 from ..._text.ranges import Range
 from .._records import RelatedExcerpt, RelatedFile
 from .folder import WorkFolder
@@ -57,7 +57,9 @@ class Editor:
             self._folder.close()
             self._folder = None
 
-    def add(self, scene: Scene, revision: Revision, *, refresh: bool, allow_secrets: bool) -> Added:
+    def add(
+        self, scene: Scene, revision: Revision, *, refresh: bool, allow_secrets: Allowance
+    ) -> Added:
         files, inputs = scene.files, scene.inputs
         data, language = files.text.encode(errors="surrogateescape"), language_of(files.key)
         if not data.startswith(inputs.data, files.excerpt_start):
@@ -102,7 +104,7 @@ class Editor:
             excerpts = outline.excerpts(targets)
             if path == files.key:
                 excerpts = [each for each in excerpts if not _is_shown(each, inputs)]
-            if not allow_secrets:
+            if not is_allowed(path, allow_secrets):
                 public = [] if is_private_path(path) else _without_keys(excerpts, outline.lines)
                 secret_count, excerpts = secret_count + len(excerpts) - len(public), public
             if excerpts:

@@ -4,10 +4,10 @@ import functools
 from typing import Any, NamedTuple
 
 from ..._errors import CursorError, EditSpecError
+from ..._formats.paths import Paths, normal
 from ..._patch.apply import Buffer
 from ..._patch.cursor import find_cursor
 from ..._patch.diff import Diff
-from ..._replay.paths import Paths, normal
 from ..._replay.replay import replay_spec
 from ..._replay.workspace import ReadFile, Workspace
 from ..._spec import ExampleSpec

@@ -73,7 +73,7 @@ class Ranker:
         for spec in self._keyed(specs):
             spec, error = self.key.applied_to(spec), None
             try:
-                refuse_secret_record(spec)
+                refuse_secret_record(spec, False)
             except EditSpecError as secret:  # It tells why no run has the example.
                 error = secret
             self.examples.add(attrs.evolve(spec, extra={}), error)

@@ -48,9 +48,9 @@ def load(spec: ExampleSpec, plan: Plan, notices: Counter[Notice]) -> Scene:
     )
     # Scoring what a record already has lets nothing new out.
     exposes_text = plan.last < Stage.PARSE or plan.makes_predictions or plan.distills
-    is_guarded = not plan.allow_secrets and (exposes_text or not keeps(has_clone=True))
+    is_guarded = exposes_text or not keeps(has_clone=True)
     if is_guarded:
-        refuse_secret_record(spec)
+        refuse_secret_record(spec, plan.allow_secrets)
     revision = _revision(spec, plan) if plan.needs_files or not keeps(has_clone=True) else None
     read_file = revision.read_file if revision else None
 
@@ -61,7 +61,7 @@ def load(spec: ExampleSpec, plan: Plan, notices: Counter[Notice]) -> Scene:
         context = _carry_over_context(scene, notices)
     inputs = scene.inputs  # Reading stored ones checks them.
     if is_guarded:
-        refuse_secret_inputs(inputs)
+        refuse_secret_inputs(spec, inputs, plan.allow_secrets)
 
     if plan.editor and revision:
         added = plan.editor.add(

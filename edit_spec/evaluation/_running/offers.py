@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import attrs
 
 from ..._errors import EditSpecError
+from ..._formats.record import MORE_REJECTED
 from ..._patch.write import patch_between
 from ..._spec import ExampleSpec
 from ..._text.align import common_ends
@@ -19,8 +20,6 @@ from .distill import patch_of
 from .loading import scene_for
 from .plan import Plan
 from .stored import parsed, stored_predictions
-
-MORE_REJECTED = "more_rejected_patches"  # The key of `extra` for those after `rejected_patch`.
 
 
 def more_rejected(spec: ExampleSpec) -> list[str]:

@@ -10,6 +10,7 @@ import attrs
 from ..._errors import EditSpecError
 from ..._git.clones import Clones
 from ..._text.digest import digest
+from ..._text.private import Allowance
 from .._providers.provider import Provider
 from .._providers.table import DEFAULT, find_provider, is_named
 from .baselines import BASELINES
@@ -50,7 +51,7 @@ class Plan:
     may_replace: bool = True
     clones: Clones | None = None
     require_clone: bool = False
-    allow_secrets: bool = False
+    allow_secrets: Allowance = False
 
     def __attrs_post_init__(self) -> None:
         require_count("repetitions", self.repetitions)

@@ -1,8 +1,8 @@
 """Decide whether two paths of an example mean the same file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from .._formats.names import split_repository_url
+from .names import split_repository_url
 
 
 def normal(path: str) -> str:
@@ -38,3 +38,10 @@ class Paths:
         if path is None or normal(path) == self._normal_cursor:
             return self.cursor
         return self.spellings(path)[0]
+
+    def renamed(self, path: str, moves: Mapping[str, str]) -> str:
+        """Return where a file has moved, in the style of `path`. `moves` has identities."""
+        identity = self.identity(path)
+        if identity not in moves:
+            return path
+        return normal(path).removesuffix(identity) + moves[identity]
