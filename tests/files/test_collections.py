@@ -211,6 +211,15 @@ def test_rename_path_changes_only_headers_and_keeps_the_repositorys_name():
     assert renamed == spec("src/h")
 
 
+def test_renaming_a_path_keeps_each_block_of_the_history():
+    blocks = [f"\n```diff\n{patch(answer)}```\n" for answer in "ABC"]
+    history = "## Edit History\n" + "\n// User accepted prediction:\n".join(blocks) + "\n## Cursor"
+    path = write("a.md", text := labelled({"A": ""}).replace("## Cursor", history))
+    with edit_examples(path) as (spec,):
+        spec.rename_path("f", "g")
+    assert read(path) == text.replace("/f\n", "/g\n").replace("```f\n", "```g\n")
+
+
 def test_from_texts_makes_what_new_makes(cli):
     first = "".join(f"line {number}\n" for number in range(40))
     now = first.replace("line 20", "é 20")

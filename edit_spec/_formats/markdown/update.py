@@ -7,8 +7,9 @@ import itertools
 import re
 
 from ..._errors import EditSpecError
+from ..._patch.diff import Diff
 from ..._text.align import changes
-from ..._text.offsets import ACCEPTED_MARKER, BOM
+from ..._text.offsets import ACCEPTED_MARKER, BOM, lines_with_ends
 from ..json_text import is_same
 from ..record import Record
 from . import sections
@@ -289,7 +290,21 @@ def _split_like(history: str, blocks: list[str]) -> list[str]:
             break
         last.insert(0, block)
         history = history[: len(history) - len(block)]
-    return [*first, history, *last] if history else [*first, *last]
+    return [*first, *_cut_like(history, blocks[len(first) : len(blocks) - len(last)]), *last]
+
+
+def _cut_like(history: str, blocks: list[str]) -> list[str]:
+    """Cut changed edits into blocks like the old ones, if there are as many edits as before."""
+    old, files = [Diff(block).files for block in blocks], Diff(history).files
+    if len(blocks) < 2 or sum(map(len, old)) != len(files):
+        return [history] if history else []
+    firsts = itertools.accumulate(map(len, old[:-1]))
+    # A block may have lines above its first header, such as the mark of an accepted prediction.
+    cuts = [0, *(files[n].row - own[0].row for n, own in zip(firsts, old[1:], strict=True))]
+    rows = lines_with_ends(history)
+    if any(start >= stop for start, stop in itertools.pairwise(cuts)):
+        return [history]
+    return ["".join(rows[start:stop]) for start, stop in itertools.pairwise([*cuts, len(rows)])]
 
 
 def _with_line_ends(old: Document, updated: str) -> str:
