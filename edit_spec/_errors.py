@@ -1,6 +1,8 @@
 """The exceptions. They keep their state in plain attributes, so they can be pickled."""
 
+import contextlib
 import importlib.util
+from collections.abc import Iterator
 
 
 class EditSpecError(ValueError):
@@ -42,6 +44,19 @@ class CursorError(EditSpecError):
 
 class PatchError(EditSpecError):
     """A patch that can't be applied. `line` counts the patch's lines."""
+
+
+class UsageError(EditSpecError):
+    """The arguments don't make sense together. No example is at fault."""
+
+
+@contextlib.contextmanager
+def as_wrong_usage() -> Iterator[None]:
+    """Report an `EditSpecError` as a fault of the arguments, and not of an example."""
+    try:
+        yield
+    except EditSpecError as error:
+        raise UsageError(str(error)) from None
 
 
 class MissingExtraError(ImportError):

@@ -13,7 +13,15 @@ import edit_spec
 from .support.data import RECORD, ROOT, SAMPLES, json_lines, write
 
 LAYERS = [
-    *[{"_cli"}, {"datasets"}, {"evaluation"}, {"_checks"}, {"_files", "_git"}, {"_replay"}],
+    *[
+        {"_cli"},
+        {"evaluation"},
+        {"_streams"},
+        {"datasets"},
+        {"_checks"},
+        {"_files", "_git"},
+        {"_replay"},
+    ],
     *[
         {"_spec"},
         {"_formats"},
@@ -27,7 +35,7 @@ PACKAGE = ROOT / "edit_spec"
 MODULES = [path for path in PACKAGE.rglob("*.py") if path.parent != PACKAGE or path.stem in RANKS]
 OUTSIDE = {"subprocess", "socket", "tempfile", "shutil", "gzip", "requests", "argparse"}
 # The modules of `evaluation` that use the network, a process or a temporary folder.
-REACHING = {"connection", "lsp", "folder", "editor", "parser"}
+REACHING = {"connection", "lsp", "folder", "editor", "parser", "run_file"}
 
 
 def imports(path):
@@ -51,7 +59,10 @@ def test_imports_point_down(path):
             assert top not in OUTSIDE
 
 
-EVALUATION = ["_api", "_reports", "_running", "_metrics", "_providers", "_context", "_records"]
+EVALUATION = [
+    *["_api", "_jobs", "_printing", "_reports", "_running", "_saved", "_asking", "_baselines"],
+    *["_metrics", "_providers", "_context", "_freshness", "_records"],
+]
 
 
 @pytest.mark.parametrize("own", EVALUATION[1:])
@@ -61,6 +72,12 @@ def test_imports_inside_evaluation_point_down(own):
     for name in (name for path in paths for name in imports(path)):
         if name.startswith("edit_spec.evaluation."):
             assert name.split(".")[2] in EVALUATION[EVALUATION.index(own) :], name
+
+
+def test_the_commands_use_only_what_prints_of_evaluations_private_parts():
+    names = [name for path in PACKAGE.glob("_cli/*.py") for name in imports(path)]
+    private = {name.split(".")[2] for name in names if name.startswith("edit_spec.evaluation._")}
+    assert private == {"_printing"}
 
 
 def test_every_public_name_has_its_source():

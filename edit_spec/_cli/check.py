@@ -9,7 +9,7 @@ from collections.abc import Callable
 from .._checks.files import Listener, Scope, check_paths
 from .._checks.registry import ERROR, WARNING, require_rule
 from .._checks.run import Report
-from .._errors import EditSpecError
+from .._errors import EditSpecError, UsageError, as_wrong_usage
 from .._files.entries import BrokenEntry, Entry
 from .._files.find import STDIO
 from .._files.read import Opener
@@ -20,15 +20,7 @@ from .._text.offsets import BOM, to_lf
 from .._text.private import masked
 from .checkouts import add_checkouts, named_clones
 from .findings import FORMATS, Reporter
-from .terminal import (
-    PATH_HELP,
-    UsageError,
-    add_allow_secrets,
-    as_wrong_usage,
-    describe,
-    is_closed_pipe,
-    note,
-)
+from .terminal import PATH_HELP, add_allow_secrets, describe, is_closed_pipe, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,8 +4,9 @@ import argparse
 import os
 
 from .._checks.settings import CHECKOUT_VARIABLE, Settings, read_settings
+from .._errors import UsageError, as_wrong_usage
 from .._git.clones import Clones, on_shallow_clone, unreadable_clones, with_unnamed
-from .terminal import UsageError, as_wrong_usage, note
+from .terminal import note
 
 
 def add_checkouts(parser: argparse.ArgumentParser) -> None:

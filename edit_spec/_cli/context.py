@@ -5,19 +5,14 @@ import contextlib
 import shlex
 import sys
 
-import attrs
-
-from .._errors import EditSpecError, require_extra
-from .terminal import UsageError
+from .._errors import require_extra
+from .._files.find import STDIO
+from .terminal import Terminal
 
 require_extra("context", "context", "tree_sitter", "rapidfuzz")
 
-from ..evaluation._context.editor import Editor  # noqa: E402
-from ..evaluation._running.server import DEFAULT_TIMEOUT, require_timeout  # noqa: E402
+from ..evaluation._printing.choices import DEFAULT_TIMEOUT  # noqa: E402
 from . import steps  # noqa: E402
-from .checkouts import open_clones  # noqa: E402
-from .session import open_session  # noqa: E402
-from .streams import Streams  # noqa: E402
 
 
 def _language_server(text: str) -> tuple[str, list[str]]:
@@ -52,13 +47,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    try:
-        require_timeout(options.timeout)
-        editor = Editor(dict(options.language_server), options.timeout)
-    except EditSpecError as error:
-        raise UsageError(error.message) from None
-    clones = open_clones(options)
-    plan = attrs.evolve(steps.make_plan(options, clones), editor=editor, require_clone=True)
-    with clones, contextlib.closing(editor), open_session(Streams.of(options), plan) as session:
-        session.complete(None, writes=True)
-    return 1 if session.failures else 0
+    options.output = options.output or (None if options.in_place else STDIO)
+    servers = dict(options.language_server)
+    return steps.run_step(options, Terminal(), language_servers=servers, timeout=options.timeout)

@@ -7,9 +7,12 @@ import argparse
 
 from .._errors import EditSpecError
 from .._files.entries import Entry
+from .._streams.inputs import Input
+from .._streams.options import Streams
+from .._streams.outputs import Item, Output
 from .._text.display import plural
-from .streams import Input, Item, Output, Streams, add_streams
-from .terminal import note
+from .streams import add_streams, streams_in
+from .terminal import Terminal, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,9 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    streams = Streams.of(options)
+    streams, console = Streams(**streams_in(options)), Terminal()
     output = Output(streams)
-    source = Input(streams, output.descriptor)
+    source = Input(streams, console, output.descriptor)
     keeps = options.failed == "keep"
     failures = 0
 
@@ -41,5 +44,5 @@ def run(options: argparse.Namespace) -> int:
     if keeps:
         output.count -= failures
     remark = f"{'kept' if keeps else 'skipped'} {plural(failures, 'bad record')}"
-    output.report(remark if options.failed else "")
+    output.report(console, remark if options.failed else "")
     return 0

@@ -4,6 +4,7 @@ import argparse
 import os
 from collections.abc import Iterator
 
+from .._errors import UsageError
 from .._formats.names import zed_spelling
 from .._git.clone import Clone
 from .._git.dates import DateError, as_utc
@@ -15,7 +16,7 @@ from ..datasets._edits import Skipped
 from ..datasets._mix import KINDS
 from .checkouts import require_folders
 from .mining import MinedOutput, add_mining_options
-from .terminal import Progress, UsageError, note
+from .terminal import Progress, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,8 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--url", help="the repository's URL (default: that of the remote)")
     about = "read this clone, and not the current one; may be repeated"
     add("--checkout", action="append", default=[], metavar="DIR", help=about)
-    about = "make a fair benchmark, with five kinds of example; --no-mix makes plain ones"
-    add("--mix", action=argparse.BooleanOptionalAction, default=True, help=about)
+    about = "make plain examples, and not a fair benchmark with five kinds"
+    add("--no-mix", dest="mix", action="store_false", help=about)
     add("--kind", action="append", choices=KINDS, help="make only this kind; may be repeated")
     about = "make every example that each commit can give, for training"
     add("--all", action="store_true", help=about)

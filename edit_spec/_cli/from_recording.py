@@ -5,7 +5,7 @@ import contextlib
 import os
 from collections.abc import Iterable
 
-from .._errors import EditSpecError
+from .._errors import EditSpecError, UsageError
 from .._files.find import STDIO
 from .._git.process import GitError
 from ..datasets._recordings import log_file
@@ -13,7 +13,7 @@ from ..datasets._recordings.api import Recipe, find_recordings, results_from
 from ..datasets._recordings.recorder import recordings_folder
 from ..datasets._recordings.steps import Step
 from .mining import MinedOutput, add_mining_options
-from .terminal import Progress, UsageError, note
+from .terminal import Progress, note
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

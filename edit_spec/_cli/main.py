@@ -10,12 +10,12 @@ import signal
 import sys
 from typing import Any, NoReturn
 
-from .._errors import EditSpecError, MissingExtraError
+from .._errors import EditSpecError, MissingExtraError, UsageError
 from .._text.display import printable
 from .._text.fuzzy import most_alike
 from .._version import version
 from .commands import COMMANDS, overview
-from .terminal import UsageError, describe, discard, is_closed_pipe, note
+from .terminal import describe, discard, is_closed_pipe, note
 
 
 class _Parser(argparse.ArgumentParser):

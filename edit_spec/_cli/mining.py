@@ -6,16 +6,18 @@ import itertools
 import os
 from collections.abc import Iterable, Iterator
 
-from .._errors import EditSpecError
+from .._errors import EditSpecError, UsageError
 from .._files.find import split_name
 from .._files.output import open_output
 from .._files.read import open_input, read_examples
 from .._spec import ExampleSpec
+from .._streams.options import Streams
+from .._streams.outputs import Item, Output
 from .._text.display import plural
 from ..datasets._changes import moment_of
 from ..datasets._edits import Skipped
-from .streams import Item, Output, Streams, add_output, whole_number
-from .terminal import UsageError, add_allow_secrets, note
+from .streams import add_output, streams_in, whole_number
+from .terminal import Terminal, add_allow_secrets, note
 
 
 def add_mining_options(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +36,7 @@ class MinedOutput(Output):
     def __init__(self, options: argparse.Namespace) -> None:
         if options.append and (options.markdown or split_name(options.output or "")[1] != "jsonl"):
             raise UsageError("--append needs -o with a .jsonl file")
-        super().__init__(Streams.of(options), lambda _: options.append)
+        super().__init__(Streams(**streams_in(options)), lambda _: options.append)
         self._appends = options.append and os.path.isfile(self.path)
         if self._appends:
             self._transaction.watch(self.path)
@@ -64,7 +66,7 @@ class MinedOutput(Output):
         finally:
             for (kind, reason), count in skipped.most_common():
                 note(f"skipped {plural(count, kind)}: {reason}")
-        self.report()
+        self.report(Terminal())
 
     def _append(self, items: Iterable[Item]) -> None:
         with self._transaction as transaction, open_output(self.path, transaction) as target:

@@ -9,7 +9,7 @@ import re
 from .._checks.record_fields import record_subject
 from .._checks.registry import ERROR, RULES
 from .._checks.run import check
-from .._errors import EditSpecError
+from .._errors import EditSpecError, UsageError
 from .._files.atomic import Transaction, refuse_existing
 from .._files.entries import Entry
 from .._files.find import STDIO, split_name
@@ -27,7 +27,7 @@ from .._paths import relative_path
 from .._spec import ExampleSpec
 from .._text.display import quote
 from .checkouts import project_settings
-from .terminal import UsageError, add_allow_secrets, note
+from .terminal import add_allow_secrets, note
 
 
 def _position(text: str) -> tuple[str, int, int]:

@@ -2,15 +2,8 @@
 
 import argparse
 
-import attrs
-
-from .._errors import EditSpecError
-from .._text.display import printable
-from ..evaluation._providers.prompts import sample_prompt
-from ..evaluation._providers.provider import Provider, UnusableProviderError
-from ..evaluation._providers.table import PROVIDERS
-from ..evaluation._providers.user_file import given_provider
-from .terminal import UsageError, note
+from ..evaluation._printing.choices import provider_lines, sample_lines
+from .terminal import Terminal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,30 +12,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.name is None:
-        for each in PROVIDERS:
-            print(f"{each.short_name:15}{each.reach:36}{each.models}")
-        return 0
-    try:
-        provider = given_provider(options.name)
-    except EditSpecError as error:
-        raise UsageError(str(error)) from None
-    _show(provider)
+    lines = provider_lines() if options.name is None else sample_lines(options.name, Terminal())
+    print(*lines, sep="\n")
     return 0
-
-
-def _show(provider: Provider) -> None:
-    try:
-        prompt = sample_prompt(provider)
-    except UnusableProviderError as error:
-        note(error.message)
-        prompt = sample_prompt(attrs.evolve(provider, instruction="INSTRUCTION"))
-    parts = {
-        "System message": prompt.get("system"),
-        "User's message" if provider.is_chat else "Prompt": prompt["input"],
-        "A right answer": prompt["expected_output"],
-    }
-    print(printable(f"{provider.name} {provider.reach}."))
-    for title, text in parts.items():
-        if text is not None:
-            print(f"\n{title}:\n\n" + printable(text, "\t\n"))

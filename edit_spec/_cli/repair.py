@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from .._checks.fix import fix_file
 from .._checks.run import FindRevision
-from .._errors import EditSpecError
+from .._errors import EditSpecError, UsageError
 from .._files.atomic import Transaction
 from .._files.find import STDIO, split_name
 from .._files.json_stream import READ_SIZE
@@ -21,7 +21,7 @@ from .._patch.write import unified_hunks
 from .._paths import relative_path
 from .._text.display import printable
 from .._text.private import masked
-from .terminal import UsageError, describe, escape_log_commands
+from .terminal import describe, escape_log_commands
 
 
 def repair(

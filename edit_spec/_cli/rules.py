@@ -5,7 +5,8 @@ import sys
 import textwrap
 
 from .._checks.registry import RULES, Rule, require_rule
-from .terminal import Painter, as_wrong_usage
+from .._errors import as_wrong_usage
+from .terminal import Painter
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

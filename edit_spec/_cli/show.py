@@ -7,9 +7,9 @@ from .._checks.run import check, entry_subject
 from .._errors import EditSpecError
 from .._files.read import read_entries
 from .._spec import ExampleSpec
+from .._streams.inputs import find_examples
 from .._text.display import quote
-from .streams import find_examples
-from .terminal import PATH_HELP, Painter, note
+from .terminal import PATH_HELP, Painter, Terminal, note
 from .view import View
 
 _CURSOR_RULES = ("misplaced-cursor", "cursor-past-line-end", "cursor-misaligned")
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     view = View(Painter(sys.stdout))
     gap = ""
-    for entry in read_entries(find_examples(options.paths)):
+    for entry in read_entries(find_examples(options.paths, Terminal())):
         try:
             spec = ExampleSpec._from_record(entry.record())
             if options.name not in spec.name:

@@ -6,18 +6,18 @@ import os
 import re
 from fractions import Fraction
 
-from .._errors import EditSpecError
+from .._errors import EditSpecError, UsageError
 from .._files.atomic import Transaction, refuse_existing
 from .._files.find import split_name
 from .._files.read import read_entries
 from .._files.spool import Spool
 from .._files.write import ENCODERS, write_file
 from .._formats.record import Record
+from .._streams.inputs import find_examples
 from .._text.display import plural
 from ..datasets._origins import Member, member_of
 from ..datasets._splits import STRATA, Size, divide
-from .streams import find_examples
-from .terminal import PATH_HELP, Progress, UsageError, note
+from .terminal import PATH_HELP, Progress, Terminal, note
 
 
 def _output(text: str) -> tuple[str, str, Size]:
@@ -61,7 +61,9 @@ def run(options: argparse.Namespace) -> int:
     members: list[Member] = []
     spool: Spool[Record] = Spool()
     with contextlib.closing(spool), Transaction(replace=options.force) as transaction:
-        for entry in Progress.of(read_entries(find_examples([options.input])), "example"):
+        for entry in Progress.of(
+            read_entries(find_examples([options.input], Terminal())), "example"
+        ):
             spool.add(record := entry.record())
             members.append(member_of(record, len(members), options.stratify))
         parts = list(zip(paths, sizes, strict=True))

@@ -4,34 +4,39 @@ import argparse
 import contextlib
 import math
 import sys
+from typing import Any
 
-from .._errors import EditSpecError
+from .. import evaluation
+from .._errors import EditSpecError, UsageError, as_wrong_usage
+from .._files.find import STDIO
 from .._formats import json_text
-from .._git.clones import Clones
-from .._text.display import plural, printable
-from ..evaluation import Server
-from ..evaluation._providers.table import DEFAULT, PROVIDERS, model_in
-from ..evaluation._providers.user_file import given_provider
-from ..evaluation._running.baselines import BASELINES
-from ..evaluation._running.job import Job
-from ..evaluation._running.notices import Notice
-from ..evaluation._running.plan import DEFAULT_PARALLELISM, Plan, Stage
-from ..evaluation._running.server import APIS, DEFAULT_TIMEOUT
+from .._spec import ExampleSpec
+from .._text.display import printable
+from ..evaluation._printing.choices import (
+    API_NAMES,
+    BASELINE_NAMES,
+    DEFAULT_TIMEOUT,
+    PARALLELISM_HELP,
+    PROVIDER_HELP,
+)
 from .checkouts import add_checkouts, open_clones
-from .session import open_session
-from .streams import Streams, add_streams, counting_number
-from .terminal import UsageError, add_allow_secrets, note
+from .streams import add_streams, counting_number, streams_in
+from .terminal import Terminal, add_allow_secrets
 
-_LAST_STAGES = {
-    "load-project": Stage.LOAD,
-    "context": Stage.LOAD,
-    "format-prompt": Stage.PROMPT,
-    "predict": Stage.PARSE,
-    "parse-output": Stage.PARSE,
-    "distill": Stage.PARSE,
-    "score": Stage.SCORE,
-    "eval": Stage.SCORE,
-}
+# The options that `evaluation.run` takes as they are.
+_KEYWORDS = (
+    *("provider", "baseline", "repetitions", "max_parallelism", "resume", "reuse", "refresh"),
+    *(
+        "require_clone",
+        "allow_secrets",
+        "all",
+        "gates",
+        "fail_if_worse",
+        "compare",
+        "html",
+        "summary_json",
+    ),
+)
 
 
 def number(text: str) -> float:
@@ -49,49 +54,48 @@ def _json_value(text: str) -> object:
 
 
 def add_arguments(parser: argparse.ArgumentParser, output: str = "standard output") -> None:
-    add, last = parser.add_argument, _LAST_STAGES[parser.get_default("command")]
-    default = "skip" if parser.get_default("command") == "distill" else "keep"
+    add, command = parser.add_argument, parser.get_default("command")
+    default = "skip" if command == "distill" else "keep"
     failed = f"write an example that could not be run, or leave it out (default: {default})"
     add_streams(parser, failed, output)
     add_checkouts(parser)
     add_allow_secrets(parser)
-    if parser.get_default("command") == "distill":
-        add("--all", action="store_true", help="keep every valid prediction, even a wrong one")
-    # A command takes these two even where they do nothing, and then does not list them.
-    names = ", ".join(provider.short_name for provider in PROVIDERS)
-    default = f"the stored one, or else {DEFAULT.short_name}"
-    about = f"the prompt format: {names}, or a FILE.toml (default: {default})"
-    add("-p", "--provider", metavar="NAME", help=about if last > Stage.LOAD else argparse.SUPPRESS)
-    about = f"requests at once (default: {DEFAULT_PARALLELISM})"
-    add(
-        "--max-parallelism",
-        type=counting_number,
-        metavar="N",
-        help=about if last > Stage.PROMPT else argparse.SUPPRESS,
-    )
-    about = "redo the stored steps" + (", and ask the model again" if last > Stage.PROMPT else "")
-    add("--refresh", action="store_true", help=about)
-    parser.set_defaults(reuse=False, logprobs=False)
-    if last is Stage.PROMPT:
+    add("--refresh", action="store_true", help="make the stored inputs and prompts again")
+    parser.set_defaults(raw=False, url=None, model=None)
+    asks = command not in ("load-project", "context", "format-prompt")
+    # Zed's `ep` takes these two with every command, so its users' scripts do too.
+    about = PROVIDER_HELP if asks or command == "format-prompt" else argparse.SUPPRESS
+    add("-p", "--provider", metavar="NAME", help=about)
+    about = PARALLELISM_HELP if asks else argparse.SUPPRESS
+    add("--max-parallelism", type=counting_number, metavar="N", help=about)
+    if command == "format-prompt":
         add("--raw", action="store_true", help="print only the prompts")
-    if last > Stage.PROMPT:
+    if command == "distill":
+        add("--all", action="store_true", help="keep every valid prediction, even a wrong one")
+    if asks:
         _add_model(parser)
-    parser.set_defaults(all=False, raw=False, url=None, model=None, baseline=None, repetitions=1)
 
 
 def add_reuse(parser: argparse.ArgumentParser) -> None:
-    about = "use the stored answers without checking that the server has the same weights"
-    parser.add_argument("--reuse", action="store_true", help=about)
+    add = parser.add_argument
+    add("--resume", action="store_true", help="go on with the last run, and use its answers")
+    about = "the model has not changed, so use any saved answer"
+    add("--reuse", action="store_true", help=about)
 
 
 def _add_model(parser: argparse.ArgumentParser) -> None:
     add, source = parser.add_argument, parser.add_mutually_exclusive_group()
     source.add_argument(
-        "--baseline", choices=list(BASELINES), help="predict with a simple rule, and no model"
+        "--baseline", choices=BASELINE_NAMES, help="predict with a simple rule, and no model"
     )
     source.add_argument("--url", help="ask a server, as in http://HOST/v1")
     add("--model", metavar="NAME", help="the model to ask the server for")
-    add("--api", choices=APIS, default=APIS[0], help=f"the server's API (default: {APIS[0]})")
+    add(
+        "--api",
+        choices=API_NAMES,
+        default=API_NAMES[0],
+        help="the server's API (default: %(default)s)",
+    )
     about = "keys to add to each request; null removes one"
     add("--extra-body", type=_json_value, metavar="JSON", help=about)
     add_reuse(parser)
@@ -121,58 +125,41 @@ def _add_model(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     if options.raw and (options.output or options.in_place or options.to):
         raise UsageError("--raw prints to standard output, and can't be used with -o, -i or --to")
-    with (
-        open_clones(options) as clones,
-        open_session(Streams.of(options), make_plan(options, clones)) as session,
-    ):
-        session.complete(_print_prompt if options.raw else None, writes=not options.raw)
-    if count := session.notices[Notice.EXCERPT_ONLY]:
-        note(f"{plural(count, 'example')} loaded from the excerpt alone")
-    return 1 if session.failures else 0
+    if not (options.raw or options.in_place):
+        options.output = options.output or STDIO
+    return run_step(options, Terminal(), on_example=_print_prompt if options.raw else None)
 
 
-def _print_prompt(job: Job) -> None:
-    if job.spec and not job.error:
-        text = job.spec.extra["prompt"]["input"]
-        print(printable(text, "\t\n") if sys.stdout.isatty() else text)
-
-
-def make_plan(options: argparse.Namespace, clones: Clones | None) -> Plan:
-    try:
-        return Plan(
-            last=_LAST_STAGES[options.command],
-            parses_again=options.command == "parse-output",
-            distills=options.command == "distill",
-            provider=None if options.provider is None else given_provider(options.provider),
-            model=_server(options),
-            baseline=options.baseline,
-            repetitions=options.repetitions,
-            max_parallelism=options.max_parallelism,
-            refresh=options.refresh,
-            reuse=options.reuse,
-            may_replace=options.force or not options.in_place,
-            clones=clones,
-            require_clone=options.require_clone,
-            allow_secrets=options.allow_secrets,
-            distills_all=options.all,
+def run_step(options: argparse.Namespace, console: Terminal, **more: Any) -> int:
+    """Call `evaluation.run` with the options, and return the exit status."""
+    keywords = {key: value for key, value in vars(options).items() if key in _KEYWORDS}
+    keywords |= streams_in(options) | more
+    with open_clones(options) as clones:
+        model, step = _server(options), options.command
+        outcome = evaluation.run(
+            model=model, step=step, clones=clones, _console=console, **keywords
         )
-    except EditSpecError as error:
-        raise UsageError(str(error)) from None
+    return 0 if outcome.passed else 1
 
 
-def _server(options: argparse.Namespace) -> Server | None:
+def _print_prompt(spec: ExampleSpec) -> None:
+    text = spec.extra["prompt"]["input"]
+    print(printable(text, "\t\n") if sys.stdout.isatty() else text)
+
+
+def _server(options: argparse.Namespace) -> evaluation.Server | None:
     if options.url is None and not options.model:
         return None
-    model = options.model or model_in(options.provider or "")
-    if options.url is None or not model:
+    if options.url is None:
         raise UsageError("to ask a server, give both --url and --model")
-    return Server(
-        options.url,
-        model,
-        temperature=options.temperature,
-        max_tokens=options.max_tokens,
-        timeout=options.timeout,
-        api=options.api,
-        extra_body=options.extra_body,
-        logprobs=options.logprobs,
-    )
+    with as_wrong_usage():
+        return evaluation.Server(
+            options.url,
+            options.model or "",
+            temperature=options.temperature,
+            max_tokens=options.max_tokens,
+            timeout=options.timeout,
+            api=options.api,
+            extra_body=options.extra_body,
+            logprobs=options.logprobs,
+        )

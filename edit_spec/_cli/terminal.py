@@ -1,16 +1,15 @@
 """Colour, progress and messages on standard error, for all commands."""
 
 import argparse
-import contextlib
 import errno
 import os
 import stat
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TextIO, TypeVar
 
-from .._errors import EditSpecError
+from .._streams.console import Console, Paint
 from .._text.display import plural, printable
 from .._text.private import masked
 
@@ -29,19 +28,6 @@ CLEAR_LINE = "\r\x1b[K"
 _VIRTUAL_TERMINAL = 4  # Windows' ENABLE_VIRTUAL_TERMINAL_PROCESSING.
 _SECONDS_BETWEEN_UPDATES = 0.2
 _Item = TypeVar("_Item")
-
-
-class UsageError(Exception):
-    """The arguments can be parsed, but don't make sense together."""
-
-
-@contextlib.contextmanager
-def as_wrong_usage() -> Iterator[None]:
-    """Report an `EditSpecError` as a fault of the arguments, and not of an example."""
-    try:
-        yield
-    except EditSpecError as error:
-        raise UsageError(str(error)) from None
 
 
 def add_allow_secrets(parser: argparse.ArgumentParser) -> None:
@@ -147,6 +133,38 @@ class Progress:
     def _draw(cls, text: str) -> None:
         cls._is_shown = True
         tell(CLEAR_LINE + text)
+
+
+class Terminal(Console):
+    """Prints a job's messages, and its report to `stream`. `has_errors` is set by any error."""
+
+    def __init__(
+        self,
+        stream: TextIO | None = None,
+        *,
+        is_verbose: bool = False,
+        wants_markdown: bool = False,
+    ) -> None:
+        self._stream = stream or sys.stdout
+        self.is_verbose, self.wants_markdown = is_verbose, wants_markdown
+        self.has_errors = False
+
+    def note(self, text: str) -> None:
+        note(text)
+
+    def warn(self, text: str) -> None:
+        note(f"warning: {text}")
+
+    def error(self, text: str) -> None:
+        self.has_errors = True
+        note(f"error: {text}")
+
+    def show(self, report: Callable[[Paint], Iterable[str]]) -> None:
+        text = "\n".join(report(Painter(self._stream)))
+        print(escape_log_commands(text), file=self._stream, flush=True)
+
+    def counted(self, items: Iterable[_Item], *, is_slow: bool = False) -> Iterable[_Item]:
+        return Progress.of(items, "example", is_slow=is_slow)
 
 
 def describe(error: OSError) -> str:

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from .._checks.freshness import has_stale_score, is_outdated
 from .._checks.reach import why_out_of_reach
-from .._errors import CursorError
+from .._errors import CursorError, MissingExtraError
 from .._patch.cursor import cursor_columns
 from .._patch.diff import Diff
-from .._patch.listing import Row, diff_rows, excerpt_rows
+from .._patch.listing import ListedLine, diff_rows, excerpt_rows
 from .._spec import ExampleSpec
 from .._text.display import printable
 from .._text.offsets import split_lines, to_lf
@@ -48,8 +47,6 @@ class View:
             yield self.title("Rejected patch")
             yield from self.patch(spec.rejected_patch)
         predictions, scores = (_listed(spec.extra.get(key)) for key in ("predictions", "score"))
-        if is_stale := has_stale_score(spec):
-            scores = []
         for index, prediction in enumerate(predictions):
             maker = ", ".join(
                 str(prediction[k]) for k in ("model", "provider") if prediction.get(k)
@@ -57,10 +54,10 @@ class View:
             yield self.title(
                 f"Prediction {index + 1} of {len(predictions)}" + (maker and f" ({maker})")
             )
-            if is_stale or is_outdated(prediction):
-                cause = "the example has changed" if is_stale else "a later run set it aside"
-                yield self.warning(f"its score is stale, since {cause}; `eval` scores it again")
-            yield from self._prediction(prediction, scores[index] if index < len(scores) else {})
+            score = scores[index] if index < len(scores) else {}
+            if cause := _why_stale(spec, prediction):
+                yield self.warning(cause)
+            yield from self._prediction(prediction, {} if cause else score)
 
     def _prediction(self, prediction: dict[str, Any], score: dict[str, Any]) -> Iterator[str]:
         if isinstance(value := score.get("delta_chr_f"), int | float):
@@ -93,7 +90,7 @@ class View:
     def warning(self, message: str) -> str:
         return self.paint(f"  ! {printable(message)}", "yellow")
 
-    def _row(self, row: Row) -> str:
+    def _row(self, row: ListedLine) -> str:
         paint, kind, text, index = self.paint, row.kind, masked(row.text), row.cursor
         if kind == "file":
             return "  " + paint(printable(text), "blue")
@@ -108,7 +105,7 @@ class View:
         return f"    {before}{paint(_CURSOR, 'bold', 'yellow')}{after}"
 
     def _plain(self, text: str) -> Iterator[str]:
-        return (self._row(Row(" ", line)) for line in split_lines(text))
+        return (self._row(ListedLine(" ", line)) for line in split_lines(text))
 
     def _excerpt(self, spec: ExampleSpec) -> Iterator[str]:
         try:
@@ -148,3 +145,11 @@ def _listed(value: object) -> list[dict[str, Any]]:
         if isinstance(value, list)
         else []
     )
+
+
+def _why_stale(spec: ExampleSpec, prediction: dict[str, Any]) -> str | None:
+    try:
+        from ..evaluation._printing.staleness import why_stale
+    except MissingExtraError:
+        return "a score is shown only with the extra `eval`, which can tell whether it is stale"
+    return why_stale(spec, prediction)

@@ -12,7 +12,7 @@ from .identity import Identity, match
 EntriesOf = Callable[[str], Iterable[Entry]]
 
 
-class Stage(enum.IntEnum):
+class Contents(enum.IntEnum):
     """How far a file's records have been taken."""
 
     WRITTEN = enum.auto()
@@ -20,29 +20,29 @@ class Stage(enum.IntEnum):
     PREDICTED = enum.auto()
 
 
-def stage_of(entries: Iterable[Entry]) -> Stage:
-    stage = Stage.WRITTEN
+def contents_of(entries: Iterable[Entry]) -> Contents:
+    contents = Contents.WRITTEN
     for entry in entries:
         # Most files have neither key, and this spares parsing them twice.
         if b'"predictions"' in entry.data or b'"cursor_excerpt"' in entry.data:
             for _, record in records_of([entry]):
                 if record.get("predictions"):
-                    return Stage.PREDICTED
+                    return Contents.PREDICTED
                 inputs = record.get("prompt_inputs")
                 if isinstance(inputs, dict) and inputs.get("cursor_excerpt") is not None:
-                    stage = Stage.LOADED
-    return stage
+                    contents = Contents.LOADED
+    return contents
 
 
 def copies_among(paths: list[str], entries_of: EntriesOf) -> dict[str, frozenset[int | None]]:
     """Return, for each file of results, the indexes of its records that a plain file has too."""
-    stages = {path: stage_of(entries_of(path)) for path in paths} if len(paths) > 1 else {}
-    plain = [path for path in stages if stages[path] is Stage.WRITTEN]
-    if len(plain) == len(stages):
+    kinds = {path: contents_of(entries_of(path)) for path in paths} if len(paths) > 1 else {}
+    plain = [path for path in kinds if kinds[path] is Contents.WRITTEN]
+    if len(plain) == len(kinds):
         return {}
     examples = [Identity.of(record) for path in plain for _, record in records_of(entries_of(path))]
     copies = {}
-    for path in stages.keys() - plain if examples else ():
+    for path in kinds.keys() - plain if examples else ():
         found = {entry.index: Identity.of(record) for entry, record in records_of(entries_of(path))}
         indexes = list(found)
         copies[path] = frozenset(indexes[at] for at in match(examples, list(found.values())))

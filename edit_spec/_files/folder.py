@@ -14,7 +14,7 @@ from .._formats.markdown.document import Document
 from .._formats.names import filename, is_device_name
 from .._formats.record import Record
 from .atomic import Transaction, refuse_existing
-from .derived import Stage, stage_of
+from .derived import Contents, contents_of
 from .entries import Entry, MarkdownEntry
 from .find import find_files, split_name
 from .identity import Identity, match
@@ -137,7 +137,7 @@ class _Stored:
 
 
 def _is_run(path: str) -> bool:
-    return stage_of(entries_of(path, only_examples=True)) is not Stage.WRITTEN
+    return contents_of(entries_of(path, only_examples=True)) is not Contents.WRITTEN
 
 
 def _identity_of(entry: Entry) -> Identity:

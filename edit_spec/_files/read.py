@@ -67,7 +67,7 @@ def example_files(
 
 
 def _examples_in(path: str) -> Iterator[Entry]:
-    # Telling whether Markdown is an example means parsing it, which `stage_of` can mostly spare.
+    # Telling whether Markdown is an example means parsing it, which `contents_of` can mostly spare.
     return entries_of(path, only_examples=split_name(path)[1] != "md")
 
 

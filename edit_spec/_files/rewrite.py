@@ -9,7 +9,7 @@ from .._errors import EditSpecError
 from .._formats import json_text
 from .._formats.markdown.update import update
 from .._formats.record import Record
-from .._lock import lock
+from .._lock import lock, try_to_lock
 from .._text.digest import digest
 from .atomic import Transaction
 from .entries import BrokenEntry, Entry, MarkdownEntry
@@ -21,14 +21,18 @@ from .splice import splice
 
 
 @contextlib.contextmanager
-def locked(path: str) -> Iterator[None]:
-    """Wait until no other process of ours is changing the file, and keep them out meanwhile."""
+def locked(path: str, *, waits: bool = True) -> Iterator[None]:
+    """Keep other processes of ours from changing a file. If one is at it, wait or else raise."""
     folder, name = os.path.split(os.path.realpath(path))
     # The file itself can't carry the lock, since writing replaces it.
     lock_path = os.path.join(folder, f".edit-spec-{digest(name)}.lock")
     while True:
         with open(lock_path, "ab") as stream:
-            lock(stream)
+            if waits:
+                lock(stream)
+            elif not try_to_lock(stream):
+                message = "another run is writing this: wait for it, or choose another output"
+                raise EditSpecError(message, path=path)
             if os.fstat(stream.fileno()).st_nlink:  # Or else the process before has removed it.
                 try:
                     yield

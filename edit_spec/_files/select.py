@@ -20,6 +20,10 @@ class Filters(NamedTuple):
     tags: tuple[str, ...] = ()  # Any one will do.
     limit: int | None = None
 
+    def keeps(self, name: str, url: str, tags: Iterable[str]) -> bool:
+        is_tagged = not self.tags or any(tag in self.tags for tag in tags)
+        return is_tagged and self.name in name and self.repo in url
+
 
 def select(
     entries: Iterable[Entry],
@@ -31,15 +35,14 @@ def select(
 
     For a bad record, `fail` may raise, return a replacement, or return None to skip it.
     """
-    offset, name, repo, tags, limit = filters
 
     def results() -> Iterator[_Result]:
-        for entry in itertools.islice(entries, offset, None):
+        for entry in itertools.islice(entries, filters.offset, None):
             try:
                 record = entry.record()
-                if name not in record["name"] or repo not in record["repository_url"]:
-                    continue
-                if tags and not any(tag in tags for tag in record.get("tags", ())):
+                if not filters.keeps(
+                    record["name"], record["repository_url"], record.get("tags", ())
+                ):
                     continue
                 result: _Result | None = use(entry, record)
             except EditSpecError as error:
@@ -47,4 +50,4 @@ def select(
             if result is not None:
                 yield result
 
-    return itertools.islice(results(), limit)
+    return itertools.islice(results(), filters.limit)

@@ -12,26 +12,33 @@ from ._api import (  # noqa: E402
     format_prompt,
     load_project,
     parse_output,
-    rank,
     score_prediction,
     summarize,
     write_report,
 )
+from ._asking.server import Server, ServerError  # noqa: E402
+from ._jobs.bench import bench  # noqa: E402
+from ._jobs.outcome import Outcome  # noqa: E402
+from ._jobs.rank import rank  # noqa: E402
+from ._jobs.review import Proposal, review  # noqa: E402
+from ._jobs.run import run  # noqa: E402
 from ._metrics.benefit import net_benefit  # noqa: E402
 from ._metrics.chrf import delta_chr_f  # noqa: E402
 from ._metrics.progress import edit_progress  # noqa: E402
 from ._records import Prediction, Prompt, PromptInputs, Score, Summary  # noqa: E402
-from ._running.server import Server, ServerError  # noqa: E402
 
 __all__ = [
+    "Outcome",
     "Prediction",
     "Prompt",
     "PromptInputs",
+    "Proposal",
     "Score",
     "Server",
     "ServerError",
     "Summary",
     "add_context",
+    "bench",
     "compare",
     "delta_chr_f",
     "distill",
@@ -42,6 +49,8 @@ __all__ = [
     "net_benefit",
     "parse_output",
     "rank",
+    "review",
+    "run",
     "score_prediction",
     "summarize",
     "write_report",

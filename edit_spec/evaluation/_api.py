@@ -9,20 +9,20 @@ from typing import Any, cast
 
 import attrs
 
-from .._checks.freshness import made_from
 from .._errors import EditSpecError
 from .._files.find import StrPath
-from .._files.output import write_text
 from .._git.clones import Clones
 from .._replay.workspace import ReadFile
 from .._spec import ExampleSpec
 from .._text.display import quote
 from .._text.private import Allowance
+from ._asking.server import DEFAULT_TIMEOUT, Model, require_timeout
 from ._context.scene import Scene
+from ._freshness import made_from
 from ._providers.provider import Provider
 from ._providers.user_file import given_provider
 from ._records import Prediction, Prompt, PromptInputs, Score, Summary, require
-from ._reports.files import refuse_other_file
+from ._reports.files import refuse_clashes, write_page
 from ._reports.ranking import Ranking
 from ._reports.rescoring import Ranker
 from ._reports.results import Results
@@ -30,15 +30,12 @@ from ._running import stale
 from ._running.job import Job
 from ._running.loading import scene_for
 from ._running.notices import Notice
-from ._running.plan import Model, Plan, Stage
+from ._running.plan import Plan, Stage
 from ._running.pool import run_jobs
 from ._running.privacy import refuse_secret_inputs, refuse_secret_record
-from ._running.reuse.choice import Reuse
-from ._running.reuse.intake import set_aside_partial
-from ._running.reuse.store import Store
 from ._running.scoring import score_all
-from ._running.server import DEFAULT_TIMEOUT, Server, require_timeout
 from ._running.stored import choose_provider, parsed, read_output
+from ._saved.answers import Use, answers_at, answers_for
 
 OnError = Callable[[EditSpecError], object]
 Scored = Iterable[ExampleSpec]
@@ -197,16 +194,17 @@ def evaluate(
         on_error: Called with the error of each unscored example. Without it, the error becomes a
             warning.
         baseline: The name of a baseline to use in place of a model, such as "copy".
-        resume: The file of a store that keeps each answer as it arrives. Its answers, and those in
-            the examples, are reused once a check shows that the server has the same weights.
-        reuse: Use the stored answers without that check.
-        refresh: Redo the stored steps, and ask the model again.
+        resume: A log that gets each answer as it arrives. Naming it says that its answers may be
+            used, so give a new file when the model has changed.
+        reuse: Also use the answers that the examples have.
+        refresh: Make the stored inputs and prompts again.
         require_clone: Treat an example with no clone as an error.
         allow_secrets: Also run the examples that have a key or a private file.
 
     Raises:
-        ServerError: No request can succeed, as with a wrong URL or key, or the server has other
-            weights than those that gave the stored answers.
+        ServerError: No request can succeed, as with a wrong URL or key, or the server has
+            changed its model within the run.
+        EditSpecError: `resume` names a file that is not a log, or that another run is using.
     """
     plan = Plan(
         provider=None if provider is None else given_provider(provider),
@@ -215,23 +213,20 @@ def evaluate(
         repetitions=repetitions,
         max_parallelism=max_parallelism,
         refresh=refresh,
-        reuse=reuse,
         clones=clones,
         require_clone=require_clone,
         allow_secrets=allow_secrets,
     )
 
     def results() -> Iterator[ExampleSpec]:
-        path = None if resume is None or model is None else os.fspath(resume)
-        if path:
-            set_aside_partial(path)
-        with contextlib.closing(Store(path, warnings.warn)) as store:
-            answers = Reuse(store, plan, path or "") if path or isinstance(model, Server) else None
-            is_told = reuse
-            for job in run_jobs(map(Job, specs), plan, answers):
-                if answers and answers.is_unchecked and not is_told:
-                    warnings.warn(answers.remark, stacklevel=2)
-                    is_told = True
+        use = Use.ALL if reuse else Use.LOG
+        is_logged = resume is not None and model is not None
+        with (
+            answers_at(os.fspath(resume or ""), model, use)
+            if is_logged
+            else answers_for(None, model, use) as saved
+        ):
+            for job in run_jobs(map(Job, specs), plan, saved):
                 yield _spec_of(job, on_error, "not scored")
 
     return results()
@@ -256,34 +251,26 @@ def distill(
 def summarize(specs: Scored) -> Summary:
     """Return the means, intervals and counts of some scored examples.
 
-    An example that has changed since it was scored counts as unscored, with a warning.
+    An example that has changed since it was scored counts as unscored, with a warning. Raise
+    `EditSpecError` if the predictions come from several models.
     """
-    results = Results()
+    results = Results("these examples")
     for spec in specs:
         results.add_stored(spec)
+    results.refuse_several_makers()
     return results.summary()
 
 
-def compare(scored: Scored, other: Scored, *, clones: Clones | None = None) -> dict[str, Any]:
+def compare(
+    scored: Scored, other: Scored, *, clones: Clones | None = None, allow_secrets: Allowance = False
+) -> dict[str, Any]:
     """Return how much better `scored` is than `other`, on the examples that both have scores for.
 
-    Examples pair by name, history and cursor, and the runs are scored as in `rank`.
+    Examples pair by name, history and cursor, and the runs are scored again, as in `rank`.
     """
-    ranking, runs = _ranked([("this run", scored), ("the other run", other)], None, clones)
+    plan = Plan(clones=clones, allow_secrets=allow_secrets)
+    ranking, runs = _ranked([("this run", scored), ("the other run", other)], plan)
     return ranking.compare(*runs).to_dict()
-
-
-def rank(
-    runs: Mapping[str, Scored], *, examples: Scored | None = None, clones: Clones | None = None
-) -> dict[str, Any]:
-    """Rank named runs by net benefit, and return what `edit-spec compare --summary-json` writes.
-
-    Without `examples`, they are all those of any run, and every run's expected patches count. A
-    record is scored, with `clones` if they are given, unless it has a score for those patches.
-    """
-    if not runs:
-        raise EditSpecError("rank needs at least one run")
-    return _ranked(runs.items(), examples, clones)[0].to_dict()
 
 
 def write_report(
@@ -292,30 +279,29 @@ def write_report(
     *,
     compare: Mapping[str, Scored] | None = None,
     clones: Clones | None = None,
+    allow_secrets: Allowance = False,
 ) -> None:
     """Write the HTML report. A file that exists is replaced only if it is empty or a report.
 
-    `compare` has other scored runs, by name. Give the `clones` that the runs were scored with, so
-    that the page can draw patches that reach outside their excerpts.
+    `compare` has other runs, by name. All are scored again, so give the `clones` that they were
+    scored with.
     """
-    from ._reports.page import render  # Only this needs jinja2, which is slow to import.
-
-    refuse_other_file(os.fspath(path))
+    refuse_clashes([page := os.fspath(path)], [])
     runs = [("", scored), *(compare or {}).items()]
-    write_text(os.fspath(path), render(_ranked(runs, None, clones, os.fspath(path))[0], clones))
+    write_page(
+        page, _ranked(runs, Plan(clones=clones, allow_secrets=allow_secrets), page)[0], clones
+    )
 
 
 def _ranked(
-    runs: Iterable[tuple[str, Scored]],
-    examples: Scored | None,
-    clones: Clones | None,
-    page: str | None = None,
+    runs: Iterable[tuple[str, Scored]], plan: Plan, page: str | None = None
 ) -> tuple[Ranking, list[Results]]:
     """Score named runs against the same expected patches. Also return their results, in order."""
-    ranker = Ranker(Plan(clones=clones, allow_secrets=True), page, trusts_scores=True)
-    if examples is not None:
-        ranker.set_examples(examples)
-    ranker.add_runs([(str(name), map(Job, specs)) for name, specs in runs])
+    ranker = Ranker(plan, page)
+    ranker.add_runs(
+        [(str(name), map(Job, specs)) for name, specs in runs],
+        lambda job: warnings.warn(f"not scored: {job.failure}", stacklevel=2),
+    )
     ranking = ranker.ranking(ranks_all=page is not None and len(ranker.runs) == 1)
     for warning in ranking.warnings:
         warnings.warn(warning, stacklevel=3)

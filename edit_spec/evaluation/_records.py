@@ -62,8 +62,9 @@ class MadeFrom(TypedDict, total=False):
     reader: str  # The version of the rules for reading answers, and the provider file's digest.
     hit_limit: bool  # The server stopped the answer at the token limit.
     is_unusable: bool  # The answer has failed, whatever its text is.
-    outdated: bool  # A later run has set the answer aside.
-    weights: str  # The id of the set of answers that it belongs to.
+    outdated: bool  # Version 0.4 or 0.5 has set the answer aside.
+    address: str
+    prediction: str
     settings: str
 
 
@@ -116,6 +117,10 @@ class Prediction(TypedDict, total=False):
     requests_at_once: int
     asked_at: str
     server: str
+    served_as: str
+    tries: int
+    was_cached: bool
+    was_speculated: bool
     cumulative_logprob: float
     avg_logprob: float
     made_from: MadeFrom

@@ -1,13 +1,14 @@
-"""The time and the memory that it takes to look up 100,000 stored answers."""
+"""The time and the memory that it takes to look up 100,000 saved answers."""
 
 import resource
 import subprocess
 import sys
 
+from edit_spec import ExampleSpec
+from edit_spec.evaluation._asking.question import Question, Request
+from edit_spec.evaluation._asking.replies import Answer
 from edit_spec.evaluation._providers.table import DEFAULT
-from edit_spec.evaluation._running.question import Question, Request
-from edit_spec.evaluation._running.replies import Answer
-from edit_spec.evaluation._running.reuse.store import Store
+from edit_spec.evaluation._saved.answers import Use, answers_at
 
 from .measure import seconds
 
@@ -21,16 +22,18 @@ def questions():
 
 
 def report(folder):
-    print("The store")
-    store = Store(path := str(folder / "answers.sqlite"), print)
-    store.add(("set", each.request.digest, 0, Answer("text " * 200)) for each in questions())
-    store.close()
+    print("The log")
+    with answers_at(path := str(folder / "log"), None, Use.NONE) as saved:
+        for each in questions():
+            saved.add(each, Answer("text " * 200))
     subprocess.run([sys.executable, "-m", __name__, path], check=True)  # For its own peak.
 
 
 def look_up(path):
-    store = Store(path, print)
-    assert all(store.find("set", each) for each in questions())
+    with answers_at(path, None, Use.LOG) as saved:
+        for each in questions():
+            saved.settle(each, ExampleSpec())
+        assert not saved.asked_count
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ import pytest
 
 from ..evaluation.test_server import number, records
 from ..support.data import HEADER, SAMPLES, json_lines, read, read_json_lines, write
-from ..support.repository import make_clone
 from ..support.server import completion, serving
 
 
@@ -44,46 +43,81 @@ def add_model(text):
 def test_the_samples_run_with_no_server(cli):
     assert cli("bench", SAMPLES / "models.toml", SAMPLES, "-o", "runs").status == 0
     names = {"copy.jsonl", "repeat.jsonl", "no-edit.jsonl", "report.html", "summary.json"}
-    assert set(os.listdir("runs")) == names
+    assert set(os.listdir("runs")) == names | {".edit-spec"}
 
 
-def test_only_what_is_missing_or_stale_is_asked(bench, server):
+def test_with_reuse_only_what_is_missing_is_asked(bench, server):
     assert bench()[1] == ["one"] * 6
     assert ranked() == [("one", "leader"), ("floor", "worse")]
-    assert bench()[1] == []
-
+    assert bench("--reuse")[1] == []
     add_model(f'[two]\nurl = "{server.url}"\n')
-    assert bench()[1] == ["two"] * 6
+    assert bench("--reuse")[1] == ["two"] * 6
     corrected = [each | {"expected_patches": [HEADER + "-a\n+c\n"]} for each in records(7)]
     write("in.jsonl", json_lines(*corrected))
-    assert bench()[1] == ["one", "two"]
+    assert bench("--reuse")[1] == ["one", "two"]
     assert ranked()[0] == ("floor", "leader")
-    assert bench("--only", "two", "--refresh")[1] == ["two"] * 7
+    assert bench("--only", "two")[1] == ["two"] * 7
     assert len(ranked()) == 3
 
 
-def test_a_filter_discards_no_answer_and_only_the_chosen_examples_are_ranked(bench):
+def test_a_run_that_has_other_answers_is_kept_under_earlier(bench):
     bench()
-    bench("--limit", 2, "--refresh")
-    assert json.loads(read("runs/summary.json"))["examples"] == 2
-    assert len(read_json_lines(Path("runs/one.jsonl"))) == 6
-    assert bench()[1] == ["one"] * 4  # No score mixes answers from before and after a refresh.
+    first = read("runs/one.jsonl")
+    bench("--reuse")
+    assert not os.path.exists("runs/earlier")
+    assert bench("--limit", 2)[1] == ["one"] * 2
+    assert len(read_json_lines(Path("runs/one.jsonl"))) == 2
+    assert [read(path) for path in Path("runs/earlier").glob("one-20*.jsonl")] == [first]
+    assert bench("--reuse")[1] == []
 
 
-def test_an_answer_from_the_excerpt_is_stale_once_there_is_a_clone_but_not_the_reverse(bench):
-    revision = make_clone("shop", {"f": "top\na\n", "g": ""})
-    write("in.jsonl", json_lines(*(each | {"revision": revision} for each in records(2))))
-    assert [len(bench(*options)[1]) for options in ([], ["--checkout", "shop"], [])] == [2, 2, 0]
+def test_a_file_that_is_no_run_is_never_replaced(bench):
+    write("runs/one.jsonl", mine := json_lines(*records(2)))
+    run, asked = bench()
+    assert (run.status, asked, read("runs/one.jsonl")) == (2, [], mine)
+
+
+def test_resume_takes_no_old_answers_for_a_table_that_was_not_reached(bench, server):
+    add_model(f'[two]\nurl = "{server.url}"\n')
+    bench()
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("edit_spec.evaluation._asking.asker.Asker.ask", interrupt)
+        assert "--resume" in bench()[0].err
+    assert bench("--resume")[1] == ["one"] * 6 + ["two"] * 6
+
+
+def test_only_leaves_out_a_run_with_other_settings(bench, server):
+    bench()
+    write("models.toml", read("models.toml").replace("[one]", "[one]\ntemperature = 1"))
+    run, asked = bench("--only", "floor")
+    assert (asked, ranked()) == ([], [("floor", "leader")])
+    assert "one has not been run with its settings" in run.err
+
+
+def test_a_server_that_ignores_the_models_name_is_noticed(bench, server):
+    loaded = "first.gguf"
+    server.respond = lambda _: (200, completion()[1] | {"model": loaded}, {})
+    add_model(f'[two]\nurl = "{server.url}"\n')
+    for options in ([], ["--only", "two", "--reuse"]):
+        run, _ = bench(*options)
+        assert (run.status, "--models-dir" in run.err) == (1, True)
+        assert "two" not in dict(ranked())
+    loaded = "second.gguf"
+    run, asked = bench("--only", "two", "--reuse")
+    assert (run.status, asked, "two (second.gguf)" in run.out) == (0, ["two"] * 6, True)
 
 
 def test_a_model_that_stopped_halfway_goes_on(bench, server):
     server.respond = lambda request: (402, {}, {}) if number(request) == 4 else completion()
     assert (bench()[0].status, ranked()) == (1, [("floor", "leader")])
     server.respond = lambda _: completion()
-    run, asked = bench()
+    run, asked = bench("--resume")
     assert run.status == 0
     assert asked == ["one"] * 2
-    assert not os.path.exists("runs/one.jsonl.partial")
 
 
 def test_a_server_that_is_down_does_not_stop_the_others(bench):
@@ -152,5 +186,8 @@ def test_a_run_is_not_read_as_examples(cli, bench):
 
 def test_the_reports_say_when_they_cover_only_some_of_the_stored_examples(bench):
     bench()
-    assert "Ranked on 5 examples of the 6 that are stored" in bench("--limit", 5)[0].out
+    assert (
+        "Ranked on 5 examples of the 6 that are stored"
+        in bench("--limit", 5, "--only", "floor")[0].out
+    )
     assert "5 examples of the 6 that are stored" in read("runs/report.html")

@@ -24,12 +24,10 @@ def run_file(path, *answers, **fields):
     return write(path, json_lines(*records))
 
 
-def test_a_gate_counts_each_example_once_and_replaces_fail_under(cli):
+def test_a_gate_counts_each_example_once(cli):
     run_file("a.jsonl", [RIGHT] * 9, [HEADER + "-not there\n"])
     assert cli("eval", "a.jsonl", "--gate", "delta_chr_f>=49").status == 0
     assert cli("eval", "a.jsonl", "--gate", "delta_chr_f>=51").status == 1
-    run = cli("eval", "a.jsonl", "--fail-under", 49)
-    assert (run.status, "--gate 'net_benefit>=N'" in run.err) == (2, True)
 
 
 def test_fail_if_worse_sees_a_loss_that_delta_chr_f_does_not(cli):
@@ -158,7 +156,7 @@ def test_a_misspelt_gate_or_one_that_cannot_fail_is_refused_before_any_request(c
     run_file("a.jsonl", [RIGHT], [WRONG], tags=["quiet"])
     with serving() as server:
         run = cli("eval", "a.jsonl", *server.options, "--compare", "a.jsonl", "--gate", gate)
-    assert (run.status, server.requests, server.checks) == (2, [], [])
+    assert (run.status, server.requests, server.asides) == (2, [], [])
 
 
 def test_eval_and_compare_refuse_to_average_two_models(cli):
@@ -201,12 +199,28 @@ def test_a_gate_asks_the_model_and_never_compares_answers_with_themselves(cli):
     assert cli("eval", "shipped.jsonl", "--baseline", "expected", *gate).status == 0
 
 
-def test_a_gate_finishes_the_refresh_that_the_last_one_began(cli):
+def test_a_gate_asks_everything_unless_it_resumes_an_unfinished_run(cli):
     with serving(lambda asked: (400, {}, {}) if number(asked) == 2 else completion()) as server:
-        command = "eval", examples(4), *server.options, "-o", "a.jsonl", "--force"
-        asked = []
-        for _ in range(3):
-            cli(*command, "--gate", "net_benefit>=50")
-            asked.append(len(server.requests))
-            server.respond, server.requests = lambda _: completion(), []
-    assert asked == [4, 1, 4]
+        command = "eval", examples(4), *server.options, "-o", "a.jsonl", "--gate", "net_benefit>=50"
+        found = []
+        for flag in ("--force", "--force", "--resume", "--resume"):
+            found.append((cli(*command, flag).status, len(server.requests)))
+            server.requests = []
+            if len(found) == 2:
+                server.respond = lambda _: completion()
+    assert found == [(1, 4), (1, 4), (0, 1), (2, 0)]
+
+
+@pytest.mark.parametrize("key", ["comparison", "comparisons.0"])
+def test_a_gate_on_a_comparison_fails_if_few_examples_pair(cli, key):
+    cli("score", examples(20), "--baseline", "no-edit", "--limit", 2, "-o", "few.jsonl")
+    gate = "--compare", "few.jsonl", "--gate", f"{key}.mean_difference>=-1"
+    run = cli("eval", "in.jsonl", "--baseline", "expected", *gate)
+    assert (run.status, "only 2 of the 20" in run.err) == (1, True)
+
+
+@pytest.mark.parametrize("key", ["filtered.net_benefit", "in_time.net_benefit"])
+def test_a_gate_that_the_settings_cannot_meet_costs_no_request(cli, key):
+    with serving() as server:
+        assert cli("eval", examples(2), *server.options, "--gate", f"{key}>=1").status == 2
+    assert server.requests == server.asides == []

@@ -19,6 +19,7 @@ from .program import full_spec
 HERE = Path(__file__).parent
 FIRST = HERE / "version-1"
 SECOND = HERE / "version-2"  # Release 0.3.0 wrote these.
+FOURTH = HERE / "version-4"
 THIRD = HERE / "version-3"  # And 0.4.0 these.
 
 
@@ -71,13 +72,9 @@ def test_an_unfinished_run_goes_on(cli, provider):
     shutil.copy(FIRST / f"{provider}.partial", "out.jsonl.partial")
     with serving() as server:
         options = *server.options, "--provider", provider, "-o", "out.jsonl"
-        assert "other weights" in cli("score", FIRST / "unasked.jsonl", *options).err
-        server.respond, server.requests = lambda _: completion("saved"), []
-        assert cli("score", FIRST / "unasked.jsonl", *options).status == 0
-    saved, _ = read_examples("out.jsonl")
-    assert "asked_at" not in saved.extra["predictions"][0]
-    assert len(server.requests) == 2  # One checks the saved answer, and one is new.
-    assert not Path("out.jsonl.partial").exists()
+        assert cli("score", FIRST / "unasked.jsonl", *options, "--resume").status == 0
+    assert (asked_now("out.jsonl"), len(server.requests)) == ([False, True], 1)
+    assert read("out.jsonl.partial") == read(FIRST / f"{provider}.partial")
 
 
 @pytest.mark.parametrize(
@@ -97,7 +94,7 @@ def outputs_in(path):
 
 
 def answering(first):
-    """A server that has the weights which gave `first` for the first example."""
+    """A server that gives `first` for the first example."""
     spec = next(read_examples(FIRST / "unasked.jsonl"))
     prompt = ev.format_prompt(spec)["input"]
     return serving(lambda request: completion(first if request["prompt"] == prompt else "new"))
@@ -110,9 +107,13 @@ def asked_now(path):
 def test_a_run_that_0_3_left_unfinished_goes_on(cli):
     shutil.copy(SECOND / "stopped.partial", "out.jsonl.partial")
     with answering("saved") as server:
-        assert cli("score", FIRST / "unasked.jsonl", *server.options, "-o", "out.jsonl").status == 0
+        assert (
+            cli(
+                "score", FIRST / "unasked.jsonl", *server.options, "-o", "out.jsonl", "--resume"
+            ).status
+            == 0
+        )
     assert (outputs_in("out.jsonl"), asked_now("out.jsonl")) == (["saved", "new"], [False, True])
-    assert not Path("out.jsonl.partial").exists()
 
 
 def test_an_earlier_resume_file_gives_up_its_answers():
@@ -122,19 +123,18 @@ def test_an_earlier_resume_file_gives_up_its_answers():
             specs = read_examples(FIRST / "unasked.jsonl")
             first, _ = ev.evaluate(specs, ev.Server(server.url, "m"), resume="answers")
             assert first.extra["predictions"][0]["latency_ms"] == 3
-    assert len(server.requests) == 2
+    assert (len(server.requests), read("answers")) == (1, read(SECOND / "stopped.partial"))
 
 
 def test_a_refresh_that_0_3_left_unfinished_goes_on(cli):
     shutil.copy(SECOND / "scored.ndjson", "run.jsonl")
     shutil.copy(SECOND / "refreshing.partial", "run.jsonl.partial")
     with answering("refreshed") as server:
-        assert cli("score", "run.jsonl", "-i", *server.options).status == 0
+        assert cli("score", "run.jsonl", "-i", *server.options, "--resume").status == 0
     assert (outputs_in("run.jsonl"), asked_now("run.jsonl")) == (
         ["refreshed", "new"],
         [False, True],
     )
-    assert not Path("run.jsonl.partial").exists()
 
 
 def test_a_bench_of_0_4_goes_on_with_its_models_file_and_its_answers(cli):
@@ -143,8 +143,9 @@ def test_a_bench_of_0_4_goes_on_with_its_models_file_and_its_answers(cli):
     shutil.copy(THIRD / "summary.txt", "runs/summary.json")
     with serving(lambda _: completion("<|marker_1|><|marker_1|>")) as server:
         models = write("models.toml", read(THIRD / "models.toml").replace("URL", server.url))
-        assert cli("bench", models, FIRST / "unasked.jsonl", "-o", "runs").status == 0
+        assert cli("bench", models, FIRST / "unasked.jsonl", "-o", "runs", "--reuse").status == 0
     for new, old in zip(read_examples("runs/zeta.jsonl"), stored, strict=True):
+        del old.extra["predictions"][0]["made_from"]["reader"]  # Its version has been raised.
         assert includes(new.to_dict(), old.to_dict())
     assert asked_now("runs/zeta.jsonl") == [False, False]
 
@@ -152,5 +153,30 @@ def test_a_bench_of_0_4_goes_on_with_its_models_file_and_its_answers(cli):
 def test_a_run_that_0_4_left_unfinished_goes_on(cli):
     shutil.copy(THIRD / "stopped.partial", "out.jsonl.partial")
     with answering("saved") as server:
-        assert cli("score", FIRST / "unasked.jsonl", *server.options, "-o", "out.jsonl").status == 0
+        assert (
+            cli(
+                "score", FIRST / "unasked.jsonl", *server.options, "-o", "out.jsonl", "--resume"
+            ).status
+            == 0
+        )
     assert (outputs_in("out.jsonl"), asked_now("out.jsonl")) == (["saved", "new"], [False, True])
+
+
+@pytest.mark.parametrize("flag", ["--resume", "--reuse"])
+def test_the_store_of_0_5_gives_its_answers_and_stays_as_it_is(cli, flag):
+    store = write(".edit-spec/answers.sqlite", data := (FOURTH / "answers.sqlite").read_bytes())
+    with serving() as server:
+        for _ in range(2):
+            cli("score", FIRST / "unasked.jsonl", *server.options, "-o", "out.jsonl", flag)
+            assert outputs_in("out.jsonl") == ["refreshed"] * 2
+        specs = read_examples(FIRST / "unasked.jsonl")
+        assert len(list(ev.evaluate(specs, ev.Server(server.url, "m"), resume=store))) == 2
+    assert (server.requests, store.read_bytes()) == ([], data)
+
+
+def test_a_run_of_0_5_scores_the_same_but_never_by_an_outdated_answer(cli):
+    stored = list(read_examples(shutil.copy(FOURTH / "filtered.ndjson", "run.jsonl")))
+    errors = []
+    current, outdated = ev.evaluate(stored, on_error=errors.append)
+    assert includes(current.extra["score"], stored[0].extra["score"])
+    assert "score" not in outdated.extra and "outdated" in str(errors[0])

@@ -11,7 +11,7 @@ import pytest
 
 import edit_spec
 from edit_spec import datasets, evaluation
-from edit_spec.evaluation._running.models_file import read_models
+from edit_spec.evaluation._jobs.models_file import read_models
 
 from ..support.data import ROOT, SAMPLES, read, write
 from ..support.platforms import needs_unix
@@ -71,8 +71,16 @@ def test_the_scripts_of_the_api():
     run_script("api.md")
 
 
+def test_the_script_that_edits_a_folder():
+    run_script("checking.md")
+
+
 def test_no_other_page_has_a_script():
-    assert {page.name for page in PAGES if blocks(page, "python")} == {"api.md", "datasets.md"}
+    assert {page.name for page in PAGES if blocks(page, "python")} == {
+        "api.md",
+        "checking.md",
+        "datasets.md",
+    }
 
 
 def test_the_recipes_for_editors_are_those_that_record_prints():

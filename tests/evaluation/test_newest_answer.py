@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import re
+import shutil
 import signal
 import threading
 from pathlib import Path
@@ -73,23 +74,24 @@ def serial_of(record):
 
 @pytest.mark.parametrize("output", [["-i"], ["-o", "out.jsonl"]], ids=["in place", "to a file"])
 @pytest.mark.parametrize("trouble", [{"failing": {2}}, {"interrupt_at": 2}], ids=str)
-def test_the_next_run_finishes_a_refresh_and_keeps_its_answers(model, output, trouble):
+def test_resume_finishes_the_last_run_and_takes_nothing_from_the_one_before(model, output, trouble):
     examples(4)
     model.run("-i")
-    assert model.run(*output, "--refresh", **trouble).status != 0
-    assert model.run(*output).status == 0
+    run = model.run(*output, "--force", **trouble)
+    assert run.status != 0 and re.search(r"[23] answers are saved: --resume", run.err)
+    assert model.run(*output, "--resume").status == 0
     written = read_json_lines(Path(output[-1] if len(output) > 1 else "in.jsonl"))
     assert sorted(map(serial_of, written)) == [4, 5, 6, 7]
 
 
-def test_an_answer_that_could_not_be_replaced_stays_and_is_not_scored(cli, model):
+def test_an_answer_that_could_not_be_replaced_is_only_in_the_log(cli, model):
     examples(3)
     model.run("-i")
-    model.run("-i", "--refresh", failing={1})
+    shutil.rmtree(".edit-spec")
+    model.run("-i", "--force", failing={1})
+    assert serials_in(read("in.jsonl")) == {3, 4}
+    assert model.run("-i", "--reuse").status == 0
     assert list(map(serial_of, read_json_lines(Path("in.jsonl")))) == [3, 1, 4]
-    run = cli("eval", "in.jsonl")
-    assert run.status == 1
-    assert "`e1`: its prediction is outdated" in run.err
 
 
 def test_a_refresh_that_gets_only_errors_changes_nothing(model):
@@ -128,7 +130,10 @@ def test_reports_do_not_trust_a_score_whose_expected_patch_has_changed():
     scored[0].expected_patches = [HEADER + "-a\n+c\n"]
     with pytest.warns(UserWarning, match="`e0`: it has changed since it was scored"):
         assert ev.summarize(scored)["unscored_examples"] == 1
-    assert ev.rank({"run": scored})["runs"][0]["summary"]["exact_match_rate"] == 2 / 3
+    scored[1].extra["predictions"][0]["actual_patch"] = ""
+    with pytest.warns(UserWarning):
+        assert ev.summarize(scored)["unscored_examples"] == 2
+    assert ev.rank({"run": scored})["runs"][0]["summary"]["exact_match_rate"] == 1 / 3
 
 
 def test_python_and_the_command_both_prefer_a_clone_to_a_stored_excerpt(cli):

@@ -177,7 +177,7 @@ def test_a_changed_file_remakes_its_prompt_and_a_record_loads_no_file(cli):
     with serving(lambda _: completion("b\n")) as server:
         for prompt in ("one", "one", "two"):
             write("own.toml", f'name = "own.toml"\nprompt = "{prompt}"')
-            cli("predict", "a.jsonl", "-i", "--force", *server.options, "-p", "own.toml")
+            cli("predict", "a.jsonl", "-i", "--reuse", *server.options, "-p", "own.toml")
         assert cli("predict", "a.jsonl", *server.options).status == 1
     assert [each["prompt"] for each in server.requests] == ["one", "two"]
     assert "left 1 prediction unchanged" in cli("parse-output", "a.jsonl").err
@@ -219,3 +219,11 @@ def test_an_insertion_stops_at_a_string_that_the_region_has_too(cli):
             == 0
         )
     assert server.requests[-1]["stop"] == ["\n"]
+
+
+def test_an_insertion_that_is_cut_off_is_used_with_a_file_as_with_fim(cli):
+    write("own.toml", 'prompt = "{{ prefix }}"\nanswer = "insertion"\ncursor = ""')
+    with serving(lambda _: completion("bc", "length")) as server:
+        for provider in ("own.toml", "fim:qwen"):
+            run = cli("predict", "-", *server.options, "-p", provider, stdin=json_lines(RECORD))
+            assert "+abc" in json.loads(run.out)["predictions"][0]["actual_patch"]

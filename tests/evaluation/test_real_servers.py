@@ -13,10 +13,11 @@ import time
 import pytest
 import requests
 
-from edit_spec import read_examples
+from edit_spec import ExampleSpec, read_examples
 
 from ..support import small_model
 from ..support.data import RECORD, ROOT, SAMPLES, json_lines, read, write
+from ..support.server import serving
 
 SAMPLE = SAMPLES / "finish-a-print-call.md"
 # The manual's recipe runs with a context of this fraction of its own.
@@ -183,22 +184,56 @@ def test_bench_with_both_servers_in_one_file(cli, url, ollama):
     assert cli(*command).status == 0
     ranking = json.loads(read("runs/summary.json"))
     assert [run["summary"]["total_examples"] for run in ranking["runs"]] == [4, 4]
-    assert cli(*command).err.count("reused 4 stored answers") == 2
+    assert cli(*command, "--reuse").err.count("reused 4 stored answers") == 2
 
 
-def test_the_check_tells_fine_tuned_weights_from_a_restart(cli):
-    port = free_port()
-    table = f'url = "http://127.0.0.1:{port}/v1"\nprovider = "fim:starcoder"\nmax_tokens = 8\n'
-    command = "bench", write("models.toml", f"[small]\n{table}"), SAMPLES, "-o", "runs"
+def test_one_server_loads_each_model_of_a_folder(cli):
+    recipe = re.search(
+        r"(?m)^llama-server --models-dir .*--port", read(ROOT / "docs/choosing-a-model.md")
+    )
+    weights = {"base": small_model.BASE_PATH, "chat": small_model.PATH, "copy": small_model.PATH}
+    os.mkdir("models")
+    for name, path in weights.items():
+        os.symlink(path, f"models/{name}.gguf")
+    with started(lambda port: [*recipe[0].split(), port], "/health") as address:
+        table = f'url = "{address}/v1"\nprovider = "fim:starcoder"\nmax_tokens = 8\n'
+        models = write("models.toml", "".join(f"[{name}]\n{table}" for name in weights))
+        assert cli("bench", models, SAMPLES, "-o", "runs").status == 0
+    base, chat, copy = (
+        [
+            spec.extra["predictions"][0]["actual_output"]
+            for spec in read_examples(f"runs/{name}.jsonl")
+        ]
+        for name in weights
+    )
+    assert base != chat == copy
 
-    def bench(weights, *options):
-        serve = ["llama-server", "-m", weights, "--ctx-size", "2048", *options, "--port"]
-        with started(lambda port: [*serve, port], "/health", port):
-            return cli(*command)
 
-    assert bench(small_model.BASE_PATH, "--parallel", "1").status == 0
-    for other in small_model.PATH, small_model.BLEND_PATH:
-        assert "other weights" in bench(other, "--parallel", "1").err
-    for options in ["--parallel", "1"], ["--parallel", "4"], ["-ub", "4", "--flash-attn", "off"]:
-        run = bench(small_model.BASE_PATH, *options)
-        assert "reused 4 stored answers" in run.err and "not checked" not in run.out
+def test_a_server_with_one_model_is_not_taken_for_two(cli, url):
+    table = f'url = "{url}"\nprovider = "fim:starcoder"\nmax_tokens = 2\n'
+    run = cli("bench", write("models.toml", f"[a]\n{table}[b]\n{table}"), SAMPLES, "-o", "runs")
+    assert (run.status, "ignores the model's name" in run.err) == (1, True)
+
+
+def test_three_runs_in_a_row_compute_the_same_prompt_tokens(cli, url):
+    lines = "".join(f"value_{number} = {number}\n" for number in range(20))
+    typing = ExampleSpec.from_texts(
+        "f.py", [lines * 2, f"{lines}pri\n{lines}"], cursor=len(lines) + 3, extra={"next_steps": []}
+    )
+    write("a.jsonl", json_lines(typing.to_dict(), numbers(40)))
+    computed = []
+
+    def forward(request):
+        reply = requests.post(f"{url}/completions", json=request, timeout=600).json()
+        if request["max_tokens"] > 1:
+            computed.append((reply["timings"]["prompt_n"], reply["usage"]["prompt_tokens"]))
+        return 200, reply, {}
+
+    with serving(forward, keeps_asides_apart=False) as proxy:
+        for _ in range(3):
+            assert (
+                ask(cli, "a.jsonl", proxy.url, "-p", "fim:starcoder", "--max-tokens", 2).status == 0
+            )
+    assert computed == computed[:2] * 3
+    (after_keystroke, size), (cold, cold_size) = computed[:2]
+    assert (1 < after_keystroke < size, cold) == (True, cold_size)

@@ -8,7 +8,7 @@ import pytest
 
 from edit_spec import ExampleSpec
 from edit_spec import evaluation as ev
-from edit_spec.evaluation._running import connection
+from edit_spec.evaluation._asking import connection
 
 from ..support.data import RECORD, read, write
 from ..support.server import completion, serving

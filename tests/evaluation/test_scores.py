@@ -83,7 +83,9 @@ def test_every_spelling_of_an_edit_scores_the_same(seed):
         patch.replace("/cart.py", "/shop/./cart.py"),
         patch.replace("\n", "\r\n"),
     ]
-    first, *others = (ev.score_prediction(case.spec, each) for each in spellings)
+    first, *others = (
+        ev.score_prediction(case.spec, each) | {"made_from": None} for each in spellings
+    )
     assert others == [first] * 3
 
 

@@ -15,9 +15,10 @@ import pytest
 
 from edit_spec import ExampleSpec, read_examples
 from edit_spec import evaluation as ev
+from edit_spec.evaluation._asking import connection
+from edit_spec.evaluation._asking.question import Request
 from edit_spec.evaluation._providers.table import DEFAULT
-from edit_spec.evaluation._running import connection, pool
-from edit_spec.evaluation._running.question import Request
+from edit_spec.evaluation._running import pool
 
 from ..support.data import COMMAND, RECORD, json_lines, read, visible_files, write
 from ..support.platforms import needs_unix
@@ -77,7 +78,9 @@ def test_what_is_sent(cli):
             cli("predict", examples(1), *server.options, "--provider", provider, "--max-tokens", 9)
         cli("predict", "in.jsonl", "--url", server.url + "/", "--provider", "teacher:big")
     newer, older, chat = server.requests
+    assert newer.pop("cache_salt") != older.pop("cache_salt")
     assert newer == {
+        "cache_prompt": False,
         "model": "m",
         "prompt": ev.format_prompt(next(read_examples("in.jsonl")))["input"],
         "temperature": 0,
@@ -180,7 +183,7 @@ def test_a_lasting_fault_costs_one_example_until_the_next_run(cli, fault, messag
         assert KEY not in run.out + run.err + written.decode(errors="replace")
         assert len(server.requests) == 2 + tries
         released.set()
-        assert (cli(*command).status, scores()) == (0, [[100]] * 3)
+        assert (cli(*command, "--resume").status, scores()) == (0, [[100]] * 3)
         assert len(server.requests) == 3 + tries
         assert cli(*command).status == 2  # A finished output is not replaced unasked.
 
@@ -230,10 +233,10 @@ def test_a_run_that_is_stopped_goes_on_where_it_was(cli, stop):
         assert not os.path.exists("out.jsonl")
         released.set()
         server.requests.clear()
-        assert cli(*command, "out.jsonl").status == 0
+        assert cli(*command, "out.jsonl", "--resume").status == 0
         assert len(server.requests) == 100
-        cli(*command, "unbroken.jsonl", "--refresh")
-    varying = r'"(latency_ms|requests_at_once|asked_at|weights)":[^,}]+'
+        cli(*command, "unbroken.jsonl")
+    varying = r'"(latency_ms|requests_at_once|asked_at)":[^,}]+'
     assert re.subn(varying, "", read("out.jsonl")) == re.subn(varying, "", read("unbroken.jsonl"))
 
 
@@ -267,14 +270,15 @@ def test_an_answer_is_reused_only_for_the_same_settings(cli):
             (["--repetitions", 2], 3),
         ]:
             server.requests.clear()
-            cli("predict", examples(2), *server.options, *options, "-o", "out.jsonl")
+            cli("predict", examples(2), *server.options, *options, "-o", "out.jsonl", "--reuse")
             assert len(server.requests) == asked
 
 
 def test_stored_predictions_count_or_are_replaced(cli):
     with serving() as server:
         cli("score", examples(1), *server.options, "-i")
-        cli("score", "in.jsonl", *server.options, "-i", "--repetitions", 3)
+        assert cli("score", "in.jsonl", *server.options, "-i").status == 2
+        cli("score", "in.jsonl", *server.options, "-i", "--repetitions", 3, "--reuse")
         assert (len(server.requests), scores("in.jsonl")) == (3, [[100] * 3])
         other = ["predict", "in.jsonl", "--url", server.url, "--model", "other", "-i"]
         assert (cli(*other).status, len(server.requests)) == (2, 3)
@@ -402,17 +406,8 @@ def test_resuming_otherwise_loses_no_record_and_no_answer(cli, change, has_outpu
             os.remove("out.jsonl")
             cli(*(command := (*command, "--force")), *change)
         server.respond, server.requests = lambda _: completion(), []
-        assert (cli(*command).status, len(server.requests)) == (0, 1)
+        assert (cli(*command, "--reuse").status, len(server.requests)) == (0, 1)
     assert scores() == [[100]] * 4
-
-
-def test_two_runs_share_a_store(cli):
-    with serving() as server:
-        command = ["score", str(examples(50)), *server.options, "-o"]
-        runs = [subprocess.Popen([*COMMAND, *command, f"{name}.jsonl"]) for name in "ab"]
-        assert [run.wait(60) for run in runs] == [0, 0]
-        server.requests.clear()
-        assert (cli(*command, "c.jsonl").status, server.requests) == (0, [])
 
 
 @pytest.mark.parametrize("fault", [RESET, (502, {}, {})], ids=["gone", "behind a proxy"])
@@ -507,7 +502,7 @@ def test_costs_survive_resuming_and_an_odd_count_costs_only_itself(cli, odd):
     with serving(lambda asked: respond(asked) if number(asked) else (400, {}, {})) as server:
         cli(*(command := ("eval", examples(3), *server.options, "-o", "out.jsonl")))
         server.respond = respond
-        assert "requests at once" in cli(*command).out
+        assert "requests at once" in cli(*command, "--resume").out
     summary = ev.summarize(read_examples("out.jsonl"))
     assert summary["avg_prompt_tokens"] == 10
     assert "avg_completion_tokens" not in summary

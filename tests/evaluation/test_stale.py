@@ -91,13 +91,13 @@ def test_after_any_steps_and_edits_a_score_is_fresh_or_withheld(cli, server, see
         (OTHER_EXCERPT, [], 1),
         ({}, ["--temperature", 1], 1),
         ({}, ["--max-tokens", 4000], 1),
-        ({}, ["--refresh"], 1),
+        ({}, ["--refresh"], 0),
     ],
 )
 def test_only_a_change_to_the_request_costs_one(cli, server, edit, options, requests):
     cli("score", path := write("a.jsonl", json_lines(EXAMPLE)), "-i", *server.options)
     change(path, **edit)
-    run = cli("score", path, "-o", "b.jsonl", *server.options, *options)
+    run = cli("score", path, "-o", "b.jsonl", "--reuse", *server.options, *options)
     assert (run.status, len(server.requests) - 1) == (0, requests)
     assert ("reused 1 stored answer" in run.err) == (not requests)
 

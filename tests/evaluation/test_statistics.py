@@ -7,6 +7,8 @@ import pytest
 
 from edit_spec import ExampleSpec
 from edit_spec import evaluation as ev
+from edit_spec.evaluation._reports.ranking import Ranking
+from edit_spec.evaluation._reports.results import Results
 from edit_spec.evaluation._reports.statistics import interval, percentile
 
 NAMES = map("e{}".format, itertools.count())
@@ -37,6 +39,24 @@ def test_the_interval_holds_the_true_mean_95_times_in_100(count, is_normal):
     assert 0.93 < hits / 2000 < 0.97
 
 
+def ranking_of(runs):
+    """A ranking by made-up scores, which the public functions would replace with real ones."""
+    results = [Results(name) for name in runs]
+    for each, specs in zip(results, runs.values(), strict=True):
+        for spec in specs:
+            each.add_stored(spec)
+    return Ranking(results), results
+
+
+def rank(runs):
+    return ranking_of(runs)[0].to_dict()
+
+
+def compare(ours, theirs):
+    ranking, results = ranking_of({"ours": ours, "theirs": theirs})
+    return ranking.compare(*results).to_dict()
+
+
 def test_an_example_with_many_predictions_counts_once():
     summary = ev.summarize([scored(*[100] * 100), *(scored(0) for _ in range(9))])
     assert (summary["delta_chr_f"], round(summary["avg_delta_chr_f"], 1)) == (10, 91.7)
@@ -45,14 +65,14 @@ def test_an_example_with_many_predictions_counts_once():
 
 def test_the_order_of_examples_with_the_same_name_changes_no_comparison():
     run = [scored(100, name="e", edit_history="+a\n"), scored(0, name="e")]
-    found = ev.compare(run, run[::-1])
+    found = compare(run, run[::-1])
     assert found["pairs"] == 2
     assert found["better"] == []
     assert found["worse"] == []
 
 
 def test_an_example_that_differs_between_runs_is_counted_and_not_paired():
-    found = ev.compare([scored(100, name="e", edit_history="+a\n")], [scored(0, name="e")])
+    found = compare([scored(100, name="e", edit_history="+a\n")], [scored(0, name="e")])
     assert found["pairs"] == 0
     assert found["changed"] == ["e"]
     assert found["only_in_other_run"] == []
@@ -73,7 +93,7 @@ def test_copies_of_a_run_do_not_narrow_its_interval():
     run = [scored(value) for value in (0, 30, 100, 100)]
     once, thrice = ev.summarize(run), ev.summarize(run * 3)
     assert once["delta_chr_f_interval"] == thrice["delta_chr_f_interval"]
-    assert ev.compare(run * 3, run)["pairs"] == 4
+    assert compare(run * 3, run)["pairs"] == 4
 
 
 def noisy_run(rng, count, skill=0.4):
@@ -88,8 +108,8 @@ def noisy_run(rng, count, skill=0.4):
 def test_of_six_equal_runs_a_given_one_is_seldom_called_worse():
     rng, verdicts = random.Random(0), []
     for _ in range(200):
-        ranking = ev.rank({str(n): noisy_run(rng, 20) for n in range(6)})
+        ranking = rank({str(n): noisy_run(rng, 20) for n in range(6)})
         verdicts += [run["verdict"] for run in ranking["runs"]]
     assert verdicts.count("worse") / len(verdicts) <= 0.03
-    ranking = ev.rank({"weak": noisy_run(rng, 200, 0.2), "strong": noisy_run(rng, 200, 0.6)})
+    ranking = rank({"weak": noisy_run(rng, 200, 0.2), "strong": noisy_run(rng, 200, 0.6)})
     assert [run["verdict"] for run in ranking["runs"]] == ["leader", "worse"]

@@ -6,11 +6,10 @@ import socket
 import struct
 import threading
 import time
-import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
-from edit_spec.evaluation._running.reuse.weights import _PROMPTS as FIXED_PROMPTS
+from edit_spec.evaluation._asking.timing import WARM_UP_PROMPT
 
 RESET = object()
 OUTPUT = "<|marker_1|>b\n<|marker_2|>"
@@ -39,10 +38,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request |= {"path": self.path, "authorization": self.headers["Authorization"]}
-        if self.server.keeps_checks_apart and prompt_of(request) in FIXED_PROMPTS:
-            self.server.checks.append(request)
-            logprobs = {"token_logprobs": [-1 - zlib.crc32(request["model"].encode()) % 100]}
-            reply = 200, {"choices": [completion()[1]["choices"][0] | {"logprobs": logprobs}]}, {}
+        if self.server.keeps_asides_apart and prompt_of(request) == WARM_UP_PROMPT:
+            self.server.asides.append(request)
+            reply = completion()
         else:
             self.server.requests.append(request)
             reply = self.server.respond(request)
@@ -83,11 +81,11 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextlib.contextmanager
-def serving(respond=lambda _: completion(), *, keeps_checks_apart=True):
-    """Unless told otherwise, the fixed prompts that check the weights don't reach `respond`."""
+def serving(respond=lambda _: completion(), *, keeps_asides_apart=True):
+    """Unless told otherwise, the request that warms the server up doesn't reach `respond`."""
     with _Server(("127.0.0.1", 0), _Handler) as server:
-        server.respond, server.requests, server.checks = respond, [], []
-        server.keeps_checks_apart, server.ollama_version = keeps_checks_apart, "0.24.0"
+        server.respond, server.requests, server.asides = respond, [], []
+        server.keeps_asides_apart, server.ollama_version = keeps_asides_apart, "0.24.0"
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         server.options = ["--url", server.url, "--model", "m"]
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()

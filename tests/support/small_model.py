@@ -8,8 +8,7 @@ BASE = "HuggingFaceTB/SmolLM2-135M"
 NAME = f"{BASE}-Instruct"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "edit-spec-tests")
 PATH = CACHE / "smollm2-135m-instruct.gguf"
-# The base model, and the same with its weights moved 2% of the way to the Instruct version.
-BASE_PATH, BLEND_PATH = CACHE / "smollm2-135m.gguf", CACHE / "smollm2-135m-blend.gguf"
+BASE_PATH = CACHE / "smollm2-135m.gguf"
 
 
 def tensors(path):
@@ -25,14 +24,13 @@ def tensors(path):
             yield name, (halves.astype(np.uint32) << 16).view(np.float32).reshape(about["shape"])
 
 
-def convert(path, shares):
-    """Write a blend of some models. `shares` has the share of each, and the first is described."""
+def convert(path, model):
     import gguf
     from huggingface_hub import hf_hub_download
 
     files = ("config.json", "tokenizer.json", "tokenizer_config.json")
     config, tokenizer, chat = (
-        json.loads(Path(hf_hub_download(next(iter(shares)), n)).read_bytes()) for n in files
+        json.loads(Path(hf_hub_download(model, n)).read_bytes()) for n in files
     )
     CACHE.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_suffix(f".{os.getpid()}")
@@ -62,11 +60,7 @@ def convert(path, shares):
         writer.add_chat_template(chat["chat_template"])
 
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    blend = {}
-    for model, share in shares.items():
-        for name, array in tensors(hf_hub_download(model, "model.safetensors")):
-            blend[name] = blend.get(name, 0) + share * array
-    for name, array in blend.items():
+    for name, array in tensors(hf_hub_download(model, "model.safetensors")):
         if count := heads.get(name.split(".")[-2]):  # llama.cpp pairs rotated rows otherwise.
             array = array.reshape(count, 2, -1, array.shape[1]).swapaxes(1, 2).reshape(array.shape)
         kind = "float16" if array.ndim == 2 else "float32"
@@ -79,7 +73,6 @@ def convert(path, shares):
 
 
 if __name__ == "__main__":
-    models = {PATH: {NAME: 1}, BASE_PATH: {BASE: 1}, BLEND_PATH: {BASE: 0.98, NAME: 0.02}}
-    for path, shares in models.items():
+    for path, model in {PATH: NAME, BASE_PATH: BASE}.items():
         if not path.exists():
-            convert(path, shares)
+            convert(path, model)

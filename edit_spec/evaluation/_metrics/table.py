@@ -15,7 +15,7 @@ class IfFailed(enum.Enum):
     AS_NO_EDIT = enum.auto()  # What no edit gets against the first expected patch.
 
 
-class Key(NamedTuple):
+class ScoreKey(NamedTuple):
     """A key of a score. `mean`, `total` and `counted` name keys of the summary."""
 
     name: str
@@ -29,7 +29,7 @@ class Metric(NamedTuple):
     """A metric. `measure` returns a value for each key, or None to leave the key out."""
 
     measure: Callable[[Pairing], Sequence[float | str | None]]
-    keys: list[Key]
+    keys: list[ScoreKey]
 
 
 def _reversal(pair: Pairing) -> list[float]:
@@ -52,32 +52,32 @@ METRICS = [
     Metric(
         lambda pair: (*pair.chrf, chrf.BETA),
         [
-            Key("delta_chr_f", 0.0, mean="avg_delta_chr_f"),
-            Key("delta_chr_f_true_positives", total="delta_chr_f_true_positives"),
-            Key("delta_chr_f_false_positives", total="delta_chr_f_false_positives"),
-            Key(
+            ScoreKey("delta_chr_f", 0.0, mean="avg_delta_chr_f"),
+            ScoreKey("delta_chr_f_true_positives", total="delta_chr_f_true_positives"),
+            ScoreKey("delta_chr_f_false_positives", total="delta_chr_f_false_positives"),
+            ScoreKey(
                 "delta_chr_f_false_negatives",
                 IfFailed.AS_NO_EDIT,
                 total="delta_chr_f_false_negatives",
             ),
-            Key("delta_chr_f_precision", 0.0, mean="delta_chr_f_precision"),
-            Key("delta_chr_f_recall", 0.0, mean="delta_chr_f_recall"),
-            Key("delta_chr_f_beta", chrf.BETA),
+            ScoreKey("delta_chr_f_precision", 0.0, mean="delta_chr_f_precision"),
+            ScoreKey("delta_chr_f_recall", 0.0, mean="delta_chr_f_recall"),
+            ScoreKey("delta_chr_f_beta", chrf.BETA),
         ],
     ),
     Metric(
         lambda pair: pair.lines,
         [
-            Key("exact_lines_tp", total="exact_lines_true_positives"),
-            Key("exact_lines_fp", total="exact_lines_false_positives"),
-            Key("exact_lines_fn", IfFailed.AS_NO_EDIT, total="exact_lines_false_negatives"),
+            ScoreKey("exact_lines_tp", total="exact_lines_true_positives"),
+            ScoreKey("exact_lines_fp", total="exact_lines_false_positives"),
+            ScoreKey("exact_lines_fn", IfFailed.AS_NO_EDIT, total="exact_lines_false_negatives"),
         ],
     ),
     Metric(
         lambda pair: compare_cursors(pair.wanted.cursor, pair.made.cursor),
         [
-            Key("cursor_distance", IfFailed.ABSENT, mean="cursor_avg_distance"),
-            Key(
+            ScoreKey("cursor_distance", IfFailed.ABSENT, mean="cursor_avg_distance"),
+            ScoreKey(
                 "cursor_exact_match",
                 IfFailed.ABSENT,
                 mean="cursor_exact_match_rate",
@@ -88,36 +88,36 @@ METRICS = [
     ),
     Metric(
         lambda pair: (pair.is_exact, pair.index),
-        [Key("exact_match", False, mean="exact_match_rate"), Key("expected_index")],
+        [ScoreKey("exact_match", False, mean="exact_match_rate"), ScoreKey("expected_index")],
     ),
     Metric(
         lambda pair: [max(itertools.starmap(progress.progress, pair.each_comparison()))],
-        [Key("edit_progress", progress.WORST)],
+        [ScoreKey("edit_progress", progress.WORST)],
     ),
     Metric(
         lambda pair: [benefit.benefit_of_offer(pair.each_comparison()) if pair.made.texts else 0.0],
-        [Key("net_benefit", benefit.MISS)],
+        [ScoreKey("net_benefit", benefit.MISS)],
     ),
     Metric(
         lambda pair: (pair.target.expects_edit, bool(pair.made.texts), pair.target.place),
         [
-            Key("expects_edit", IfFailed.AS_NO_EDIT),
-            Key("offers_edit", IfFailed.ABSENT),
-            Key("place", IfFailed.AS_NO_EDIT),
+            ScoreKey("expects_edit", IfFailed.AS_NO_EDIT),
+            ScoreKey("offers_edit", IfFailed.ABSENT),
+            ScoreKey("place", IfFailed.AS_NO_EDIT),
         ],
     ),
     Metric(
         lambda pair: [lines.braces_disbalance(pair.actual)],
-        [Key("braces_disbalance", mean="avg_braces_disbalance")],
+        [ScoreKey("braces_disbalance", mean="avg_braces_disbalance")],
     ),
     Metric(
         lambda pair: lines.token_counts(pair.actual),
-        [Key("inserted_tokens"), Key("deleted_tokens")],
+        [ScoreKey("inserted_tokens"), ScoreKey("deleted_tokens")],
     ),
     Metric(
         lambda pair: [lines.has_isolated_whitespace(pair.actual, pair.cursor_index())],
         [
-            Key(
+            ScoreKey(
                 "has_isolated_whitespace_changes",
                 False,
                 mean="isolated_whitespace_rate",
@@ -125,16 +125,18 @@ METRICS = [
             )
         ],
     ),
-    Metric(_wrong_region, [Key("wrong_editable_region", None, mean="wrong_editable_region_rate")]),
-    Metric(_reversal, [Key("reversal_ratio", 0.0, mean="avg_reversal_ratio")]),
+    Metric(
+        _wrong_region, [ScoreKey("wrong_editable_region", None, mean="wrong_editable_region_rate")]
+    ),
+    Metric(_reversal, [ScoreKey("reversal_ratio", 0.0, mean="avg_reversal_ratio")]),
     Metric(
         _kept,
         [
-            Key("kept_rate", 0.0, mean="avg_kept_rate", counted="kept_rate_examples"),
-            Key("recall_rate", 0.0, mean="avg_recall_rate", counted="recall_rate_examples"),
-            Key("kept_chars", total="total_kept_chars"),
-            Key("correctly_deleted_chars", total="total_correctly_deleted_chars"),
-            Key("discarded_chars", total="total_discarded_chars"),
+            ScoreKey("kept_rate", 0.0, mean="avg_kept_rate", counted="kept_rate_examples"),
+            ScoreKey("recall_rate", 0.0, mean="avg_recall_rate", counted="recall_rate_examples"),
+            ScoreKey("kept_chars", total="total_kept_chars"),
+            ScoreKey("correctly_deleted_chars", total="total_correctly_deleted_chars"),
+            ScoreKey("discarded_chars", total="total_discarded_chars"),
         ],
     ),
 ]

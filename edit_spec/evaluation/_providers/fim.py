@@ -22,10 +22,7 @@ def _families() -> list[Provider]:
     providers = []
     for family, settings in tomllib.loads(text).items():
         provider = from_settings(f"fim:{family}", _SHARED | settings)
-        # Zed, too, uses what a model has written when it reaches the limit.
-        providers.append(
-            attrs.evolve(provider, models=settings["models"], uses_cut_off_answer=True)
-        )
+        providers.append(attrs.evolve(provider, models=settings["models"]))
     return providers
 
 

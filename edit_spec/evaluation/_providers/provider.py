@@ -41,7 +41,6 @@ class Provider:
     markers: tuple[str, ...] = ()  # Patterns that `read` goes by, which the code must not contain.
     ending: str | None = None  # A pattern that only a finished answer has.
     other_stops: tuple[str, ...] = ()  # Patterns at which an answer ends, besides `stop`.
-    uses_cut_off_answer: bool = False
     empty_means_no_edit: bool = False
 
     # How it is asked.
@@ -54,6 +53,11 @@ class Provider:
     @property
     def short_name(self) -> str:
         return self.aliases[0] if self.aliases else self.name
+
+    @property
+    def uses_cut_off_answer(self) -> bool:
+        """Whether an answer that reached the token limit counts, as an insertion does in Zed."""
+        return self.answer == "insertion" and not self.ending
 
     @property
     def takes_empty_answer(self) -> bool:

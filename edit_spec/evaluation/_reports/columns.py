@@ -134,3 +134,8 @@ RUN_COLUMNS = [
 def with_values(columns: list[Column], rows: list[Any]) -> list[Column]:
     """Return the columns that some summary or slice has a value for."""
     return [each for each in columns if any(each.of(row) is not None for row in rows)]
+
+
+def interval_text(summary: Mapping[str, Any]) -> str:
+    bounds = summary.get("net_benefit_interval")
+    return f"{bounds[0]:.1f} to {bounds[1]:.1f}" if bounds else "-"

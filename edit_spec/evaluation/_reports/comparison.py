@@ -13,6 +13,7 @@ from .statistics import FEWEST_FOR_A_VERDICT, interval, interval_name, mean
 LEAST_CHANGE = 1e-9
 BETTER, WORSE, INCOMPLETE = "better", "worse", "incomplete"
 TOO_FEW, TOO_CLOSE = "too few to tell", "too close to tell"
+LEAST_SHARE = 0.9  # A run that has scored less than this share of the examples is not ranked.
 _MOST_EXAMPLES_NAMED = 100_000
 
 
@@ -92,6 +93,14 @@ class Comparison:
 
     def in_words(self) -> str:
         return f"{self.benefit.in_words()}: {self.verdict}"
+
+    @property
+    def why_incomplete(self) -> str | None:
+        """Why too little was compared for a gate to judge by, or None if enough was."""
+        count, total = len(self.pairs), self.ours.scored_count
+        if self.verdict == INCOMPLETE or count < LEAST_SHARE * total:
+            return f"only {count:,} of the {total:,} examples could be paired"
+        return None
 
     def unpaired(self) -> tuple[list[Row], list[Row], list[Row]]:
         """Return the scored rows that have no pair.

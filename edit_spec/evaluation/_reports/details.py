@@ -13,7 +13,7 @@ from .._records import Prediction, Score
 from . import drawing
 from .columns import HEADLINES
 from .drawing import CodeLine
-from .results import Key, Results
+from .results import Results, RowKey
 
 _LONGEST_TEXT = 20_000
 _MOST_ANSWERS, _MOST_EXPECTED = 4, 5
@@ -51,10 +51,10 @@ class Details(NamedTuple):
 
 
 def details_of(
-    runs: Sequence[Results], keys: Collection[Key], clones: Clones | None
-) -> dict[Key, Details]:
+    runs: Sequence[Results], keys: Collection[RowKey], clones: Clones | None
+) -> dict[RowKey, Details]:
     """Draw some examples, with each run's answers. Only one record is in memory at a time."""
-    found: dict[Key, Details] = {}
+    found: dict[RowKey, Details] = {}
     for index, run in enumerate(runs):
         for key, spec in run.records(keys):
             opened = _Opened(spec, clones)

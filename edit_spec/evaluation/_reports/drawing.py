@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..._errors import EditSpecError
 from ..._patch.cursor import cursor_columns
 from ..._patch.diff import Diff
-from ..._patch.listing import Row, diff_rows, excerpt_rows
+from ..._patch.listing import ListedLine, diff_rows, excerpt_rows
 from ..._text.align import changes
 from ..._text.offsets import CursorText, char_index, split_lines
 from ..._text.private import find_keys, masked
@@ -57,7 +57,7 @@ def as_written(patch: str, *, keeps_end: bool = False) -> list[CodeLine]:
     return _cut(lines[::-1])[::-1] if keeps_end else _cut(lines)
 
 
-def _drawn(row: Row) -> CodeLine:
+def _drawn(row: ListedLine) -> CodeLine:
     kinds = {" ": "context", "-": "removed", "+": "added"}
     return _line(kinds.get(row.kind, "note"), "⋯" if row.kind == "gap" else row.text, row.cursor)
 

@@ -3,21 +3,23 @@
 import math
 import re
 import typing
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..._errors import EditSpecError
 from ..._text.display import quote
 from ..._text.fuzzy import most_alike
+from .._asking.server import Server
 from .._records import Summary
+from .._running.plan import Plan
 from .columns import HEADLINES
-from .comparison import INCOMPLETE, LEAST_CHANGE, TOO_FEW, WORSE, Comparison
-from .ranking import LEAST_SHARE
+from .comparison import LEAST_CHANGE, TOO_FEW, WORSE, Comparison
 
 _GATE = re.compile(r"\s*(\S.*?)\s*([<>])=\s*([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))\s*")
 # `--fail-if-worse` fails on a mean this much lower, even if chance could explain it.
 _MARGIN = 5
 _PLACES = ("cursor", "above", "below", "other-file", "none")
+_OF_SERVERS = ("latency_ms", "avg_prompt_tokens", "avg_completion_tokens", "filtered")
 _SHARE = r"_(?:rate|precision|recall|f1|ratio)\Z"
 
 
@@ -75,16 +77,35 @@ class Gate(NamedTuple):
             names = _PLACES if kind == "place" else [own for each, own in slices if each == kind]
             _require_key(name, names, f"the examples have no {kind}")
 
-    def failures(self, summary: Mapping[str, Any]) -> Iterator[str]:
+    def require_possible(self, plan: Plan, *, has_delays: bool) -> None:
+        """Raise if a run with these settings can't have the gate's number."""
+        key, server = self.path[0], plan.model if isinstance(plan.model, Server) else None
+        is_queued = server and (plan.max_parallelism or 1) > 1 and "at_ms" not in self.path
+        needs = {
+            "examples with delays": "in_time" in self.path and not has_delays,
+            "one request at a time": "in_time" in self.path and is_queued,
+            "a server": key in _OF_SERVERS and plan.makes_predictions and not server,
+            "--logprobs": key == "filtered" and server and not server.logprobs,
+        }
+        for need in filter(needs.get, needs):
+            raise EditSpecError(f"--gate {quote(self.text)} needs {need}")
+
+    def failures(
+        self, summary: Mapping[str, Any], comparisons: Sequence[Comparison]
+    ) -> Iterator[str]:
         """Yield why the summary misses the bound. A comparison must meet it against every run."""
-        subjects, path = {"": summary}, self.path
-        if path[0] == "comparison":
-            subjects = {f" against {each['run']}": each for each in summary["comparisons"]}
+        subjects: list[tuple[Comparison | None, Any]] = [(None, summary)]
+        path = self.path
+        if self.compares:
+            subjects = list(zip(comparisons, summary["comparisons"], strict=True))
+            if path[0] == "comparisons":
+                subjects, path = [subjects[int(path[1])]], path[1:]
             path = path[1:]
-        for against, subject in subjects.items():
+        for comparison, subject in subjects:
+            against = f" against {comparison.other.source}" if comparison else ""
             start = f"--gate {quote(self.text)} failed{against}"
-            if subject.get("verdict") == INCOMPLETE:
-                yield f"{start}: too few of the examples could be paired"
+            if comparison and comparison.why_incomplete:
+                yield f"{start}: {comparison.why_incomplete}"
             elif (value := _look_up(subject, path)) is None:
                 yield f"{start}: the summary has no such number"
             elif value < self.bound if self.is_least else value > self.bound:
@@ -147,9 +168,9 @@ def _look_up(value: Any, path: list[str]) -> float | None:
 
 def why_worse(comparison: Comparison) -> str | None:
     """Return why `--fail-if-worse` fails against a run, or None if it passes."""
-    benefit, total = comparison.benefit, comparison.ours.scored_count
-    if comparison.verdict == INCOMPLETE or benefit.count < LEAST_SHARE * total:
-        return f"only {benefit.count:,} of the {total:,} examples could be paired"
+    benefit = comparison.benefit
+    if comparison.why_incomplete:
+        return comparison.why_incomplete
     if benefit.mean is None or benefit.interval is None:
         return "there are fewer than two pairs to judge by"
     start = f"net benefit is {comparison.in_words()}"
@@ -167,6 +188,9 @@ def has_same_answers(comparison: Comparison) -> bool:
 
     Two runs may well agree on most answers, but not on the times at which they were asked.
     """
-    same = [pair for pair in comparison.pairs if pair.ours.answers == pair.theirs.answers]
-    timed = sum(bool(pair.ours.values("latency_ms")) for pair in same)
-    return bool(same) and (len(same) == len(comparison.pairs) or 2 * timed > len(comparison.pairs))
+    pairs = comparison.pairs
+    # Examples with the same prompt share one saved answer, so it may be in another pair.
+    theirs = {pair.theirs.answers for pair in pairs}
+    timed = sum(pair.ours.answers in theirs for pair in pairs if pair.ours.values("latency_ms"))
+    are_all_same = all(pair.ours.answers == pair.theirs.answers for pair in pairs)
+    return bool(pairs) and (are_all_same or 2 * timed > len(pairs))

@@ -14,12 +14,19 @@ from markupsafe import Markup
 from ..._git.clones import Clones
 from ..._text.display import printable
 from ..._version import version
-from .columns import BENEFIT, COLUMNS, HEADLINES, RANKING_COLUMNS, RUN_COLUMNS, with_values
+from .columns import (
+    BENEFIT,
+    COLUMNS,
+    HEADLINES,
+    RANKING_COLUMNS,
+    RUN_COLUMNS,
+    interval_text,
+    with_values,
+)
 from .comparison import Comparison
 from .details import details_of
 from .plot import chart_in_time, plot
-from .ranking import Ranking, Standing
-from .ranking_table import WEAKEST_NOTE, interval_text, provider_text
+from .ranking import WEAKEST_NOTE, Ranking, Standing
 from .rows import OUTCOMES, SLICE_KINDS, Row, labels_of
 from .statistics import interval_name, mean
 from .summary import costs, counts, excerpt_remark, rates, trades
@@ -156,7 +163,6 @@ def render(
         most_details=MOST_DETAILS,
         interval_name=interval_name,
         interval_text=interval_text,
-        provider_text=provider_text,
         slug=lambda text: re.sub(r"\W", "-", text),
     )
     return environment.get_template("report.html").generate()

@@ -18,6 +18,7 @@ from .comparison import (
     BETTER,
     INCOMPLETE,
     LEAST_CHANGE,
+    LEAST_SHARE,
     TOO_CLOSE,
     TOO_FEW,
     WORSE,
@@ -30,7 +31,7 @@ from .statistics import FEWEST_FOR_A_VERDICT, mean
 from .summary import excerpt_remark, slice_members, summarize_rows
 
 LEADER = "leader"
-LEAST_SHARE = 0.9  # A run that has scored less than this share of the examples is not ranked.
+WEAKEST_NOTE = "marks, of each kind, the slice where a run is furthest from a perfect score."
 
 
 class Slice(NamedTuple):
@@ -195,7 +196,7 @@ class Ranking:
         if any(_in_time(each) is not None for each in timed):
             yield "In time counts only what arrives before the person has typed something else."
         if queued := [each.name for each in timed if each.run.requests_at_once > 1]:
-            advice = "ask again with --refresh and a max_parallelism of 1"
+            advice = "ask again with a max_parallelism of 1"
             yield f"Latency includes a queue for {_listed(queued)}: to score in time, {advice}."
 
     @property
@@ -249,6 +250,7 @@ class Ranking:
             {
                 "name": each.name,
                 "model": each.run.model or None,
+                "served_as": each.run.served_as or None,
                 "provider": each.run.provider or None,
                 "verdict": each.verdict,
                 "asked": each.run.asked or None,

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 
 import attrs
 
-from ..._checks.freshness import has_stale_score
 from ..._errors import EditSpecError
 from ..._files.spool import Spool
 from ..._spec import ExampleSpec
@@ -18,7 +17,6 @@ from .._running.pool import run_jobs
 from .._running.privacy import refuse_secret_record
 from .ranking import Ranking
 from .results import Results
-from .rows import answers_of
 
 
 class AnswerKey:
@@ -56,12 +54,11 @@ class AnswerKey:
 class Ranker:
     """Scores runs against the same expected patches, and ranks them.
 
-    With `trusts_scores`, a record is only scored if it has no current score for those patches, and
-    one that can't be scored again keeps the score that it has. `page` is as for `Results`.
+    Stored scores are never trusted. `page` is as for `Results`.
     """
 
-    def __init__(self, plan: Plan, page: str | None, *, trusts_scores: bool = False) -> None:
-        self._plan, self._page, self._trusts_scores = plan, page, trusts_scores
+    def __init__(self, plan: Plan, page: str | None) -> None:
+        self._plan, self._page = plan, page
         self.key = AnswerKey()
         self.examples: Results | None = None
         self.runs: list[Results] = []
@@ -73,7 +70,7 @@ class Ranker:
         for spec in self._keyed(specs):
             spec, error = self.key.applied_to(spec), None
             try:
-                refuse_secret_record(spec, False)
+                refuse_secret_record(spec, self._plan.allow_secrets)
             except EditSpecError as secret:  # It tells why no run has the example.
                 error = secret
             self.examples.add(attrs.evolve(spec, extra={}), error)
@@ -100,34 +97,25 @@ class Ranker:
                         self.key.add(job.spec)
             runs = [(name, spool) for (name, _), spool in zip(runs, spools, strict=True)]
         for name, jobs in runs:
-            self.runs.append(results := Results(name, page=self._page))
-            others = set()
-            for job in jobs:
-                if job.spec is None:
-                    on_failure(job)
-                elif job.spec in self.key:
-                    self._add(results, job, job.spec, on_failure)
-                else:
-                    others.add(task_of(job.spec))
-            results.refuse_several_makers()
-            self.stored_count = max(self.stored_count, len(results.rows) + len(others))
+            self.runs.append(self.scored(name, jobs, self._plan, on_failure))
 
-    def _add(
-        self, results: Results, job: Job, old: ExampleSpec, on_failure: Callable[[Job], object]
-    ) -> None:
-        new = self.key.applied_to(old)
-        has_same_answers = answers_of(new) == answers_of(old)
-        if self._trusts_scores and has_same_answers and _has_current_score(old):
-            results.add_stored(new)
-            return
-        (job,) = run_jobs([Job(new, source=job.source)], self._plan)
-        assert job.spec
-        if job.error and self._trusts_scores and old.extra.get("score"):
-            results.add_stored(new if has_same_answers else old, job.error.message)
-        else:
-            results.add(job.spec, job.error)
+    def scored(
+        self, name: str, jobs: Iterable[Job], plan: Plan, on_failure: Callable[[Job], object] = id
+    ) -> Results:
+        """Score one run's records of our examples."""
+        results, others = Results(name, page=self._page), set()
+        for job in jobs:
+            if job.spec and job.spec not in self.key:
+                others.add(task_of(job.spec))
+                continue
+            if job.spec:
+                (job,) = run_jobs([Job(self.key.applied_to(job.spec), place=job.place)], plan)
+                results.add_job(job)
             if job.error:
                 on_failure(job)
+        results.refuse_several_makers()
+        self.stored_count = max(self.stored_count, len(results.rows) + len(others))
+        return results
 
     def ranking(self, *, ranks_all: bool = False) -> Ranking:
         return Ranking(
@@ -137,10 +125,3 @@ class Ranker:
             warnings=self.key.warnings,
             stored_count=self.stored_count,
         )
-
-
-def _has_current_score(spec: ExampleSpec) -> bool:
-    match spec.extra.get("score"):
-        case [{"net_benefit": int() | float()}, *_]:
-            return not has_stale_score(spec)
-    return False

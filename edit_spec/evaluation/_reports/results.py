@@ -6,24 +6,25 @@ from typing import Any
 
 import attrs
 
-from ..._checks.freshness import has_stale_score, made_from
 from ..._errors import EditSpecError
 from ..._files.spool import Spool
 from ..._spec import ExampleSpec
 from ..._text.display import quote
+from .._baselines.table import BASELINE_PREFIX
 from .._context.inputs import task_of
+from .._freshness import has_stale_score, made_from
 from .._metrics.pairing import BadPatchError
 from .._providers.table import find_provider
 from .._records import Prediction, Score, Summary, stored_list
-from .._running.plan import BASELINE_PREFIX
+from .._running.job import Job
 from .._running.privacy import SecretError, private_file_in
-from .._running.stored import is_baseline
+from .._saved.predictions import is_baseline
 from .columns import COLUMNS, Column
-from .rows import Row, answers_of, loading_of, origin_of, slices_of
+from .rows import Row, expected_digest, loading_of, origin_of, slices_of
 from .summary import summarize_rows
 
 _LONGEST_REASON, _MOST_MODELS_NAMED = 800, 3
-Key = tuple[str, str]
+RowKey = tuple[str, str]
 
 
 class Results:
@@ -39,13 +40,14 @@ class Results:
         self.models: set[str] = set()
         self.providers: set[str] = set()
         self.days_asked: set[str] = set()
-        self.is_unchecked = False  # Whether answers were reused without a check of the server.
-        self._by_key: dict[tuple[Key, bool], Row] = {}  # A scored row is apart from an unscored.
+        self.served_names: set[str] = set()  # What the server called its model.
+        self.is_fresh = False  # Whether every answer was asked just now.
+        self._by_key: dict[tuple[RowKey, bool], Row] = {}  # A scored row is apart from an unscored.
         self._shared_slices: dict[Any, Any] = {}  # Rows that are in the same slices share a tuple.
         self._makers: dict[object, object] = {}
         self._has_several_makers = False
         self._summary: Summary | None = None
-        self._records: Spool[tuple[Key, ExampleSpec]] | None = Spool(page) if page else None
+        self._records: Spool[tuple[RowKey, ExampleSpec]] | None = Spool(page) if page else None
 
     def add_stored(self, spec: ExampleSpec, why_unscored: str = "it has no score") -> None:
         """Add a record's stored scores, unless its example has changed since."""
@@ -63,7 +65,7 @@ class Results:
         why_unscored = error.message if error else ""
         scores = stored_list(spec.extra, "score", list[Score])
         predictions = stored_list(spec.extra, "predictions", list[Prediction]) if scores else []
-        row = self._row(spec.name, (task_of(spec), answers_of(spec)), is_scored=bool(scores))
+        row = self._row(spec.name, (task_of(spec), expected_digest(spec)), is_scored=bool(scores))
         slices = slices_of(spec, scores)
         row.slices = row.slices or self._shared_slices.setdefault(slices, slices)
         row.loading = row.loading or loading_of(spec)
@@ -73,21 +75,20 @@ class Results:
         row.is_unscorable = isinstance(error, BadPatchError | SecretError)
         row.add(scores, predictions)
         for each in predictions:
-            self._note_maker(each, row)
+            self._note_maker(each)
+            self.served_names.update(filter(None, [each.get("served_as")]))
             self.models.add(each.get("model") or "")
             self.days_asked.update(filter(None, [(each.get("asked_at") or "")[:10]]))
             self.providers.add("" if is_baseline(each) else each.get("provider") or "")
         if self._records and not (isinstance(error, SecretError) or private_file_in(spec)):
             self._records.add((row.key, spec))
 
-    def _note_maker(self, prediction: Prediction, row: Row) -> None:
+    def _note_maker(self, prediction: Prediction) -> None:
         sources, name = made_from(prediction), prediction.get("provider") or ""
         facts = {
             "model": prediction.get("model"),
             "provider": not is_baseline(prediction) and (find_provider(name) or name),
             "settings": sources.get("settings"),
-            # Two stores give the same weights different ids, so only one example's can be compared.
-            row.key: sources.get("weights"),
         }
         for kind, value in facts.items():
             if value and self._makers.setdefault(kind, value) != value:
@@ -101,21 +102,25 @@ class Results:
                 "to rank them, give `edit-spec compare` one file for each"
             )
 
-    def add_unreadable(self, place: str, why: str) -> None:
-        self._row(place, (place, ""), is_scored=False).why = why[:_LONGEST_REASON]
+    def add_job(self, job: Job) -> None:
+        if job.spec:
+            self.add(job.spec, job.error)
+        elif job.error:
+            row = self._row(job.place, (job.place, ""), is_scored=False)
+            row.why = job.error.message[:_LONGEST_REASON]
 
-    def _row(self, name: str, key: Key, *, is_scored: bool) -> Row:
+    def _row(self, name: str, key: RowKey, *, is_scored: bool) -> Row:
         self._summary = None
         if (key, is_scored) not in self._by_key:
             self.rows.append(row := Row(name, key))
             self._by_key[key, is_scored] = row
         return self._by_key[key, is_scored]
 
-    def find(self, key: Key) -> Row | None:
+    def find(self, key: RowKey) -> Row | None:
         """Return the row of an example, and the scored one if it has both."""
         return self._by_key.get((key, True)) or self._by_key.get((key, False))
 
-    def records(self, keys: Collection[Key]) -> Iterator[tuple[Key, ExampleSpec]]:
+    def records(self, keys: Collection[RowKey]) -> Iterator[tuple[RowKey, ExampleSpec]]:
         """Yield the records of some examples, if they were kept. An example may have several."""
         return ((key, spec) for key, spec in self._records or () if key in keys)
 
@@ -124,16 +129,30 @@ class Results:
         return ", ".join(sorted(filter(None, self.models))[:_MOST_MODELS_NAMED])
 
     @property
+    def served_as(self) -> str:
+        return ", ".join(sorted(self.served_names)[:_MOST_MODELS_NAMED])
+
+    @property
+    def model_text(self) -> str:
+        """The model's name, and what the server called it if that differs."""
+        is_same = self.served_as in ("", self.model)
+        return self.model if is_same else f"{self.model} ({self.served_as})"
+
+    @property
+    def provider_text(self) -> str:
+        found = find_provider(self.provider)
+        return found.short_name if found else self.provider
+
+    @property
     def provider(self) -> str:
         return ", ".join(sorted(filter(None, self.providers))[:_MOST_MODELS_NAMED])
 
     @property
     def asked(self) -> str:
-        """When the answers were asked, and whether they went unchecked. It is "" for a baseline."""
+        """When the answers were asked. It is "" for a baseline."""
         days = sorted(self.days_asked)
         is_model = any(model and not model.startswith(BASELINE_PREFIX) for model in self.models)
-        when = " to ".join(dict.fromkeys(days[:1] + days[-1:])) or "undated" * is_model
-        return f"{when}, not checked" if self.is_unchecked else when
+        return " to ".join(dict.fromkeys(days[:1] + days[-1:])) or "undated" * is_model
 
     @property
     def title(self) -> str:

@@ -11,7 +11,6 @@ from typing import Any
 
 import attrs
 
-from ..._checks.freshness import made_from
 from ..._formats.names import COMMIT_TAG, RECORDING_TAG, split_repository_url
 from ..._patch.diff import Diff
 from ..._spec import ExampleSpec
@@ -34,7 +33,7 @@ CONFIDENCES = ("avg_logprob", "cumulative_logprob")
 _LONGEST_CAUSE = 80
 
 
-def answers_of(spec: ExampleSpec) -> str:
+def expected_digest(spec: ExampleSpec) -> str:
     return digest(*(spec.expected_patches or [""]))
 
 
@@ -79,12 +78,10 @@ def loading_of(spec: ExampleSpec) -> Loading:
     return Loading.EXCERPT if spec.repository_url else Loading.NO_REPOSITORY
 
 
-def _identity(prediction: Mapping[str, Any]) -> tuple[object, ...]:
-    """Return what tells a stored answer from any other. A set has one for each request."""
-    sources = made_from(prediction)
-    if sources.get("weights"):
-        return sources["weights"], sources.get("request")
-    return tuple(map(prediction.get, ("model", "actual_output", "actual_patch", "latency_ms")))
+def identity_of(prediction: Mapping[str, Any]) -> tuple[object, ...]:
+    """Return what tells a stored answer from any other, even one with the same text."""
+    text = prediction.get("actual_output") or prediction.get("actual_patch")
+    return text, *map(prediction.get, ("model", "asked_at", "latency_ms"))
 
 
 def _optional_fields(score: Mapping[str, Any]) -> dict[str, float]:
@@ -141,7 +138,7 @@ class Row:
             )
             self._numbers.extend(math.nan if each is None else each for each in fields)
             self._numbers.append(score.get("error") is not None)
-            self.answers += hash(_identity(prediction))
+            self.answers += hash(identity_of(prediction))
 
     def column(self, field: str) -> Sequence[float]:
         """Return a field of each prediction, which is NaN where it is absent."""

@@ -1,1 +1,1 @@
-"""A run: its plan, the steps of each example, and asking a model."""
+"""The plan of a run, and the steps that each example goes through."""

@@ -5,11 +5,11 @@ from typing import Any
 
 import attrs
 
-from ..._checks.freshness import has_stale_score
 from ..._errors import EditSpecError
 from ..._patch.write import patch_between
 from ..._spec import ExampleSpec
 from .._context.scene import Edited, Scene
+from .._freshness import has_stale_score
 from .._metrics.scorer import Scorer
 from .._records import Prediction, Score, stored_list
 from .notices import Notice

@@ -5,34 +5,30 @@ from typing import Any, cast
 
 import attrs
 
-from ..._checks.freshness import differs, is_outdated
 from ..._errors import EditSpecError
 from ..._spec import ExampleSpec
-from .._context.inputs import is_excerpt_only
+from ..._text.display import quote
+from .._asking.question import Question, Request
+from .._asking.replies import Answer
+from .._asking.server import ServerError
+from .._baselines.table import BASELINES
+from .._context.inputs import is_excerpt_only, task_of
 from .._context.scene import Scene
 from .._providers.answers import storable
 from .._providers.provider import Provider, UnusableProviderError
 from .._providers.table import DEFAULT
-from .._records import Prediction
+from .._records import MadeFrom, Prediction
+from .._saved.predictions import stored_predictions
 from . import stale, stored
-from .baselines import BASELINES
 from .distill import distilled
 from .loading import load
 from .notices import Notice
 from .plan import Plan, Stage
-from .question import Question, Request
-from .replies import Answer
-from .reuse.choice import Reuse
 from .scoring import score_all
-from .server import ServerError
 
 
 class NoPredictionError(EditSpecError):
     """There is no stored prediction, and no model to ask."""
-
-
-class WouldReplaceError(Exception):
-    """Answers would be replaced without `--force`. Unlike an `EditSpecError`, it stops the run."""
 
 
 class Job:
@@ -42,23 +38,31 @@ class Job:
         self,
         spec: ExampleSpec | None,
         error: EditSpecError | None = None,
+        place: str = "",
         source: Any = None,
-        origin: str = "",
     ) -> None:
         self.spec = spec and attrs.evolve(spec, extra=dict(spec.extra))
         self.error = error
+        self.place = place  # Its file and line.
         self.source = source  # The caller's, to know the job by.
-        self.origin = origin  # The file that it was read from.
         self.questions: list[Question] = []
         self.notices: collections.Counter[Notice] = collections.Counter()
         self._scene: Scene | None = None
         self._had_score = bool(spec and spec.extra.get("score"))
 
     @property
-    def lacks_answers(self) -> bool:
-        return not all(question.has_answer for question in self.questions)
+    def has_delays(self) -> bool:
+        return self.spec is not None and self.spec.extra.get("next_steps") is not None
 
-    def start(self, plan: Plan, reuse: Reuse | None = None) -> None:
+    @property
+    def failure(self) -> str:
+        """What went wrong, and where."""
+        assert self.error
+        if not self.spec:
+            return str(self.error)
+        return f"{self.place and f'{self.place}: '}{quote(self.spec.name)}: {self.error.message}"
+
+    def start(self, plan: Plan) -> None:
         """Run the steps that come before asking the model."""
         if self.spec is None:
             return
@@ -73,13 +77,13 @@ class Job:
             elif plan.last > Stage.PROMPT and plan.baseline:
                 _predict_baseline(scene, plan.baseline, plan)
             elif plan.last > Stage.PROMPT and plan.model is not None:
-                self._prepare_questions(scene, plan, reuse)
+                self._prepare_questions(scene, plan)
         except (UnusableProviderError, ServerError):
             raise
         except EditSpecError as error:
             self.error = error
-            if plan.makes_predictions:
-                mark_replaced(self.spec, plan, reuse)
+            if plan.makes_predictions:  # A run has only its own answers.
+                _set_predictions(self.spec, [])
         if is_excerpt_only(self.spec) and self.spec.repository_url:
             self.notices[Notice.EXCERPT_ONLY] = 1
 
@@ -103,38 +107,29 @@ class Job:
         if keeps_scores and self._had_score and self.spec and "score" not in self.spec.extra:
             self.notices[Notice.DROPPED_SCORE] = 1
 
-    def _prepare_questions(self, scene: Scene, plan: Plan, reuse: Reuse | None) -> None:
+    def _prepare_questions(self, scene: Scene, plan: Plan) -> None:
         spec = scene.spec
         provider = stored.choose_provider(plan, spec.extra)
         _set_prompt(scene, provider, plan)
         request = Request.of(scene, provider, plan.model)
-        first = Question(request, spec.name, 0, plan.model_name, scene.inputs.digest)
-        current = [each for each in stored.stored_predictions(spec.extra) if not is_outdated(each)]
-        own_count = sum(map(first.has_made, current))
-        if own_count < len(current) and not plan.may_replace:
-            raise WouldReplaceError(spec.name)
-        for repetition in range(max(plan.repetitions, own_count)):
-            question = attrs.evolve(first, repetition=repetition)
-            is_wanted = repetition < plan.repetitions
-            if reuse:
-                reuse.settle(question, may_ask=is_wanted)
-            if is_wanted or question.has_answer:  # The record keeps any more that it has.
-                self.questions.append(question)
+        example = task_of(spec), scene.inputs.digest
+        self.questions = [
+            Question(request, spec.name, n, *example) for n in range(plan.repetitions)
+        ]
         # Thousands of jobs may wait behind one slow answer, so they let go of their files.
         self._scene = Scene(scene.spec, scene.read_file)
 
     def _predictions(self, scene: Scene, plan: Plan) -> list[Prediction]:
         if self.questions:
             return self._store_answers(scene, plan)
-        predictions = stored.stored_predictions(scene.spec.extra)
+        predictions = stored_predictions(scene.spec.extra)
         predictions = [self._read(scene, each, plan) for each in predictions]
         _set_predictions(scene.spec, predictions)
         return predictions
 
     def _store_answers(self, scene: Scene, plan: Plan) -> list[Prediction]:
-        """Store the answer to each question. If one has none, keep the old answers and raise."""
-        old = stored.stored_predictions(scene.spec.extra)
-        own = list(filter(self.questions[0].has_made, old))
+        """Store the answer to each question. If one has none, store those before it and raise."""
+        old = stored_predictions(scene.spec.extra)
         predictions: list[Prediction] = []
         failure = None
         for index, question in enumerate(self.questions):
@@ -142,14 +137,11 @@ class Job:
                 failure = question.outcome  # A later answer would take its place, so it stays out.
                 break
             made = _prediction(scene, question, question.outcome, plan)
-            if index < len(own) and own[index].get("actual_output") == made["actual_output"]:
-                made |= stored.unparsed(own[index]) | made  # It may have keys that we don't know.
+            if question.is_reused and index < len(old) and _is_same_answer(old[index], made):
+                made |= stored.unparsed(old[index]) | made  # It may have keys that we don't know.
             predictions.append(made)
             self.notices[Notice.REUSED_ANSWER] += question.is_reused
         predictions = stored.within_limit(scene.spec, predictions)
-        if failure:
-            answered = own[: len(predictions)]
-            predictions += [stale.outdated(each) for each in old if each not in answered]
         _set_predictions(scene.spec, predictions)
         for key in ("predictions", "score"):  # Last, so that a rerun writes the same bytes.
             if key in scene.spec.extra:
@@ -170,25 +162,8 @@ class Job:
         return stored.parsed(scene, current or prediction, plan)
 
 
-def mark_replaced(spec: ExampleSpec, plan: Plan, reuse: Reuse | None) -> bool:
-    """Mark the predictions of a record that was not run, if the run would have replaced them.
-
-    Return whether any was marked.
-    """
-    predictions = spec.extra.get("predictions")
-    if not isinstance(predictions, list) or not all(isinstance(p, dict) for p in predictions):
-        return False
-
-    def is_replaced(prediction: Prediction) -> bool:
-        if not plan.model_name or prediction.get("model") != plan.model_name:
-            return plan.may_replace
-        has_other_settings = differs(prediction, "settings", plan.settings_digest)
-        return (has_other_settings and plan.may_replace) or bool(
-            reuse and reuse.supersedes(prediction)
-        )
-
-    spec.extra["predictions"] = [stale.outdated(p) if is_replaced(p) else p for p in predictions]
-    return bool(spec.extra["predictions"] != predictions)
+def _is_same_answer(first: Prediction, second: Prediction) -> bool:
+    return all(first.get(key) == second.get(key) for key in ("model", "actual_output", "asked_at"))
 
 
 def _set_prompt(scene: Scene, provider: Provider, plan: Plan) -> None:
@@ -202,14 +177,13 @@ def _set_prompt(scene: Scene, provider: Provider, plan: Plan) -> None:
 def _set_predictions(spec: ExampleSpec, predictions: list[Prediction]) -> None:
     if predictions != (spec.extra.get("predictions") or []):
         spec.extra["predictions"] = predictions
+        if not predictions:
+            del spec.extra["predictions"]
         spec.extra.pop("score", None)
 
 
 def _predict_baseline(scene: Scene, name: str, plan: Plan) -> None:
     spec, model = scene.spec, str(plan.model_name)
-    makers = {each.get("model") for each in stored.stored_predictions(spec.extra)}
-    if makers - {model} and not plan.may_replace:
-        raise WouldReplaceError(spec.name)
     made: Prediction = {
         "actual_patch": BASELINES[name](scene),
         "actual_output": "",
@@ -235,8 +209,7 @@ def _prediction(scene: Scene, question: Question, answer: Answer, plan: Plan) ->
         made = stored.read_output(scene, request.provider, answer.text, hit_limit=answer.hit_limit)
     if plan.model_name:
         made["model"] = plan.model_name
-        made = stale.with_sources(
-            made, {"weights": question.weights, "settings": plan.settings_digest}
-        )
+        sources: MadeFrom = {"settings": plan.settings_digest, "address": request.address}
+        made = stale.with_sources(made, sources)
     made |= cast(Prediction, answer.facts())
     return stale.stamped(made, scene.inputs.digest, request.digest)

@@ -3,13 +3,13 @@
 import functools
 from collections import Counter
 
-from ..._checks.freshness import has_outdated_inputs
 from ..._git.clone import Revision
 from ..._git.clones import find_revision
 from ..._replay.workspace import ReadFile
 from ..._spec import ExampleSpec
 from .._context.inputs import is_excerpt_only, is_loaded
 from .._context.scene import Scene
+from .._freshness import has_outdated_inputs
 from . import stale
 from .notices import Notice
 from .plan import Plan, Stage

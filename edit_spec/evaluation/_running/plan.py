@@ -2,7 +2,6 @@
 
 import enum
 import json
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import attrs
@@ -11,17 +10,15 @@ from ..._errors import EditSpecError
 from ..._git.clones import Clones
 from ..._text.digest import digest
 from ..._text.private import Allowance
+from .._asking.server import Model, Server, require_count
+from .._baselines.table import BASELINE_PREFIX, BASELINES
 from .._providers.provider import Provider
 from .._providers.table import DEFAULT, find_provider, is_named
-from .baselines import BASELINES
-from .server import Server, require_count
 
 if TYPE_CHECKING:
     from .._context.editor import Editor
 
-Model = Server | Callable[[str], str]
 DEFAULT_PARALLELISM = 10
-BASELINE_PREFIX = "baseline:"  # Of the model's name.
 
 
 class Stage(enum.IntEnum):
@@ -45,10 +42,6 @@ class Plan:
     repetitions: int = 1
     max_parallelism: int | None = None
     refresh: bool = False
-    reuse: bool = False  # Whether stored answers are used without checking the server.
-    is_gated: bool = False  # Whether the result decides a gate, and so needs new answers.
-    shares_address: bool = False  # Whether other models are asked at the same address.
-    may_replace: bool = True
     clones: Clones | None = None
     require_clone: bool = False
     allow_secrets: Allowance = False
@@ -63,15 +56,12 @@ class Plan:
             raise EditSpecError(f"baseline must be one of {', '.join(BASELINES)}")
         if self.baseline and self.model is not None:
             raise EditSpecError("give a model or a baseline, not both")
-        if self.refresh and self.reuse:
-            raise EditSpecError("refresh asks again and reuse does not, so give only one")
         if self.require_clone and self.clones is None:
             raise EditSpecError("require_clone needs clones")
 
-    @property
-    def parallelism(self) -> int:
-        """How many requests go at once. A function gets one, unless the caller allows more."""
-        default = DEFAULT_PARALLELISM if isinstance(self.model, Server) else 1
+    def parallelism(self, *, has_delays: bool) -> int:
+        """Return how many requests go at once. Scoring in time needs a latency with no queue."""
+        default = DEFAULT_PARALLELISM if isinstance(self.model, Server) and not has_delays else 1
         return self.max_parallelism or default
 
     @property
@@ -110,7 +100,6 @@ class Plan:
             model=None,
             baseline=None,
             refresh=False,
-            reuse=False,
             provider=None,
             fallback_provider=self.provider,
         )

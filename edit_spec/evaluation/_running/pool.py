@@ -2,16 +2,14 @@
 
 import collections
 import contextlib
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 
 from ..._files.spool import Spool
-from ..._spec import ExampleSpec
-from .asking import Asker
+from .._asking.asker import Asker
+from .._asking.server import Server, ServerError
+from .._saved.answers import SavedAnswers, Use, answers_for
 from .job import Job
 from .plan import Plan
-from .question import Question
-from .reuse.choice import Reuse
-from .server import ServerError
 
 # How many examples may wait behind one slow answer. This is what keeps memory flat.
 _MOST_WAITING = 2000
@@ -20,57 +18,60 @@ _MOST_FAILURES = 10
 
 
 def run_jobs(
-    jobs: Iterable[Job], plan: Plan, reuse: Reuse | None = None
+    jobs: Iterable[Job],
+    plan: Plan,
+    saved: SavedAnswers | None = None,
+    on_start: Callable[[], object] = lambda: None,
 ) -> Generator[Job, None, None]:
-    """Take each job through the plan's steps, and yield it when it is finished."""
+    """Take each job through the plan's steps, and yield it when it is finished.
+
+    Before a server is asked, all the jobs are read and then `on_start` is called. So whatever is
+    wrong with them costs no request.
+    """
     if plan.model is None:
+        on_start()
         for job in jobs:
             job.start(plan)
             job.finish(plan)
             yield job
         return
     waiting: Spool[Job] = Spool()
-    asker = Asker(plan.model, plan.parallelism, reuse)
-    with contextlib.closing(waiting), contextlib.closing(asker):
-        if reuse:
-            if reuse.needs_all_records:
-                for job in jobs:
-                    waiting.add(job)
-                jobs = waiting
-            reuse.begin(
-                lambda: ((job.spec, job.origin) for job in waiting if job.spec),
-                lambda spec: _questions_of(spec, plan),
-            )
-        lacks_answers = False
-        for job in _stop_if_all_fail(_answered(jobs, plan, asker)):
-            lacks_answers |= job.lacks_answers
-            yield job
-    if reuse:
-        reuse.end(lacks_answers=lacks_answers)
+    with contextlib.ExitStack() as stack:
+        stack.callback(waiting.close)
+        saved = saved or stack.enter_context(answers_for(None, plan.model, Use.NONE))
+        has_delays = False
+        if isinstance(plan.model, Server) or saved.use is Use.ALL:
+            for job in jobs:
+                waiting.add(job)
+                has_delays |= job.has_delays
+            jobs = waiting
+        on_start()
+        if saved.use is Use.ALL:
+            saved.take_in(job.spec for job in waiting if job.spec)
+        saved.start()
+        asker = Asker(plan.model, plan.parallelism(has_delays=has_delays), saved.add)
+        stack.callback(asker.close)
+        yield from _stop_if_all_fail(_answered(jobs, plan, asker, saved))
 
 
-def _questions_of(spec: ExampleSpec, plan: Plan) -> list[Question]:
-    job = Job(spec)
-    job.start(plan)
-    return job.questions
-
-
-def _answered(jobs: Iterable[Job], plan: Plan, asker: Asker) -> Iterator[Job]:
+def _answered(jobs: Iterable[Job], plan: Plan, asker: Asker, saved: SavedAnswers) -> Iterator[Job]:
     waiting: collections.deque[Job] = collections.deque()
     source = iter(jobs)
     has_more = True
     while has_more or waiting:
         asker.collect(wait=False)
-        has_room = asker.open_count < 2 * plan.parallelism and len(waiting) < _MOST_WAITING
+        has_room = asker.open_count < 2 * asker.parallelism and len(waiting) < _MOST_WAITING
         if waiting and all(question.outcome is not None for question in waiting[0].questions):
             waiting[0].finish(plan)
             yield waiting.popleft()
         elif not (has_more and has_room):
             asker.collect(wait=True)
         elif job := next(source, None):
-            job.start(plan, asker.reuse)
+            job.start(plan)
             waiting.append(job)
             for question in job.questions:
+                assert job.spec
+                saved.settle(question, job.spec)
                 if question.outcome is None:
                     asker.ask(question)
         else:
@@ -101,7 +102,5 @@ def _stop_if_all_fail(jobs: Iterator[Job]) -> Iterator[Job]:
             else "every request has failed"
         )
         advice = errors[0].advice or "check the URL, the model's name and the server's log"
-        stop = ServerError(f"{cause}: {errors[-1].message}; {advice}")
-        stop.final = True
-        raise stop
+        raise ServerError.stopping(f"{cause}: {errors[-1].message}; {advice}")
     yield from held

@@ -1,15 +1,15 @@
 """Score predictions, and mark those whose provider can't express the expected edit."""
 
-from ..._checks.freshness import score_digest
 from ..._errors import EditSpecError
 from .._context.scene import Scene
+from .._freshness import prediction_digest, score_digest
 from .._metrics.scorer import Scorer
 from .._providers.answers import region_for
 from .._providers.prompts import outputs
 from .._records import Prediction, Score
+from .._saved.predictions import is_baseline
 from . import stale
 from .plan import Plan
-from .stored import is_baseline
 
 
 def score_all(scene: Scene, predictions: list[Prediction], plan: Plan) -> list[Score]:
@@ -19,7 +19,7 @@ def score_all(scene: Scene, predictions: list[Prediction], plan: Plan) -> list[S
     example = score_digest(scene.spec)
     reach: dict[str, bool] = {}
     for prediction, score in zip(predictions, scores, strict=True):
-        score["made_from"] = {"example": example}
+        score["made_from"] = {"example": example, "prediction": prediction_digest(prediction)}
         name = prediction.get("provider")
         if name and not is_baseline(prediction):
             if name not in reach:

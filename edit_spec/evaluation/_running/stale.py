@@ -8,19 +8,19 @@ import contextlib
 from collections.abc import Mapping
 from typing import Any
 
-from ..._checks.freshness import (
-    differs,
-    example_digest,
-    has_outdated_inputs,
-    is_outdated,
-    made_from,
-)
 from ..._errors import EditSpecError
 from ..._spec import ExampleSpec
 from ..._text.digest import digest
 from .._context import inputs as loading
 from .._context.inputs import Inputs
 from .._context.scene import Scene
+from .._freshness import (
+    differs,
+    example_digest,
+    has_outdated_inputs,
+    is_outdated,
+    made_from,
+)
 from .._providers.answers import region_for
 from .._providers.prompts import make_prompt, outputs
 from .._providers.provider import Provider
@@ -91,11 +91,6 @@ def stamped(prediction: Prediction, inputs: str, request: str | None = None) -> 
 def has_other_inputs(prediction: Prediction, scene: Scene) -> bool:
     """Return whether the prediction is known to be for other `prompt_inputs`."""
     return bool(made_from(prediction)) and differs(prediction, "inputs", scene.inputs.digest)
-
-
-def outdated(prediction: Prediction) -> Prediction:
-    """Return the prediction, marked as one that a later run has set aside."""
-    return with_sources(prediction, {"outdated": True})
 
 
 def require_current(prediction: Prediction, scene: Scene) -> None:

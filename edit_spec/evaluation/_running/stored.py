@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
-from ..._checks.freshness import made_from
 from ..._errors import EditSpecError
 from ..._formats import json_text
 from ..._limits import MAX_RECORD_SIZE
@@ -13,44 +12,20 @@ from ..._text.digest import digest
 from ..._text.offsets import INLINE_CURSOR_MARKER, with_final_lf
 from .._context.region import Region
 from .._context.scene import Scene
+from .._freshness import made_from
 from .._providers.answers import parse, region_for
 from .._providers.provider import Provider
 from .._providers.table import DEFAULT, find_provider, is_named, provider_named
-from .._records import MadeFrom, Prediction, Prompt, require, stored_list
+from .._records import MadeFrom, Prediction, Prompt, require
+from .._saved.predictions import answer_in, is_baseline, stored_predictions
 from . import stale
-from .plan import BASELINE_PREFIX, Plan
-from .replies import FACTS, Answer
+from .plan import Plan
 
-# Before 0.5, only these words in a prediction's `error` showed that its output must not be read, or
-# that it had reached the token limit. They are those releases' words, and must not change.
-_OLD_UNUSABLE = ("the model refused", "the answer is too large to store")
-_OLD_CUT_OFF = "the output was cut off at the token limit"
 # Raise this when the same output comes to mean something else, so that stored ones are read again.
-_READER_VERSION = 2
+_READER_VERSION = 3
 _PARSED_KEYS = ("actual_patch", "actual_cursor", "error")
 _KEPT_OF_TOO_LARGE = 2000
 _ROOM_FOR_SCORES = 2**19
-
-
-def stored_predictions(extra: Mapping[str, Any]) -> list[Prediction]:
-    return stored_list(extra, "predictions", list[Prediction])
-
-
-def is_baseline(prediction: Prediction) -> bool:
-    """Return whether a baseline made the prediction. It names a provider only for `ep`'s sake."""
-    return (prediction.get("model") or "").startswith(BASELINE_PREFIX)
-
-
-def answer_in(prediction: Prediction) -> Answer:
-    """Return the server's answer that a prediction was made from."""
-    error, output = prediction.get("error") or "", prediction.get("actual_output") or ""
-    sources = made_from(prediction)
-    is_old = "asked_at" not in prediction
-    hit_limit = bool(sources.get("hit_limit")) or (is_old and error == _OLD_CUT_OFF)
-    was_unusable = error.startswith(_OLD_UNUSABLE) or (error == _OLD_CUT_OFF and not output)
-    is_unusable = sources.get("is_unusable") or (is_old and was_unusable)
-    facts: dict[str, Any] = {key: prediction.get(key) for key in FACTS}
-    return Answer(output, hit_limit, error if is_unusable else None, **facts)
 
 
 def choose_provider(

@@ -1,0 +1,1 @@
+"""The inputs, the filters and the output that the jobs on records share."""

@@ -1,0 +1,1 @@
+"""Answers that were saved, in a log or in records."""
