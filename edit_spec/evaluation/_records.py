@@ -14,6 +14,9 @@ from .._formats.record import wrong_type
 from .._text.ranges import Range
 
 FIXED_LATENCIES = (100, 300, 1000)
+# The keys of a score in time at other speeds, and what each multiplies the latency by.
+SPEEDS = {"at_twice_the_speed": 0.5, "at_half_the_speed": 2}
+BASELINE_PREFIX = "baseline:"  # Of the model's name.
 
 
 class NextStep(TypedDict):
@@ -102,6 +105,15 @@ class Cursor(TypedDict):
     editable_region_offset: NotRequired[int]
 
 
+class Settings(TypedDict, total=False):
+    """How a server was asked. It has no `path` if that is unusual, since it might have a key."""
+
+    api: str
+    path: str
+    max_tokens: int
+    temperature: float
+
+
 class Prediction(TypedDict, total=False):
     """A model's output, and the patch that it means or else an error."""
 
@@ -118,6 +130,7 @@ class Prediction(TypedDict, total=False):
     asked_at: str
     server: str
     served_as: str
+    settings: Settings
     tries: int
     was_cached: bool
     was_speculated: bool
@@ -177,6 +190,8 @@ class ScoreInTime(TypedDict):
     at_ms: AtLatencies
     net_benefit: NotRequired[float]
     shown: NotRequired[bool]
+    at_twice_the_speed: NotRequired[float]
+    at_half_the_speed: NotRequired[float]
 
 
 class InTime(TypedDict):
@@ -187,6 +202,8 @@ class InTime(TypedDict):
     net_benefit: NotRequired[float]
     interval: NotRequired[list[float]]
     shown_rate: NotRequired[float]
+    at_twice_the_speed: NotRequired[float]
+    at_half_the_speed: NotRequired[float]
 
 
 class Filtered(TypedDict):
@@ -209,6 +226,7 @@ class Slice(TypedDict, total=False):
     """The examples that share a tag, a language, a place or a repository."""
 
     examples: int
+    in_time: float
     net_benefit: float
     delta_chr_f: float
     edit_progress: float
@@ -276,9 +294,13 @@ class Summary(TypedDict, total=False):
     no_edit: Floor
     offer_rate: float
     noise_rate: float
+    unwanted_edit_rate: float
     offer_precision: float
     unreachable_examples: int
     latency_ms: Latency
+    retried_requests: int
+    cached_requests: int
+    ranked_by: str
     avg_prompt_tokens: float
     avg_completion_tokens: float
     in_time: InTime

@@ -39,7 +39,8 @@ def test_runs_are_ranked_and_the_last_sentence_sums_it_up(cli):
         ("dead", "worse"),
     ]
     assert run.out.endswith(
-        "best leads, with a net benefit of 100.0. dead is surely behind. "
+        "The best model, best, surely beats having no model: its net benefit is 100.0, against 0. "
+        "best leads. dead is surely behind. "
         "close is too close to tell: about 57 examples would settle it.\n"
     )
     assert ranking == ev.rank({path.stem: read_examples(path) for path in paths})
@@ -181,3 +182,14 @@ def test_a_run_that_can_not_be_used_fails(cli, other):
     if other:
         write("b.jsonl", other)
     assert cli("compare", run_file("a.jsonl", [RIGHT], [RIGHT]), "b.jsonl").status == 1
+
+
+def test_failures_are_not_called_edits_and_a_tiny_slice_is_no_rival(cli):
+    quiet = RECORD | {"expected_patches": [""]}
+    answers = [{"actual_patch": HEADER + "-a\n+b\n"}, {"error": "no"}, *[{"actual_patch": ""}] * 8]
+    run = [
+        quiet | {"name": f"e{n}", "tags": ["ab"[n > 7]], "predictions": [answer]}
+        for n, answer in enumerate(answers)
+    ]
+    out = cli("compare", write("run.jsonl", json_lines(*run))).out
+    assert "it makes one 10% of the time" in out and "*" not in out

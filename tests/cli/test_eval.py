@@ -89,6 +89,7 @@ def test_two_runs_are_compared_by_name(cli):
         "run": "old.jsonl",
         "verdict": "incomplete",
         "pairs": 4,
+        "ranked_by": "net_benefit",
         "mean_difference": 25,
         "better": ["e0", "e1"],
         "worse": ["e2"],

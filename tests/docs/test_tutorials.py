@@ -63,4 +63,4 @@ def test_choosing_from_your_own_typing():
         steps = list(follow(page.replace("http://127.0.0.1:8080/v1", server.url)))
     assert [step for step in steps if step.status] == []
     assert "In time" in steps[-1].printed and server.requests[-1]["logprobs"]
-    assert 'id="in-time"' in read("runs/report.html")
+    assert 'id="chart"' in read("runs/report.html")

@@ -94,7 +94,7 @@ def test_it_sorts_and_rows_with_no_value_come_last(page):
 
 def test_the_page_opens_with_the_ranking_and_treats_all_runs_alike(three_runs):
     page = three_runs
-    assert page.locator(".card").first.inner_text().startswith("other0.jsonl leads")
+    assert page.locator(".card").first.inner_text().startswith("The best model, other0.jsonl,")
     heading, *rows = (row.split("\t") for row in page.locator(".runs tr").all_inner_texts())
     assert [row[heading.index("Failed")] for row in rows] == ["0", "1", "0"]
     assert page.locator(".outcomes .histogram").count() == 3
@@ -170,7 +170,7 @@ def test_a_row_opens_by_keyboard_into_every_run_under_its_name(three_runs):
         ("totel = price  # todo", ["totel", "  # todo"]),
         ("total =  price", ["  "]),
         ("total = price\n+", [" "]),
-        ("total = 0", ["0"]),
+        ("total = 0", []),
         ("total = price", []),
     ],
 )
@@ -338,3 +338,22 @@ def test_rows_past_the_first_thousands_need_a_click_or_a_link(report, monkeypatc
     assert page.locator(".row:visible").count() == 4
     page.goto(page.url.partition("#")[0] + "#open=right")
     assert page.locator(".detail:visible").count() == 1
+
+
+def test_every_patch_that_an_answer_is_marked_against_is_open(report):
+    patches = [f"{HEADER}-total = 0\n+total = answer{number}\n" for number in range(8)]
+    first, last = (
+        record("e", f"total = answer{n}") | {"expected_patches": patches} for n in (0, 7)
+    )
+    page = report([first], [last])
+    page.locator(".toggle").click()
+    shown = page.locator(".expected").inner_text()
+    assert ("answer0" in shown, "answer7" in shown, "answer1" in shown) == (True, True, False)
+
+
+def test_a_wide_table_says_that_it_scrolls_and_keeps_its_names(report):
+    page = report(RUN, RUN)
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_selector("#ranking .is-wide")
+    page.eval_on_selector("#ranking .scrolls", "box => box.scrollLeft = 1000")
+    assert page.locator("#ranking th[scope]").first.bounding_box()["x"] > 0

@@ -9,7 +9,7 @@ from edit_spec import evaluation as ev
 from edit_spec.evaluation._metrics.in_time import Offer, values_at
 
 from ..support.browser import driven
-from ..support.data import json_lines, write
+from ..support.data import json_lines, read, write
 
 TEXTS = st.text("ab (é\n", max_size=10)
 LATENCIES = st.integers(0, 4000)
@@ -142,6 +142,8 @@ def test_the_summary_has_the_runs_own_latency_unless_it_includes_a_queue():
         "at_ms": at_ms,
         "net_benefit": 50,
         "shown_rate": 1,
+        "at_twice_the_speed": pytest.approx(100 * 18 / 24),
+        "at_half_the_speed": 0,
     }
     assert in_time(latency_ms=3001)["shown_rate"] == 0
     assert in_time(latency_ms=5, requests_at_once=2) == in_time() == {"examples": 1, "at_ms": at_ms}
@@ -156,20 +158,52 @@ def runs():
     return "large.jsonl", "small.jsonl"
 
 
-def test_the_verdict_stays_by_net_benefit_and_the_sentence_names_the_leader_in_time(cli, runs):
+def test_the_order_the_verdicts_and_the_gates_go_by_the_score_in_time(cli, runs):
     out = cli("compare", *runs).out
-    assert "In time" in out and "large leads" in out
-    assert "in time, small surely leads, with 54.2 against 20.8" in out
+    assert "The best model, small, surely beats having no model" in out
+    assert "large is surely behind. Speed has changed the order" in out
+    ranking = ev.rank(runs)
+    assert (ranking["ranked_by"], ranking["runs"][0]["name"]) == ("in_time", "small")
+    slow, fast = (ev.run(a, compare=[b], fail_if_worse=True) for a, b in (runs, runs[::-1]))
+    assert (slow.passed, fast.passed) == (False, True)
+    comparison = slow.summary["comparison"]
+    assert comparison["mean_difference"] == comparison["in_time"]["mean_difference"] < 0
+    assert comparison["net_benefit"]["mean_difference"] > 0
     assert cli("eval", runs[0], "--gate", "in_time.at_ms.300>=95").status == 1
     assert cli("eval", runs[0], "--gate", "in_time.at_ms.300>=90").status == 0
 
 
-def test_the_sentence_does_not_praise_a_model_for_being_wrong_too_late(cli):
-    for name, latency in [("fast", 50), ("slow", 2000)]:
-        specs = [answered(recording(), "wrong", f"e{n}-1", latency_ms=latency) for n in range(8)]
+def test_a_baseline_takes_no_time():
+    summary = ev.summarize(ev.evaluate([recording()], baseline="expected"))
+    assert (summary["ranked_by"], summary["in_time"]["net_benefit"]) == ("in_time", 100)
+
+
+def test_a_latency_with_a_queue_cannot_be_ranked_in_time_or_pass_the_gate(cli, runs):
+    specs = [
+        answered(recording(), LINE, f"e{n}-1", latency_ms=9, requests_at_once=4) for n in range(8)
+    ]
+    write_examples(specs, "queued.jsonl")
+    assert "The order is by plain net benefit" in cli("compare", *runs, "queued.jsonl").out
+    run = cli("eval", "queued.jsonl", "--compare", runs[1], "--fail-if-worse")
+    assert (run.status, "includes a queue" in run.err) == (1, True)
+
+
+def test_a_model_is_not_praised_for_being_wrong_too_late(cli):
+    for name, text, latency in [("quiet", "", 50), ("fast", "wrong", 50), ("slow", "wrong", 2000)]:
+        specs = [answered(recording(), text, f"e{n}-1", latency_ms=latency) for n in range(8)]
         write_examples(specs, f"{name}.jsonl")
     out = cli("compare", "fast.jsonl", "slow.jsonl").out
-    assert "worse than having no model" in out and "It only does less harm" in out
+    assert "slow, is no better than having no model" in out and "only hides its faults" in out
+    run = cli("eval", "slow.jsonl", "--compare", "quiet.jsonl", "--fail-if-worse")
+    assert (run.status, "below both 0 and" in run.err) == (1, True)
+
+
+def test_the_page_says_what_had_happened_when_an_answer_came_too_late(cli):
+    write_examples([answered(recording(), LINE, latency_ms=2900)], "run.jsonl")
+    cli("eval", "run.jsonl", "--html", "page.html")
+    page = read("page.html")
+    assert '<option value="too late">' in page
+    assert f"It took 2,900 ms. By then the person had typed `{LINE}`" in page
 
 
 @pytest.mark.parametrize(("theme", "width"), [("light", 1200), ("dark", 1200), ("dark", 390)])
@@ -181,12 +215,12 @@ def test_the_chart_fits_and_stands_out(cli, runs, tmp_path, theme, width):
         features = [{"name": "prefers-color-scheme", "value": theme}]
         browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
         browser.get((tmp_path / "page.html").as_uri())
-        card = browser.find_element("id", "in-time")
-        small, large = card.find_elements("css selector", ".measured")
+        card = browser.find_element("id", "chart")
+        large, small = card.find_elements("css selector", "circle")
         assert small.rect["x"] < large.rect["x"] and small.rect["y"] < large.rect["y"]
         labels = [each.rect for each in card.find_elements("css selector", "text")]
         assert all(0 <= each["x"] <= width - each["width"] for each in labels)
         ticks = [each.rect for each in card.find_elements("css selector", "text[y='100%']")]
         assert all(a["x"] + a["width"] < b["x"] for a, b in zip(ticks, ticks[1:], strict=False))
         dot = small.value_of_css_property("fill")
-        assert dot == {"light": "rgb(180, 83, 10)", "dark": "rgb(245, 166, 91)"}[theme]
+        assert dot == {"light": "rgb(47, 95, 208)", "dark": "rgb(134, 169, 255)"}[theme]

@@ -1,7 +1,5 @@
 """A reload, Back and a link show the right row, judged by what is on screen in each engine."""
 
-import time
-
 import pytest
 
 from edit_spec import ExampleSpec
@@ -52,7 +50,8 @@ def page(request, browser, address):
 
 
 def settled(page, script=ON_SCREEN):
-    time.sleep(0.3)  # The page notes its place once scrolling has paused.
+    # The page notes its place once scrolling has paused. Its own clock is the one to wait by.
+    page.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0], 300))")
     return page.execute_script(script)
 
 
@@ -86,3 +85,28 @@ def test_a_link_shows_and_focuses_its_row_or_says_that_there_is_none(page, addre
     shown = "const box = document.activeElement.getBoundingClientRect();"
     shown += "return document.elementFromPoint(box.left + 5, box.top + 5).textContent"
     assert "no example named “gone”" in settled(page, shown)
+
+
+def test_sorting_from_the_sticky_heading_stays_in_the_list(page):
+    page.execute_script("scrollBy(0, 4000)")
+    settled(page)
+    page.execute_script("return document.querySelector('thead button')").click()
+    assert settled(page)[0] == "e399"
+
+
+def test_a_link_to_a_filtered_view_shows_its_list(page, address):
+    page.get("about:blank")
+    page.get(address + "#outcome=failed&open=e000&open=e003")
+    assert (
+        abs(settled(page, "return document.querySelector('form').getBoundingClientRect().top")) < 2
+    )
+
+
+def test_a_link_with_several_rows_open_shows_what_its_sender_saw(page, address):
+    page.get(address + "#sort=name&open=e020&open=e300")
+    page.execute_script(f"{TOGGLE}.scrollIntoView(); scrollBy(0, 100)", "e020")
+    settled(page)
+    link = page.current_url
+    page.get("about:blank")
+    page.get(link)
+    assert "e018" <= settled(page)[0] <= "e021"

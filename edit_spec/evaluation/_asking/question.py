@@ -2,6 +2,8 @@
 
 import functools
 import json
+import re
+import urllib.parse
 from typing import Any
 
 import attrs
@@ -10,6 +12,7 @@ from ..._text.digest import digest
 from .._context.scene import Scene
 from .._providers.answers import region_for, stop_strings
 from .._providers.provider import Provider
+from .._records import Settings
 from .keystroke import previous_prompt
 from .replies import Answer
 from .server import Model, Server, address_for, request_body, request_hints
@@ -60,6 +63,21 @@ class Request:
     def digest(self) -> str:
         """Its hash. Run files and logs have it, so it must never change."""
         return digest(self.provider.name, json.dumps(self.body, sort_keys=True))
+
+
+def settings_of(request: Request, server: Server) -> Settings:
+    """Return what a report needs in order to say how an editor can ask in the same way."""
+    settings: Settings = {"api": server.api}
+    path = urllib.parse.urlsplit(address_for(server, request.provider)).path
+    if re.fullmatch(r"(?:/(?:api|openai|v[0-9]))*/(?:completions|generate)", path):
+        settings["path"] = path
+    options = request.body.get("options")
+    sent = request.body | (options if isinstance(options, dict) else {})
+    if type(limit := sent.get("num_predict", sent.get("max_tokens"))) is int and limit > 0:
+        settings["max_tokens"] = limit
+    if type(sent.get("temperature")) in (int, float):
+        settings["temperature"] = sent["temperature"]
+    return settings
 
 
 def address_digest(server: Server, provider: Provider) -> str:

@@ -7,8 +7,6 @@ from .._context.scene import Scene
 from .copying import copy_from_context
 from .repeat import repeat_last_edit
 
-BASELINE_PREFIX = "baseline:"  # Of the model's name.
-
 
 def _rejected(scene: Scene) -> str:
     if scene.spec.rejected_patch is None:

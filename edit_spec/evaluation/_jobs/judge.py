@@ -105,7 +105,7 @@ class Judge:
         comparisons = [ranking.compare(results, other) for other in ranker.runs[1:]]
         if self._compares and not plan.baseline:
             _refuse_same_answers(comparisons)
-        summary = _summary(results, comparisons)
+        summary = _summary(results, comparisons) | {"ranked_by": ranking.headline.key}
         if self._summary_json:
             write_summary(self._summary_json, summary)
         if self._html:
@@ -122,7 +122,7 @@ class Judge:
         ]
         failed = [cause for gate in self._gates for cause in gate.failures(summary, comparisons)]
         for each in comparisons if self._fail_if_worse else ():
-            if reason := why_worse(each):
+            if reason := why_worse(each) or ranking.why_not_in_time:
                 failed.append(f"--fail-if-worse: against {each.other.source}, {reason}")
         for cause in failed:
             console.note(cause)

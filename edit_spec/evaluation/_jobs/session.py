@@ -35,6 +35,12 @@ _NO_PREDICTIONS = (
 )
 _NOTICES = {
     Notice.REUSED_ANSWER: ("stored answer", "reused {}"),
+    Notice.NO_LOGPROBS: ("answer", "the server gave no log probabilities for {}"),
+    Notice.SPECULATED: (
+        "answer",
+        "the server speculated tokens in {}, whose log probabilities mean nothing, so no filter is "
+        "reported; start it without speculative decoding",
+    ),
     Notice.DROPPED_CONTEXT: ("example", "dropped the stale context of {}; `context` adds it again"),
     Notice.DROPPED_SCORE: (
         "example",

@@ -4,7 +4,16 @@ from typing import Any, cast
 
 from ..._errors import EditSpecError
 from .._context.scene import Edited, Scene
-from .._records import FIXED_LATENCIES, Floor, NextStep, Prediction, Score, require
+from .._records import (
+    BASELINE_PREFIX,
+    FIXED_LATENCIES,
+    SPEEDS,
+    Floor,
+    NextStep,
+    Prediction,
+    Score,
+    require,
+)
 from . import chrf, in_time, progress
 from .pairing import NO_EDIT, Pairing, Target
 from .table import KEYS, METRICS, IfFailed
@@ -51,14 +60,22 @@ class Scorer:
         )
         cursor = files.excerpt_start + target.scene.inputs.cursor
         offer = in_time.Offer(original, expected, actual, score["net_benefit"], cursor)
-        latency = prediction.get("latency_ms")
-        *fixed, own = in_time.values_at([*FIXED_LATENCIES, latency or 0], offer, steps)
-        at_ms = {str(n): value or 0.0 for n, value in zip(FIXED_LATENCIES, fixed, strict=True)}
+        is_baseline = (prediction.get("model") or "").startswith(BASELINE_PREFIX)
+        latency = 0 if is_baseline else prediction.get("latency_ms")
+        scaled = {
+            key: (latency or 0) * factor for key, factor in ({"net_benefit": 1} | SPEEDS).items()
+        }
+        latencies = scaled | {str(fixed): fixed for fixed in FIXED_LATENCIES}
+        values = dict(
+            zip(latencies, in_time.values_at(list(latencies.values()), offer, steps), strict=True)
+        )
+        at_ms = {key: values[key] or 0.0 for key in latencies if key not in scaled}
         # A refused request has no latency, and must not cost the whole run its figure.
         is_unknown = latency is None and "error" not in score
         if is_unknown or (prediction.get("requests_at_once") or 1) > 1:
             return {"at_ms": at_ms}
-        return {"net_benefit": own or 0.0, "shown": own is not None, "at_ms": at_ms}
+        own = {key: values[key] or 0.0 for key in scaled}
+        return own | {"shown": values["net_benefit"] is not None, "at_ms": at_ms}
 
     def _failed(self) -> dict[str, Any]:
         no_edit = _measure(Pairing(self._target, 0, NO_EDIT))

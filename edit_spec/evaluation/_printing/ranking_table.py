@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from ..._streams.console import Paint
 from ..._text.display import printable
-from .._reports.columns import BENEFIT, RANKING_COLUMNS, interval_text, with_values
+from .._reports.columns import BENEFIT, ranking_columns, with_values
+from .._reports.conclusion import conclusion
 from .._reports.ranking import WEAKEST_NOTE, Ranking
 from .terminal import aligned
 
@@ -13,12 +14,14 @@ _WORD_COLUMNS = 4  # The run, the model, the provider and the verdict come befor
 
 
 def _runs(ranking: Ranking) -> list[list[str]]:
-    columns = with_values(RANKING_COLUMNS, [each.summary for each in ranking.standings])
-    heading = ["Run", "Model", "Provider", "Verdict", "Net benefit", "95% interval"]
+    columns = with_values(
+        ranking_columns(ranking.headline), [each.summary for each in ranking.standings]
+    )
+    heading = ["Run", "Model", "Provider", "Verdict", ranking.headline.title, "95% interval"]
     rows = [heading + [column.title for column in columns]]
     for each in ranking.standings:
         words = [each.name, each.run.model_text or "-", each.run.provider_text or "-", each.verdict]
-        benefit = [BENEFIT.text(BENEFIT.of(each.summary)), interval_text(each.summary)]
+        benefit = list(ranking.headline.texts(each.summary))
         rows.append(words + benefit + [column.text(column.of(each.summary)) for column in columns])
     if any(each.run.asked for each in ranking.standings):
         asked = ["Asked", *(each.run.asked or "-" for each in ranking.standings)]
@@ -42,14 +45,19 @@ def _tables(ranking: Ranking) -> Iterator[tuple[list[list[str]], int, str]]:
     yield _runs(ranking), _WORD_COLUMNS, ranking.scope
     if ranking.slices:
         has_mark = any(each.weakest for each in ranking.ranked)
-        yield _slices(ranking), 1, "Net benefit by slice." + f" * {WEAKEST_NOTE}" * has_mark
+        yield (
+            _slices(ranking),
+            1,
+            f"{ranking.headline.title} by slice." + f" * {WEAKEST_NOTE}" * has_mark,
+        )
 
 
 def terminal_lines(ranking: Ranking, paint: Paint) -> Iterator[str]:
     for rows, word_columns, remark in _tables(ranking):
         heading, *body = ("  ".join(row).rstrip() for row in aligned(rows, word_columns))
         yield from [paint(heading, "bold"), *body, paint(remark, "dim"), ""]
-    yield paint(printable(ranking.conclusion), "bold")
+    first, *rest = map(printable, conclusion(ranking))
+    yield " ".join([paint(first, "bold"), *rest])
 
 
 def markdown_lines(ranking: Ranking) -> Iterator[str]:
@@ -58,7 +66,7 @@ def markdown_lines(ranking: Ranking) -> Iterator[str]:
         rule = ["---" if n < word_columns else "---:" for n in range(len(heading))]
         yield from (f"| {' | '.join(row)} |" for row in (heading, rule, *body))
         yield from ["", _escaped(remark), ""]
-    yield _escaped(ranking.conclusion)
+    yield _escaped(" ".join(conclusion(ranking)))
 
 
 def _escaped(text: str) -> str:

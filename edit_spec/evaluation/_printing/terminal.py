@@ -5,7 +5,15 @@ from typing import Any
 
 from ..._streams.console import Paint
 from ..._text.display import printable, width
-from .._reports.columns import BENEFIT, HEADLINES, RUN_COLUMNS, SLICE_COLUMNS, Column, with_values
+from .._reports.columns import (
+    BENEFIT,
+    HEADLINES,
+    IN_TIME,
+    RUN_COLUMNS,
+    SLICE_COLUMNS,
+    Column,
+    with_values,
+)
 from .._reports.comparison import Comparison
 from .._reports.ranking import Ranking
 from .._reports.results import Results
@@ -18,6 +26,7 @@ _WIDEST_NAME, _LONGEST_REASON = 48, 80
 _COLOURS = {
     "exact": "green",
     "partial": "yellow",
+    "too late": "yellow",
     "miss": "red",
     "failed": "red",
     "unscored": "dim",
@@ -92,10 +101,12 @@ def _with_remarks(row: Row, cells: list[str], paint: Paint, verbose: bool) -> li
     cells[:1] = [paint(cell, colour) for cell in cells[:1]]
     if row.why:
         if not row.value("delta_chr_f"):
-            del cells[len(HEADLINES) :]
+            del cells[len(HEADLINES) + bool(row.values(IN_TIME.key)) :]
         is_cut = len(row.why) > _LONGEST_REASON and not verbose
         reason = row.why[:_LONGEST_REASON] + "..." if is_cut else row.why
         cells.append(f"{paint(row.outcome + ':', colour)} {printable(reason)}")
+    if row.outcome == "too late":
+        cells.append(paint(row.outcome, colour))
     if row.is_out_of_reach:
         cells.append(paint("out of reach", "dim"))
     return cells
@@ -105,6 +116,13 @@ def _summary_lines(results: Results, paint: Paint) -> Iterator[str]:
     summary = results.summary()
     figures: Mapping[str, Any] = summary
     kind = interval_name(results.scored_count)
+    if summary["ranked_by"] == IN_TIME.key:
+        value, bounds_text = IN_TIME.texts(summary)
+        yield paint(f"{IN_TIME.title} {value}", "bold") + f" ({kind} {bounds_text})" * (
+            bounds_text != "-"
+        )
+    elif (in_time := IN_TIME.of(summary)[0]) is not None:
+        yield f"{IN_TIME.title} {in_time:.1f}, on the examples that have delays"
     for key, title, _ in HEADLINES:
         if key in summary:
             bounds = figures.get(f"{key}_interval")
@@ -127,7 +145,7 @@ def _summary_lines(results: Results, paint: Paint) -> Iterator[str]:
 
 def _comparison_lines(found: Comparison, verbose: bool) -> Iterator[str]:
     yield f"Against {printable(found.other.title)}:"
-    (key, title, _), *others = HEADLINES
+    (key, title, _), others = found.headline, [each for each in HEADLINES if each != found.headline]
     yield f"  {title} {found.in_words()}"
     yield from (f"  {other.title} {found.by(other.key).in_words()}" for other in others)
     changed, only_ours, only_theirs = found.unpaired()
@@ -143,7 +161,7 @@ def _comparison_lines(found: Comparison, verbose: bool) -> Iterator[str]:
             yield f"{heading}: {len(entries):,}"
         shown = entries if verbose else entries[:_MOST_ROWS]
         for rows in shown:
-            scores = " -> ".join(f"{row.value(key):6.1f}" for row in rows)
+            scores = " -> ".join(f"{BENEFIT.text(row.value(key)):>6}" for row in rows)
             yield f"  {scores}  {printable(rows[-1].name)}"
         if len(shown) < len(entries):
             yield f"  and {len(entries) - len(shown):,} more"

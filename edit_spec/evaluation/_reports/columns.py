@@ -11,6 +11,7 @@ class Column(NamedTuple):
     title: str
     format: Callable[[float], str]
     meaning: str
+    is_rare: bool = False  # If so, it is shown only where it is not 0.
 
     def text(self, value: float | None) -> str:
         return "-" if value is None else self.format(value)
@@ -31,6 +32,19 @@ class Headline(NamedTuple):
     title: str
     worst: float
 
+    def of(self, summary: Mapping[str, Any]) -> tuple[float | None, list[float] | None]:
+        """Return its mean in a summary, and the mean's interval."""
+        if isinstance(inner := summary.get(self.key), dict):
+            return inner.get("net_benefit"), inner.get("interval")
+        return summary.get(self.key), summary.get(f"{self.key}_interval")
+
+    def texts(self, summary: Mapping[str, Any]) -> tuple[str, str]:
+        value, bounds = self.of(summary)
+        return (
+            "-" if value is None else f"{value:.1f}",
+            f"{bounds[0]:.1f} to {bounds[1]:.1f}" if bounds else "-",
+        )
+
 
 def _share(value: float) -> str:
     """Show a share as "yes" for all, "no" for none, and otherwise as a percentage."""
@@ -45,6 +59,8 @@ HEADLINES = [
     Headline("edit_progress", "Edit progress", -100),
     Headline("delta_chr_f", "Delta chrF", 0),
 ]
+IN_TIME = Headline("in_time", "Net benefit in time", MISS)
+
 BENEFIT = Column(
     "net_benefit",
     "Benefit",
@@ -66,10 +82,19 @@ _CHRF = Column(
     "Zed's measure of how alike the two edits are, from 0 to 100, which is best. It charges "
     "nothing for a wrong edit, and does not see indentation.",
 )
+_IN_TIME = Column(
+    "in_time.net_benefit",
+    "In time",
+    _SCORE,
+    "Net benefit in time: an answer counts only if, when it arrives, the person has done nothing "
+    "or has typed its start.",
+)
+_OWN_IN_TIME = _IN_TIME._replace(key="in_time")
 _EXACT = "Whether the text after the edit is just the expected one."
 
 # Of an example: the mean of a key of its scores, or else of its predictions.
 COLUMNS = [
+    _OWN_IN_TIME,
     BENEFIT,
     _PROGRESS,
     _CHRF,
@@ -79,6 +104,7 @@ COLUMNS = [
 ]
 # Of a slice and of a run: a key of the summary.
 SLICE_COLUMNS = [
+    _OWN_IN_TIME,
     BENEFIT,
     _PROGRESS,
     _CHRF,
@@ -94,17 +120,12 @@ _OUT_OF_REACH = Column(
 )
 _MEDIAN = Column("latency_ms.p50", "Latency", _TIME, "Half of the answers took no longer.")
 _NOISE = Column(
-    "noise_rate", "Unwanted", _RATE, "How often it offers an edit, or fails, where none is wanted."
+    "unwanted_edit_rate", "Unwanted", _RATE, "How often it offers an edit where none is wanted."
 )
-_IN_TIME = Column(
-    "in_time.net_benefit",
-    "In time",
-    _SCORE,
-    "Net benefit in time: an answer counts only if, when it arrives, the person has done nothing "
-    "or has typed its start.",
+_RETRIED = Column(
+    "retried_requests", "Retried", _COUNT, "Requests that needed more than one try.", True
 )
-RANKING_COLUMNS = [
-    _IN_TIME,
+_RANKING_COLUMNS = [
     Column(
         "filtered.net_benefit",
         "Filtered",
@@ -116,15 +137,17 @@ RANKING_COLUMNS = [
     _FAILED,
     _OUT_OF_REACH,
     _MEDIAN,
+    _RETRIED,
 ]
 RUN_COLUMNS = [
-    *SLICE_COLUMNS[:4],
     _IN_TIME,
+    *SLICE_COLUMNS[1:5],
     _NOISE,
     _FAILED,
     _OUT_OF_REACH,
     Column("total_examples", "Scored", _COUNT, "How many predictions the run's figures rest on."),
     _MEDIAN,
+    _RETRIED,
     Column("latency_ms.p90", "90th", _TIME, "Nine answers in ten took no longer."),
     Column("avg_prompt_tokens", "Tokens in", _COUNT, "The mean size of a prompt."),
     Column("avg_completion_tokens", "Tokens out", _COUNT, "The mean size of an answer."),
@@ -133,9 +156,13 @@ RUN_COLUMNS = [
 
 def with_values(columns: list[Column], rows: list[Any]) -> list[Column]:
     """Return the columns that some summary or slice has a value for."""
-    return [each for each in columns if any(each.of(row) is not None for row in rows)]
+    shown = (each for each in columns if any(each.of(row) is not None for row in rows))
+    return [each for each in shown if not each.is_rare or any(map(each.of, rows))]
 
 
-def interval_text(summary: Mapping[str, Any]) -> str:
-    bounds = summary.get("net_benefit_interval")
-    return f"{bounds[0]:.1f} to {bounds[1]:.1f}" if bounds else "-"
+def ranking_columns(headline: Headline) -> list[Column]:
+    """Return the columns that follow a ranking's headline. The first is the other net benefit."""
+    return [
+        BENEFIT._replace(title="Net benefit") if headline is IN_TIME else _IN_TIME,
+        *_RANKING_COLUMNS,
+    ]

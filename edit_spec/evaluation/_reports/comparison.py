@@ -4,7 +4,7 @@ import collections
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from .columns import BENEFIT, HEADLINES
+from .columns import HEADLINES, Headline
 from .results import Results
 from .rows import Row
 from .statistics import FEWEST_FOR_A_VERDICT, interval, interval_name, mean
@@ -81,11 +81,18 @@ class Comparison:
     """One run against another. Unless both are ranked, the verdict is "incomplete"."""
 
     def __init__(
-        self, ours: Results, other: Results, pairs: list[Pair], comparisons: int, are_ranked: bool
+        self,
+        ours: Results,
+        other: Results,
+        pairs: list[Pair],
+        comparisons: int,
+        are_ranked: bool,
+        headline: Headline,
     ) -> None:
         self.ours, self.other, self.pairs = ours, other, pairs
         self._comparisons = comparisons
-        self.benefit = self.by(BENEFIT.key)
+        self.headline = headline
+        self.benefit = self.by(headline.key)
         self.verdict = self.benefit.verdict if are_ranked else INCOMPLETE
 
     def by(self, key: str) -> Difference:
@@ -134,7 +141,8 @@ class Comparison:
             "verdict": self.verdict,
             "pairs": len(self.pairs),
             **self.benefit.to_dict(),
-            **{key: self.by(key).to_dict() for key, *_ in HEADLINES},
+            "ranked_by": self.headline.key,
+            **{key: self.by(key).to_dict() for key, *_ in (self.headline, *HEADLINES)},
             "only_in_this_run": ours,
             "only_in_other_run": theirs,
             "changed": changed,

@@ -35,6 +35,8 @@ def filtered(rows: Sequence[Row], net_benefit: float) -> Filtered | None:
     """Return the figures for scored rows with this mean, or None if no offer has a confidence."""
     if not any(row.has_optional_fields for row in rows):
         return None
+    if any(row.value("was_speculated") for row in rows):  # The others would be no fair sample.
+        return None
     offers = _offers(rows)
     best = _best_rule(offers)
     known = [each.confidences[best.kind] for each in offers]

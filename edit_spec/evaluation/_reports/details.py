@@ -1,21 +1,24 @@
 """Prepare the details that a row of the HTML page opens into."""
 
 import contextlib
+import itertools
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..._errors import EditSpecError
 from ..._git.clones import Clones
 from ..._spec import ExampleSpec
+from ..._text.display import quote
 from ..._text.private import masked
 from .._context.scene import Edited, Scene
-from .._records import Prediction, Score
+from .._records import NextStep, Prediction, Score
 from . import drawing
 from .columns import HEADLINES
 from .drawing import CodeLine
 from .results import Results, RowKey
 
 _LONGEST_TEXT = 20_000
+_MOST_DOINGS = 4
 _MOST_ANSWERS, _MOST_EXPECTED = 4, 5
 
 
@@ -26,6 +29,7 @@ class Shown(NamedTuple):
     score: Score
     lines: list[CodeLine]
     output: str
+    timing: str  # For an example with delays, what had happened when it arrived.
 
 
 class Answers(NamedTuple):
@@ -41,7 +45,8 @@ class Example(NamedTuple):
     path: str
     history: list[CodeLine]
     excerpt: list[CodeLine]
-    expected: list[tuple[int, list[CodeLine]]]  # Each with its index, and the nearest first.
+    used: dict[int, list[CodeLine]]  # The expected patches that answers are marked against.
+    others: dict[int, list[CodeLine]]
     expected_count: int
 
 
@@ -61,6 +66,11 @@ def details_of(
             answers = opened.answers()
             if key not in found or (answers.total and not found[key].answers):
                 found[key] = Details(opened.example(), {})
+            example = found[key].example
+            for each in answers.shown:
+                if (nearest := each.score.get("expected_index") or 0) not in example.used:
+                    example.used[nearest] = opened.expected(nearest)
+                    example.others.pop(nearest, None)
             if earlier := found[key].answers.get(index):  # The run has several records of it.
                 later = [
                     each._replace(number=each.number + earlier.total) for each in answers.shown
@@ -96,12 +106,13 @@ class _Opened:
             nearest, rival = score.get("expected_index") or 0, self._edited(prediction)
         count = max(len(spec.expected_patches), 1)
         indexes = sorted(range(count), key=lambda index: index != nearest)[:_MOST_EXPECTED]
-        expected = [
-            (index, self._drawn(self._expected(index), rival if index == nearest else None))
-            for index in indexes
-        ]
+        used = {nearest: self.expected(nearest, rival)}
+        others = {index: self.expected(index) for index in indexes[1:]}
         history = drawing.as_written(spec.edit_history, keeps_end=True)
-        return Example(spec.cursor_path, history, excerpt, expected, count)
+        return Example(spec.cursor_path, history, excerpt, used, others, count)
+
+    def expected(self, index: int, rival: Edited | None = None) -> list[CodeLine]:
+        return self._drawn(self._expected(index), rival)
 
     def answers(self) -> Answers:
         shown = []
@@ -112,10 +123,27 @@ class _Opened:
                 if "actual_patch" in prediction
                 else []
             )
-            shown.append(Shown(number, score, lines, _shortened(prediction.get("actual_output"))))
+            shown.append(
+                Shown(
+                    number,
+                    score,
+                    lines,
+                    _shortened(prediction.get("actual_output")),
+                    self._timing(prediction, score),
+                )
+            )
         prompt = self._spec.extra.get("prompt")
         texts = [prompt.get(key) if isinstance(prompt, dict) else "" for key in ("input", "system")]
         return Answers(shown, len(self._ranked), _shortened(texts[0]), _shortened(texts[1]))
+
+    def _timing(self, prediction: Prediction, score: Score) -> str:
+        latency, in_time = prediction.get("latency_ms"), score.get("in_time")
+        if latency is None or not in_time or "shown" not in in_time:
+            return ""
+        steps = [step for step in self._spec.extra["next_steps"] if step["delay_ms"] < latency]
+        story = f"It took {latency:,.0f} ms. By then the person had {_doings(steps)}."
+        is_lost = score.get("offers_edit") and not in_time["shown"]
+        return f"{story} It would never be shown." if is_lost else story
 
     def _expected(self, index: int) -> Prediction:
         return {"actual_patch": "".join(self._spec.expected_patches[index : index + 1])}
@@ -133,6 +161,30 @@ class _Opened:
             return drawing.change(self._scene.files, edited, rival, is_answer=is_answer)
         patch = prediction.get("actual_patch")
         return [drawing.note("No edit")] if patch == "" else drawing.as_written(patch or "")
+
+
+def _doings(steps: list[NextStep]) -> str:
+    """Put some steps into words, joining keystrokes that follow each other."""
+
+    def kind(step: NextStep) -> str:
+        if step.get("offset") is None:
+            return "gone on elsewhere"
+        return (
+            "deleted text"
+            if step.get("deleted")
+            else "typed"
+            if step.get("text")
+            else "moved the cursor"
+        )
+
+    parts = [
+        f"typed {quote(''.join(step['text'] for step in run))}" if what == "typed" else what
+        for what, run in itertools.groupby(steps, kind)
+    ]
+    return (
+        ", then ".join(parts[:_MOST_DOINGS] + ["more"] * (len(parts) > _MOST_DOINGS))
+        or "done nothing"
+    )
 
 
 def _rank(score: Mapping[str, Any]) -> tuple[float, ...]:

@@ -66,7 +66,9 @@ def change(
     files: Files, edited: Edited, rival: Edited | None, *, is_answer: bool
 ) -> list[CodeLine]:
     """Draw an edit of the files, marking the words where it differs from `rival`."""
-    lines = [] if edited.texts else [note("No edit")]
+    if not edited.texts:  # Marking the old text would make it look as if it had been written.
+        return [note("No edit")]
+    lines: list[CodeLine] = []
     for key in {**edited.texts, **(rival.texts if rival else {})}:
         old = files.original(key)
         new = edited.texts.get(key, old)

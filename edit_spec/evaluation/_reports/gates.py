@@ -10,16 +10,20 @@ from ..._errors import EditSpecError
 from ..._text.display import quote
 from ..._text.fuzzy import most_alike
 from .._asking.server import Server
-from .._records import Summary
+from .._records import SPEEDS, Summary
 from .._running.plan import Plan
-from .columns import HEADLINES
+from .columns import BENEFIT, HEADLINES
 from .comparison import LEAST_CHANGE, TOO_FEW, WORSE, Comparison
+from .statistics import mean
 
 _GATE = re.compile(r"\s*(\S.*?)\s*([<>])=\s*([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+))\s*")
 # `--fail-if-worse` fails on a mean this much lower, even if chance could explain it.
 _MARGIN = 5
 _PLACES = ("cursor", "above", "below", "other-file", "none")
-_OF_SERVERS = ("latency_ms", "avg_prompt_tokens", "avg_completion_tokens", "filtered")
+_OF_SERVERS = (
+    *("latency_ms", "retried_requests", "cached_requests"),
+    *("avg_prompt_tokens", "avg_completion_tokens", "filtered"),
+)
 _SHARE = r"_(?:rate|precision|recall|f1|ratio)\Z"
 
 
@@ -32,6 +36,7 @@ class _Difference(typing.TypedDict):
 
 class _Comparison(_Difference):
     pairs: int
+    in_time: _Difference
     net_benefit: _Difference
     edit_progress: _Difference
     delta_chr_f: _Difference
@@ -148,11 +153,12 @@ def _range_of(path: list[str]) -> tuple[float, float]:
     if names[-1] == "mean_difference":
         width = 100 - worst.get(names[-2], worst["net_benefit"])
         return -width, width
-    if names[-1] in ("interval", "threshold") and "in_time" not in names:
+    is_difference = names[0].startswith("comparison") and "summary" not in names
+    if names[-1] == "threshold" or (names[-1] == "interval" and is_difference):
         return -math.inf, math.inf
     if re.search(_SHARE, names[-1]):
         return 0, 1
-    key = "net_benefit" if names[-1] in ("at_ms", "interval") else names[-1]
+    key = "net_benefit" if names[-1] in ("at_ms", "interval", "in_time", *SPEEDS) else names[-1]
     key = re.sub(r"\A(?:avg|best)_|_interval\Z", "", key)
     return (worst[key], 100) if key in worst else (0, math.inf)
 
@@ -173,13 +179,18 @@ def why_worse(comparison: Comparison) -> str | None:
         return comparison.why_incomplete
     if benefit.mean is None or benefit.interval is None:
         return "there are fewer than two pairs to judge by"
-    start = f"net benefit is {comparison.in_words()}"
+    rows = zip(*comparison.pairs, strict=True)
+    ours, theirs = (mean([row.value(BENEFIT.key) for row in side]) for side in rows)
+    start = f"{comparison.headline.title.lower()} is {comparison.in_words()}"
     if comparison.verdict == WORSE:
         return start
     if benefit.mean < -_MARGIN - LEAST_CHANGE:
         return f"{start}, and the mean is over {_MARGIN} points lower; {benefit.what_settles()}"
     if comparison.verdict == TOO_FEW and benefit.mean < -LEAST_CHANGE:
         return f"{start}, and the mean is lower"
+    # A wrong answer that is late is never shown, so a slow model's score in time hides its faults.
+    if ours < min(0, theirs) - LEAST_CHANGE:
+        return f"plain net benefit is {ours:.1f}, which is below both 0 and {theirs:.1f}"
     return None
 
 

@@ -18,18 +18,19 @@ from .columns import (
     BENEFIT,
     COLUMNS,
     HEADLINES,
-    RANKING_COLUMNS,
     RUN_COLUMNS,
-    interval_text,
+    ranking_columns,
     with_values,
 )
 from .comparison import Comparison
+from .conclusion import conclusion
 from .details import details_of
-from .plot import chart_in_time, plot
+from .plot import plot
 from .ranking import WEAKEST_NOTE, Ranking, Standing
 from .rows import OUTCOMES, SLICE_KINDS, Row, labels_of
 from .statistics import interval_name, mean
 from .summary import costs, counts, excerpt_remark, rates, trades
+from .zed_settings import zed_settings
 
 MOST_DETAILS = 1000
 _BIN_WIDTH = 10
@@ -38,6 +39,7 @@ _MOST_LISTED = 2000  # A browser takes seconds to lay out many more rows, so the
 _OUTCOME_MEANINGS = {
     "exact": "just the expected text",
     "partial": "it helps, but is not exact",
+    "too late": "it would help, but the person had moved on",
     "miss": "an edit that doesn't help, or none where one is wanted",
     "failed": "the answer can't be used",
     "unscored": "no fault of the model's",
@@ -67,10 +69,11 @@ class _Line(NamedTuple):
     label: str
     example: Row
     rows: Sequence[Row]
+    key: str  # Of the headline.
 
     @property
     def benefits(self) -> list[float]:
-        return [value for row in self.rows if (value := row.value(BENEFIT.key)) is not None]
+        return [value for row in self.rows if (value := row.value(self.key)) is not None]
 
     @property
     def spread(self) -> float | None:
@@ -92,7 +95,7 @@ class _Line(NamedTuple):
         slices = collections.defaultdict(list)
         for kind, name in self.slices:
             slices[kind].append(printable(name))
-        runs = [[row.value(BENEFIT.key), _outcomes_of(row), _cause_of(row)] for row in self.rows]
+        runs = [[row.value(self.key), _outcomes_of(row), _cause_of(row)] for row in self.rows]
         return json.dumps({"slices": slices, "runs": runs}, separators=(",", ":"))
 
 
@@ -129,10 +132,20 @@ def render(
     summaries = [each.summary for each in standings]
     rows = zip(*(each.rows for each in standings), strict=True)
     lines = sorted(
-        map(_Line, labels_of(ranking.examples), ranking.examples, rows), key=lambda line: line.rank
+        map(
+            _Line,
+            labels_of(ranking.examples),
+            ranking.examples,
+            rows,
+            itertools.repeat(ranking.headline.key),
+        ),
+        key=lambda line: line.rank,
     )
-    more_columns = [each for each in RUN_COLUMNS[1:] if each not in RANKING_COLUMNS]
-    run_columns = with_values(RANKING_COLUMNS + more_columns, summaries)
+    first_columns = ranking_columns(ranking.headline)
+    shown = {"net_benefit", "in_time.net_benefit", *(each.key for each in first_columns)}
+    run_columns = with_values(
+        first_columns + [each for each in RUN_COLUMNS if each.key not in shown], summaries
+    )
     overviews = [_overview(each) for each in standings]
     environment.globals.update(
         style=Markup(_resource("report.css")),
@@ -147,22 +160,23 @@ def render(
         outcome_meanings=_OUTCOME_MEANINGS,
         overviews=overviews,
         tallest=max(count for each in overviews for count in each["bins"].values()) or 1,
+        headline=ranking.headline,
         headlines=HEADLINES,
+        conclusion=conclusion(ranking),
+        editor_settings=[zed_settings(each.run) for each in standings],
         benefit=BENEFIT,
         run_columns=run_columns,
         columns=standings[0].run.columns(),
         terms={each.title: each.meaning for each in (*run_columns, *COLUMNS)},
         meanings=_MEANINGS,
         weakest_note=WEAKEST_NOTE,
-        plot=plot(summaries),
-        chart=chart_in_time(summaries),
+        plot=plot(summaries, ranking.headline),
         lines=lines,
         choices=_choices(lines, overviews),
         outcomes=OUTCOMES,
         details=details_of([each.run for each in standings], _keys_to_open(lines), clones),
         most_details=MOST_DETAILS,
         interval_name=interval_name,
-        interval_text=interval_text,
         slug=lambda text: re.sub(r"\W", "-", text),
     )
     return environment.get_template("report.html").generate()

@@ -1,51 +1,74 @@
-"""Lay out the plots of scores against latency, in percent of its size."""
+"""Lay out the one chart, of the headline against latency, in percent of its size."""
 
 import math
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ..._limits import LONGEST_DELAY
-from .._records import FIXED_LATENCIES, Summary
+from .._records import SPEEDS, Summary
+from .columns import IN_TIME, Headline
+
+Point = tuple[float, float]
 
 
-class Point(NamedTuple):
+class Series(NamedTuple):
     run: int
-    x: float
-    y: float
-    x_end: float  # The 90th percentile.
-    y_top: float  # The ends of the interval.
-    y_bottom: float
+    dot: Point  # Its score, at its median latency.
+    bar: Point  # The heights of the ends of its interval.
+    line: list[Point]
 
 
 class Plot(NamedTuple):
-    points: list[Point]
+    series: list[Series]
     x_ticks: list[tuple[float, float]]  # A place and its value.
     y_ticks: list[tuple[float, float]]
-    floor: float  # Where no edit lies.
+    floor: float  # Where having no model lies.
 
 
-def plot(summaries: list[Summary]) -> Plot | None:
-    """Lay out the runs that have both figures. Return None if no run does."""
-    timed = {n: s for n, s in enumerate(summaries) if "latency_ms" in s and "net_benefit" in s}
-    if not timed:
+def plot(summaries: list[Summary], headline: Headline) -> Plot | None:
+    """Lay out the runs that have a score and a latency. Return None if no run does.
+
+    A line shows a score in time from half the run's latency to twice. Otherwise it is level, and
+    reaches the 90th percentile.
+    """
+    found = []
+    for number, summary in enumerate(summaries):
+        score, bounds = headline.of(summary)
+        if score is None or "latency_ms" not in summary:
+            continue
+        dot = summary["latency_ms"]["p50"], score
+        line = [dot, (summary["latency_ms"]["p90"], score)]
+        if headline is IN_TIME:
+            figures: Mapping[str, Any] = summary["in_time"]
+            line = sorted(
+                [dot, *((dot[0] * factor, figures[key]) for key, factor in SPEEDS.items())]
+            )
+        low, high = bounds or (score, score)
+        found.append(Series(number, dot, (low, high), line))
+    if not found:
         return None
-    spans = {n: s.get("net_benefit_interval") or [s["net_benefit"]] * 2 for n, s in timed.items()}
-    heights = [0, *(bound for span in spans.values() for bound in span)]
-    x_ticks = _ticks(0, max(summary["latency_ms"]["p90"] for summary in timed.values()))
+    heights = [0, *(y for each in found for y in (*each.bar, *(y for _, y in each.line)))]
     y_ticks = _ticks(min(heights), max(heights))
+    longest = _ticks(0, max(x for each in found for x, _ in each.line))[-1]
 
-    def x(value: float) -> float:
-        return round(100 * value / x_ticks[-1], 2)
+    def x(latency: float) -> float:
+        # The square root gives room to the short latencies, where most is won or lost.
+        return round(100 * math.sqrt(latency / longest), 2)
 
     def y(value: float) -> float:
-        return _height(value, y_ticks)
+        return round(100 * (y_ticks[-1] - value) / (y_ticks[-1] - y_ticks[0]), 2)
 
-    points = []
-    for number, summary in timed.items():
-        latency, (low, high) = summary["latency_ms"], spans[number]
-        place = x(latency["p50"]), y(summary["net_benefit"])
-        points.append(Point(number, *place, x(latency["p90"]), y(high), y(low)))
-    across, up = [(x(tick), tick) for tick in x_ticks], [(y(tick), tick) for tick in y_ticks]
-    return Plot(points, across, up, y(0))
+    series = [
+        Series(run, (x(dot[0]), y(dot[1])), (y(bar[0]), y(bar[1])), [(x(a), y(b)) for a, b in line])
+        for run, dot, bar, line in found
+    ]
+    across = sorted(
+        {
+            0,
+            longest,
+            *(round(longest / part, -int(math.log10(longest / part))) for part in (10, 2.5)),
+        }
+    )
+    return Plot(series, [(x(tick), tick) for tick in across], [(y(t), t) for t in y_ticks], y(0))
 
 
 def _ticks(low: float, high: float) -> list[float]:
@@ -55,47 +78,3 @@ def _ticks(low: float, high: float) -> list[float]:
     step = next(unit * factor for factor in (1, 2, 5, 10) if span / (unit * factor) <= 5)
     first = math.floor(low / step)
     return [step * n for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
-
-
-class Curve(NamedTuple):
-    run: int
-    line: list[tuple[float, float]]  # What its answers would score at the fixed latencies.
-    measured: tuple[float, float] | None  # What they score as they came, at their median latency.
-
-
-class Chart(NamedTuple):
-    curves: list[Curve]
-    x_ticks: list[tuple[float, int]]
-    y_ticks: list[tuple[float, float]]
-    floor: float
-
-
-def chart_in_time(summaries: list[Summary]) -> Chart | None:
-    """Lay out net benefit in time against latency. Return None if no example has delays."""
-    timed: dict[int, Any] = {n: s["in_time"] for n, s in enumerate(summaries) if "in_time" in s}
-    if not timed:
-        return None
-    heights = [0.0]
-    for figures in timed.values():
-        heights += [*figures["at_ms"].values(), figures.get("net_benefit", 0)]
-    y_ticks = _ticks(min(heights), max(heights))
-
-    def x(latency: float) -> float:
-        # The square root gives room to the short latencies, where most is won or lost.
-        return round(100 * math.sqrt(min(latency / LONGEST_DELAY, 1)), 2)
-
-    def y(value: float) -> float:
-        return _height(value, y_ticks)
-
-    curves = []
-    for number, figures in timed.items():
-        line = [(x(int(latency)), y(value)) for latency, value in figures["at_ms"].items()]
-        latency, value = summaries[number].get("latency_ms"), figures.get("net_benefit")
-        measured = (x(latency["p50"]), y(value)) if latency and value is not None else None
-        curves.append(Curve(number, line, measured))
-    across = [(x(tick), tick) for tick in (0, *FIXED_LATENCIES, LONGEST_DELAY)]
-    return Chart(curves, across, [(y(tick), tick) for tick in y_ticks], y(0))
-
-
-def _height(value: float, ticks: list[float]) -> float:
-    return round(100 * (ticks[-1] - value) / (ticks[-1] - ticks[0]), 2)

@@ -13,15 +13,11 @@ import attrs
 from ..._text.display import plural
 from ..._version import version
 from .._records import Summary
-from .columns import BENEFIT
+from .columns import HEADLINES, IN_TIME
 from .comparison import (
-    BETTER,
     INCOMPLETE,
     LEAST_CHANGE,
     LEAST_SHARE,
-    TOO_CLOSE,
-    TOO_FEW,
-    WORSE,
     Comparison,
     Pair,
 )
@@ -56,7 +52,7 @@ class Standing:
         return self.run.source or self.run.title
 
     def benefits(self, indexes: Sequence[int]) -> list[float]:
-        values = (self.rows[index].value(BENEFIT.key) for index in indexes)
+        values = (self.rows[index].value(self.summary["ranked_by"]) for index in indexes)
         return [value for value in values if value is not None]
 
     def benefit_on(self, part: Slice) -> float | None:
@@ -107,12 +103,22 @@ class Ranking:
             kept = set(self.common) if each in self.ranked else range(len(each.rows))
             rows = [row for n, row in enumerate(each.rows) if n in kept or not row.is_scored]
             each.summary = summarize_rows(rows)
-        self.ranked.sort(key=lambda each: -each.summary.get("net_benefit", -math.inf))
+        in_time = [each.summary["ranked_by"] == IN_TIME.key for each in self.ranked]
+        self.headline = IN_TIME if in_time and all(in_time) else HEADLINES[0]
+        for each in standings:
+            each.summary["ranked_by"] = self.headline.key
+        # Of two runs that are equal in time, the one with the better answers comes first.
+        self.ranked.sort(key=lambda each: (-self.score(each), -each.summary.get("net_benefit", 0)))
         self.standings = self.ranked + self.incomplete
         self.slices = self._slices()
         for each in self.ranked:
             self._judge(each)
             each.weakest = self._weakest_slices(each)
+
+    def score(self, standing: Standing) -> float:
+        """Return a run's mean by the headline."""
+        value, _ = self.headline.of(standing.summary)
+        return -math.inf if value is None else value
 
     def compare(self, ours: Results, theirs: Results) -> Comparison:
         """Pair two of the runs, and judge the first against the second."""
@@ -121,7 +127,9 @@ class Ranking:
         indexes = self.common if are_ranked else self._pairable(both)
         pairs = [Pair(both[0].rows[index], both[1].rows[index]) for index in indexes]
         # Any of the runs might have come first by luck, so the interval allows for them all.
-        return Comparison(ours, theirs, pairs, max(len(self.ranked) - 1, 1), are_ranked)
+        return Comparison(
+            ours, theirs, pairs, max(len(self.ranked) - 1, 1), are_ranked, self.headline
+        )
 
     @staticmethod
     def _pairable(standings: Sequence[Standing]) -> list[int]:
@@ -169,8 +177,8 @@ class Ranking:
         for parts in by_kind.values():
             # A slice of a few examples would often be the weakest by chance.
             large = [part for part in parts if len(part.indexes) >= FEWEST_FOR_A_VERDICT]
-            part = max(large if len(large) > 1 else parts, key=shortfall)
-            if len(parts) > 1 and shortfall(part) > LEAST_CHANGE:
+            part = max(rivals := large or parts, key=shortfall)
+            if len(rivals) > 1 and shortfall(part) > LEAST_CHANGE:
                 weakest.append(part)
         return weakest
 
@@ -190,60 +198,27 @@ class Ranking:
         count = max(each.summary["excerpt_only_examples"] for each in self.standings)
         return " ".join(filter(None, [f"{sentence}.", excerpt_remark(count), *self._on_time()]))
 
-    def _on_time(self) -> Iterator[str]:
-        """Yield what the column In time means, and why some runs have no figure in it."""
-        timed = [each for each in self.standings if "in_time" in each.summary]
-        if any(_in_time(each) is not None for each in timed):
-            yield "In time counts only what arrives before the person has typed something else."
-        if queued := [each.name for each in timed if each.run.requests_at_once > 1]:
-            advice = "ask again with a max_parallelism of 1"
-            yield f"Latency includes a queue for {_listed(queued)}: to score in time, {advice}."
-
     @property
-    def conclusion(self) -> str:
-        """The result, in words for someone who reads nothing else."""
-        return " ".join(self._sentences())
+    def why_not_in_time(self) -> str | None:
+        """Why examples that all have delays are ranked by plain net benefit, if they are."""
+        timed = [each for each in self.ranked if "in_time" in each.summary]
+        if not any(each.summary["in_time"]["examples"] == len(self.common) for each in timed):
+            return None
+        lacking = [each.name for each in self.ranked if IN_TIME.of(each.summary)[0] is None]
+        if not lacking:
+            return None
+        return (
+            f"speed can't be counted, since the latency of {listed(lacking)} is unknown or "
+            "includes a queue: ask again with a max_parallelism of 1"
+        )
 
-    def _sentences(self) -> Iterator[str]:
-        if len(self.common) < 2 or "net_benefit" not in self.ranked[0].summary:
-            yield "No run can be ranked, since fewer than two examples are common to all."
-        else:
-            leader, *others = self.ranked
-            yield f"{leader.name} leads, with a net benefit of {leader.summary['net_benefit']:.1f}."
-            if leader.summary["net_benefit"] < 0:
-                yield "That is worse than having no model, which scores 0."
-            if noise := leader.summary.get("noise_rate"):
-                yield f"Where no edit is wanted, it makes one {noise:.0%} of the time."
-            if behind := [each.name for each in others if each.verdict == WORSE]:
-                yield f"{_listed(behind)} {'is' if len(behind) == 1 else 'are'} surely behind."
-            if any(each.verdict == TOO_FEW for each in others):
-                count = plural(len(self.common), "example")
-                yield f"{count} are too few to tell: it takes at least {FEWEST_FOR_A_VERDICT}."
-            for each in others:
-                if each.verdict == TOO_CLOSE and each.against_leader:
-                    settles = each.against_leader.benefit.what_settles()
-                    yield f"{each.name} is too close to tell: {settles}."
-            yield from self._leader_in_time()
-        for each in self.incomplete:
-            scored = f"{self.scored_count(each):,} of {plural(self.scorable_count, 'example')}"
-            yield f"{each.name} is not ranked, since it scored only {scored}."
-
-    def _leader_in_time(self) -> Iterator[str]:
-        leader = self.ranked[0]
-        values = {each: value for each in self.ranked if (value := _in_time(each)) is not None}
-        surely_ahead = [
-            each
-            for each in values
-            if each.against_leader and each.against_leader.by("in_time").verdict == BETTER
-        ]
-        if leader in values and surely_ahead:
-            best = max(surely_ahead, key=values.__getitem__)
-            yield (
-                f"But counting only what arrives in time, {best.name} surely leads, with "
-                f"{values[best]:.1f} against {values[leader]:.1f}."
-            )
-            if values[best] <= 0:
-                yield "It only does less harm, since a wrong answer that is late is never shown."
+    def _on_time(self) -> Iterator[str]:
+        if any(IN_TIME.of(each.summary)[0] is not None for each in self.standings):
+            yield "In time counts only what arrives before the person has typed something else."
+        if reason := self.why_not_in_time:
+            yield f"The order is by plain net benefit: {reason}."
+        if cached := [each.name for each in self.standings if each.summary.get("cached_requests")]:
+            yield f"The latency of {listed(cached)} is too good: the server had prompts cached."
 
     def to_dict(self) -> dict[str, Any]:
         runs = [
@@ -258,12 +233,12 @@ class Ranking:
             }
             for each in self.standings
         ]
-        return {"scorer": version(), "examples": len(self.common), "runs": runs}
-
-
-def _in_time(standing: Standing) -> float | None:
-    in_time = standing.summary.get("in_time")
-    return in_time.get("net_benefit") if in_time else None
+        return {
+            "scorer": version(),
+            "examples": len(self.common),
+            "ranked_by": self.headline.key,
+            "runs": runs,
+        }
 
 
 def _row_for(example: Row, run: Results) -> Row:
@@ -288,5 +263,5 @@ def _loading_warnings(standings: Sequence[Standing]) -> Iterator[str]:
                 yield f"{start}, unlike another run, and {advice[way]}"
 
 
-def _listed(names: list[str]) -> str:
+def listed(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -10,12 +10,11 @@ from ..._errors import EditSpecError
 from ..._files.spool import Spool
 from ..._spec import ExampleSpec
 from ..._text.display import quote
-from .._baselines.table import BASELINE_PREFIX
 from .._context.inputs import task_of
 from .._freshness import has_stale_score, made_from
 from .._metrics.pairing import BadPatchError
 from .._providers.table import find_provider
-from .._records import Prediction, Score, Summary, stored_list
+from .._records import BASELINE_PREFIX, Prediction, Score, Summary, stored_list
 from .._running.job import Job
 from .._running.privacy import SecretError, private_file_in
 from .._saved.predictions import is_baseline
@@ -41,6 +40,7 @@ class Results:
         self.providers: set[str] = set()
         self.days_asked: set[str] = set()
         self.served_names: set[str] = set()  # What the server called its model.
+        self.sample: Prediction = {}  # One prediction, which shows how the server was asked.
         self.is_fresh = False  # Whether every answer was asked just now.
         self._by_key: dict[tuple[RowKey, bool], Row] = {}  # A scored row is apart from an unscored.
         self._shared_slices: dict[Any, Any] = {}  # Rows that are in the same slices share a tuple.
@@ -76,6 +76,7 @@ class Results:
         row.add(scores, predictions)
         for each in predictions:
             self._note_maker(each)
+            self.sample = each if each.get("settings") else self.sample
             self.served_names.update(filter(None, [each.get("served_as")]))
             self.models.add(each.get("model") or "")
             self.days_asked.update(filter(None, [(each.get("asked_at") or "")[:10]]))
@@ -127,6 +128,10 @@ class Results:
     @property
     def model(self) -> str:
         return ", ".join(sorted(filter(None, self.models))[:_MOST_MODELS_NAMED])
+
+    @property
+    def is_baseline(self) -> bool:
+        return bool(self.models) and all(name.startswith(BASELINE_PREFIX) for name in self.models)
 
     @property
     def served_as(self) -> str:

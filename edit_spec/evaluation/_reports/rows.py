@@ -19,13 +19,17 @@ from ..._text.display import printable
 from ..._text.languages import language_of
 from .._context.inputs import is_excerpt_only
 from .._metrics.table import KEYS
+from .._records import SPEEDS
 from .._running.stale import context_keys
 from .columns import HEADLINES
 from .statistics import mean
 
-OUTCOMES = ("exact", "partial", "miss", "failed", "unscored")
+OUTCOMES = ("exact", "partial", "too late", "miss", "failed", "unscored")
 SLICE_KINDS = ("tag", "language", "place", "repository")
-COSTS = ("latency_ms", "prompt_tokens", "completion_tokens", "requests_at_once")
+COSTS = (
+    *("latency_ms", "prompt_tokens", "completion_tokens", "requests_at_once"),
+    *("tries", "was_cached", "was_speculated"),
+)
 FLOORS = {"edit_progress": "no_edit.edit_progress", "delta_chr_f": "no_edit.delta_chr_f"}
 _SCORE_KEYS = [*(key.name for key in KEYS if key.name != "place"), "out_of_reach"]
 _FIELDS = {name: n for n, name in enumerate([*_SCORE_KEYS, *COSTS, *FLOORS.values(), "failed"])}
@@ -88,6 +92,7 @@ def _optional_fields(score: Mapping[str, Any]) -> dict[str, float]:
     in_time = score.get("in_time") or {"at_ms": {}}
     fields = {key: score.get(key) for key in CONFIDENCES}
     fields |= {"in_time": in_time.get("net_benefit"), "shown": in_time.get("shown")}
+    fields |= {key: in_time.get(key) for key in SPEEDS}
     fields |= {f"at_{latency}_ms": value for latency, value in in_time["at_ms"].items()}
     return {key: value for key, value in fields.items() if value is not None}
 
@@ -178,6 +183,8 @@ class Row:
             return "unscored"
         if self.value("failed"):
             return "failed"
+        if self.value("shown") == 0 and self.value("net_benefit") > 0:
+            return "too late"
         if self.value("exact_match") == 1:
             return "exact"
         # An earlier release may have scored it without the first of these metrics.
@@ -194,4 +201,5 @@ class Row:
     def rank(self) -> tuple[float, ...]:
         """A key that sorts the worst rows first."""
         scores = (self.value(headline.key) or 0 for headline in HEADLINES)
-        return self.is_scored, *scores, -OUTCOMES.index(self.outcome)
+        first = self.value("in_time" if self.values("in_time") else "net_benefit") or 0
+        return self.is_scored, first, *scores, -OUTCOMES.index(self.outcome)

@@ -9,8 +9,8 @@ from ..._text.display import plural
 from .._metrics.benefit import MISS
 from .._metrics.chrf import BETA
 from .._metrics.table import KEYS
-from .._records import FIXED_LATENCIES, Summary
-from .columns import HEADLINES
+from .._records import FIXED_LATENCIES, SPEEDS, Summary
+from .columns import HEADLINES, IN_TIME
 from .confidence import filtered
 from .rows import FLOORS, SLICE_KINDS, Loading, Row
 from .statistics import interval, mean, percentile
@@ -41,11 +41,15 @@ def summarize_rows(rows: Sequence[Row]) -> Summary:
     summary["unreachable_examples"] = sum(row.is_out_of_reach for row in scored)
     if times := _of_predictions(scored, "latency_ms"):
         summary["latency_ms"] = {"p50": percentile(times, 50), "p90": percentile(times, 90)}
+        summary["retried_requests"] = len(_of_predictions(scored, "tries"))
+        summary["cached_requests"] = int(sum(_of_predictions(scored, "was_cached")))
     for key in ("prompt_tokens", "completion_tokens"):
         if sizes := _of_predictions(scored, key):
             summary[f"avg_{key}"] = mean(sizes)
     if in_time := _in_time([row for row in scored if row.has_optional_fields]):
         summary["in_time"] = in_time
+    is_timed = "net_benefit" in in_time and in_time["examples"] == len(scored)
+    summary["ranked_by"] = (IN_TIME if is_timed else HEADLINES[0]).key
     if "net_benefit" in summary and (found := filtered(scored, summary["net_benefit"])):
         summary["filtered"] = found
     summary["slices"] = {kind: {} for kind in SLICE_KINDS}
@@ -81,6 +85,7 @@ def _in_time(rows: Sequence[Row]) -> dict[str, Any]:
         figures["net_benefit"] = mean(means := _of_examples(rows, "in_time"))
         if bounds := interval(means, [row.origin for row in rows]):
             figures["interval"] = [max(bounds[0], MISS), min(bounds[1], 100.0)]
+        figures |= {key: mean(values) for key in SPEEDS if (values := _of_examples(rows, key))}
         pairs = (zip(row.column("offers_edit"), row.column("shown"), strict=True) for row in rows)
         if shown := [is_shown for each in pairs for offers, is_shown in each if offers == 1]:
             figures["shown_rate"] = mean(shown)
@@ -89,6 +94,8 @@ def _in_time(rows: Sequence[Row]) -> dict[str, Any]:
 
 def _slice(rows: Sequence[Row]) -> dict[str, Any]:
     figures: dict[str, Any] = {"examples": len(rows)}
+    if len(in_time := _of_examples(rows, IN_TIME.key)) == len(rows):
+        figures[IN_TIME.key] = mean(in_time)
     for key, *_ in HEADLINES:
         if means := _of_examples(rows, key):
             figures[key] = mean(means)
@@ -98,7 +105,14 @@ def _slice(rows: Sequence[Row]) -> dict[str, Any]:
 
 
 def _rates(rows: Sequence[Row]) -> dict[str, float]:
-    names = "help_rate", "miss_rate", "offer_rate", "noise_rate", "offer_precision"
+    names = (
+        "help_rate",
+        "miss_rate",
+        "offer_rate",
+        "noise_rate",
+        "unwanted_edit_rate",
+        "offer_precision",
+    )
     cases: dict[str, list[bool]] = {name: [] for name in names}
     fields = "expects_edit", "offers_edit", "exact_match", "net_benefit"
     for row in rows:
@@ -107,6 +121,7 @@ def _rates(rows: Sequence[Row]) -> dict[str, float]:
                 cases["offer_rate"].append(offers == 1)
             elif expects == 0:
                 cases["noise_rate"].append(offers != 0)  # A failure has no value, and counts.
+                cases["unwanted_edit_rate"].append(offers == 1)
             if offers == 1:
                 cases["offer_precision"].append(is_exact == 1)
             if not math.isnan(benefit):
@@ -163,7 +178,7 @@ def rates(summary: Summary) -> list[str]:
         "miss_rate": "Of all predictions, {:.0%} fail or offer an edit that does not help",
         "exact_match_rate": f"Exact match {{:.0%}} of {total}",
         "offer_rate": "Where an edit is expected, {:.0%} offer one",
-        "noise_rate": "Where none is expected, {:.0%} offer one or fail",
+        "unwanted_edit_rate": "Where none is expected, {:.0%} offer one",
         "offer_precision": "Of the edits offered, {:.0%} match exactly",
     }
     return [text.format(summary.get(key)) for key, text in sentences.items() if key in summary]
@@ -174,12 +189,15 @@ def trades(summary: Summary) -> list[str]:
     sentences = []
     if in_time := summary.get("in_time"):
         if "shown_rate" in in_time:
+            sentences.append(f"Of the edits offered, {in_time['shown_rate']:.0%} arrive in time")
+        if "at_twice_the_speed" in in_time and "latency_ms" in summary:
+            twice, half = in_time["at_twice_the_speed"], in_time["at_half_the_speed"]
             sentences.append(
-                f"Net benefit in time {in_time['net_benefit']:.1f}: "
-                f"{in_time['shown_rate']:.0%} of the edits offered arrive soon enough to be shown"
+                f"At twice the speed it would score {twice:.1f} in time, and at half {half:.1f}"
             )
-        values = (f"{value:.1f} at {int(n):,} ms" for n, value in in_time["at_ms"].items())
-        sentences.append(f"At other speeds, the same answers would score {', '.join(values)}")
+        elif "net_benefit" not in in_time:
+            values = (f"{value:.1f} at {int(n):,} ms" for n, value in in_time["at_ms"].items())
+            sentences.append(f"With no queue, the same answers would score {', '.join(values)}")
     if found := summary.get("filtered"):
         rule = f"Hiding the edits whose {found['confidence']} is below {found['threshold']:.3g}"
         sentences.append(
@@ -199,6 +217,12 @@ def costs(summary: Summary, requests_at_once: int) -> list[str]:
             f"Latency {latency['p50']:,.0f} ms at the median and {latency['p90']:,.0f} ms "
             f"at the 90th percentile{queue}"
         )
+        if retried := summary.get("retried_requests"):
+            sentences[-1] += f"; {plural(retried, 'request')} needed more than one try"
+        if cached := summary.get("cached_requests"):
+            sentences.append(
+                f"The latency is too good, since the server had {plural(cached, 'prompt')} cached"
+            )
     means = {
         "a prompt": summary.get("avg_prompt_tokens"),
         "an answer": summary.get("avg_completion_tokens"),

@@ -8,9 +8,9 @@ import attrs
 from ..._errors import EditSpecError
 from ..._spec import ExampleSpec
 from ..._text.display import quote
-from .._asking.question import Question, Request
+from .._asking.question import Question, Request, settings_of
 from .._asking.replies import Answer
-from .._asking.server import ServerError
+from .._asking.server import Server, ServerError
 from .._baselines.table import BASELINES
 from .._context.inputs import is_excerpt_only, task_of
 from .._context.scene import Scene
@@ -141,6 +141,10 @@ class Job:
                 made |= stored.unparsed(old[index]) | made  # It may have keys that we don't know.
             predictions.append(made)
             self.notices[Notice.REUSED_ANSWER] += question.is_reused
+            if made.get("was_speculated"):
+                self.notices[Notice.SPECULATED] += 1
+            elif isinstance(plan.model, Server) and plan.model.logprobs and made["actual_output"]:
+                self.notices[Notice.NO_LOGPROBS] += "avg_logprob" not in made
         predictions = stored.within_limit(scene.spec, predictions)
         _set_predictions(scene.spec, predictions)
         for key in ("predictions", "score"):  # Last, so that a rerun writes the same bytes.
@@ -207,8 +211,8 @@ def _prediction(scene: Scene, question: Question, answer: Answer, plan: Plan) ->
         }
     else:
         made = stored.read_output(scene, request.provider, answer.text, hit_limit=answer.hit_limit)
-    if plan.model_name:
-        made["model"] = plan.model_name
+    if isinstance(plan.model, Server):
+        made["model"], made["settings"] = plan.model.model, settings_of(request, plan.model)
         sources: MadeFrom = {"settings": plan.settings_digest, "address": request.address}
         made = stale.with_sources(made, sources)
     made |= cast(Prediction, answer.facts())

@@ -6,6 +6,8 @@ import enum
 class Notice(enum.Enum):
     EXCERPT_ONLY = enum.auto()
     REUSED_ANSWER = enum.auto()
+    NO_LOGPROBS = enum.auto()
+    SPECULATED = enum.auto()
     DROPPED_CONTEXT = enum.auto()
     DROPPED_SCORE = enum.auto()
     OTHER_PROMPT = enum.auto()

@@ -11,9 +11,10 @@ from ..._git.clones import Clones
 from ..._text.digest import digest
 from ..._text.private import Allowance
 from .._asking.server import Model, Server, require_count
-from .._baselines.table import BASELINE_PREFIX, BASELINES
+from .._baselines.table import BASELINES
 from .._providers.provider import Provider
 from .._providers.table import DEFAULT, find_provider, is_named
+from .._records import BASELINE_PREFIX
 
 if TYPE_CHECKING:
     from .._context.editor import Editor

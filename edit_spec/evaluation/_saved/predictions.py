@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._asking.replies import FACTS, Answer
-from .._baselines.table import BASELINE_PREFIX
 from .._freshness import made_from
-from .._records import Prediction, stored_list
+from .._records import BASELINE_PREFIX, Prediction, stored_list
 
 # Before 0.5, only these words in a prediction's `error` showed that its output must not be read, or
 # that it had reached the token limit. They are those releases' words, and must not change.

@@ -44,10 +44,12 @@ function change(values, { isTyping = false, isSameStep = false } = {}) {
     next.delete(key);
     for (const each of [value].flat()) if (each) next.append(key, each);
   }
+  next.delete("at");
   rememberPlace();
   history[isSameStep || (isTyping && isTypingStep) ? "replaceState" : "pushState"](history.state, "", `#${next}`);
   isTypingStep = isTyping;
   show();
+  if ("open" in values && opened.size > 1) rememberPlace();
 }
 
 function matches(row, { run, compared, outcome, cause, ...slices }) {
@@ -106,7 +108,9 @@ function list(wanted) {
     body.append(row.element);
     if (row.detail && !row.detail.hidden) body.append(row.detail);
   }
-  table.replaceChildren(table.tHead, body);
+  // The heading stays where it is, so that it keeps the focus.
+  for (const old of [...table.tBodies]) old.remove();
+  table.append(body);
 }
 
 function showOpen(names, panes) {
@@ -128,16 +132,23 @@ function rememberPlace() {
   const isInView = (row) => (opened.has(row.name) ? row.detail : row.element).getBoundingClientRect().bottom > 0;
   const row = form.getBoundingClientRect().top < 0 && listed.find(isInView);
   const place = row ? { name: row.name, top: row.element.getBoundingClientRect().top } : { top: scrollY };
-  history.replaceState(place, "");
+  // With several rows open, a link must also say which part of the list it is about.
+  const address = state();
+  const before = address.get("at");
+  address.delete("at");
+  if (row && opened.size > 1) address.set("at", row.name);
+  history.replaceState(place, "", address.get("at") === before ? undefined : `#${address}`);
 }
 
-// Go back to the remembered place, or for a new link, to its last open row.
+// Go back to the remembered place, or for a new link, to its row or else to its list.
 function restorePlace() {
   const isLink = !history.state;
-  const place = history.state ?? { name: [...opened].pop(), top: table.tHead.offsetHeight };
+  const isListed = (name) => listed.includes(rowNamed.get(name));
+  const place = history.state ?? { name: [...opened, state().get("at")].findLast(isListed), top: table.tHead.offsetHeight };
   const row = listed.find((each) => each.name === place.name);
   if (row) scrollBy(0, row.element.getBoundingClientRect().top - place.top);
   else if (!isLink) scrollTo(0, place.top);
+  else if (state().toString()) scrollBy(0, form.getBoundingClientRect().top);
   if (isLink && row) row.element.querySelector(".toggle").focus({ preventScroll: true });
   else if (isLink && !absent.hidden) absent.focus();
 }
@@ -153,9 +164,9 @@ table.addEventListener("click", (event) => {
   const heading = event.target.closest("thead th");
   const row = rowOf.get(event.target.closest(".row"));
   if (heading) {
-    const focused = document.activeElement;
+    const wasInList = table.getBoundingClientRect().top < 0;
     change({ sort: (heading.getAttribute("aria-sort") === "ascending" ? "-" : "") + heading.dataset.key });
-    focused.focus({ preventScroll: true });
+    if (wasInList) scrollBy(0, table.getBoundingClientRect().top);
   }
   // A drag that selects a name, to copy it, ends in a click too.
   const isSelecting = !getSelection().isCollapsed && row?.element.contains(getSelection().anchorNode);
@@ -194,6 +205,10 @@ search.addEventListener("blur", () => (isTypingStep = false));
 new ResizeObserver(() => {
   document.documentElement.style.scrollPaddingTop = `${table.tHead.offsetHeight + 12}px`;
 }).observe(table.tHead);
+
+for (const box of document.querySelectorAll(".scrolls")) {
+  new ResizeObserver(() => box.classList.toggle("is-wide", box.scrollWidth > box.clientWidth + 1)).observe(box);
+}
 
 // Browsers limit how often the history may change, so the place is kept once scrolling pauses.
 let rememberSoon;
