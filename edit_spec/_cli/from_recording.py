@@ -1,7 +1,6 @@
 """The `from-recording` command: make examples from a recording of real editing."""
 
 import argparse
-import contextlib
 import os
 from collections.abc import Iterable
 
@@ -10,7 +9,7 @@ from .._files.find import STDIO
 from .._git.process import GitError
 from ..datasets._recordings import log_file
 from ..datasets._recordings.api import Recipe, find_recordings, results_from
-from ..datasets._recordings.recorder import recordings_folder
+from ..datasets._recordings.recorder import recordings_folders
 from ..datasets._recordings.steps import Step
 from .mining import MinedOutput, add_mining_options
 from .terminal import Progress, note
@@ -25,17 +24,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help=about)
 
 
-def _own_logs() -> str:
-    with contextlib.suppress(GitError):
-        if os.path.isdir(folder := recordings_folder(".")):
-            return folder
+def _own_logs() -> list[str]:
+    try:
+        if folders := recordings_folders("."):
+            return folders
+    except GitError as error:
+        if "safe.directory" in error.message:
+            raise
     raise EditSpecError(
         "nothing has been recorded in this repository: `edit-spec record` shows how to begin"
     )
 
 
 def run(options: argparse.Namespace) -> int:
-    output, paths = MinedOutput(options), find_recordings(options.files or [_own_logs()])
+    output, paths = MinedOutput(options), find_recordings(options.files or _own_logs())
     if os.path.realpath(output.path) in map(os.path.realpath, set(paths) - {STDIO}):
         raise UsageError(f"{output.path} is one of the recordings: give the output another name")
 

@@ -9,9 +9,9 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from .._errors import EditSpecError, ParseError
+from .._errors import EditSpecError, ParseError, UsageError
 from .._formats.lsp import Message, framed, read_message
-from .terminal import add_allow_secrets, describe
+from .terminal import add_allow_secrets, describe, note
 
 if TYPE_CHECKING:
     from ..datasets._recordings.recorder import Recorder
@@ -32,10 +32,15 @@ _GREETING = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     about = "write the logs here (default: edit-spec/recordings in the repository's git directory)"
     parser.add_argument("--dir", metavar="DIR", help=about)
+    about = "write an extension that records in VS Code, and exit"
+    parser.add_argument("--vsix", metavar="FILE", help=about)
     add_allow_secrets(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.vsix is not None:
+        _write_extension(options)
+        return 0
     if sys.stdin.isatty():
         _explain(options.dir)
         return 0
@@ -52,8 +57,7 @@ def run(options: argparse.Namespace) -> int:
             except Exception as error:  # Whatever it is, the editor must be able to go on.
                 has_stopped = True
                 cause = describe(error) if isinstance(error, OSError) else repr(error)[:200]
-                said = {"type": _WARNING, "message": f"edit-spec has stopped recording: {cause}"}
-                _send({"method": "window/showMessage", "params": said})
+                _warn(f"edit-spec has stopped recording: {cause}")
     if recorder:
         recorder.close()
     return 0
@@ -76,19 +80,32 @@ def _send(message: Message) -> None:
     sys.stdout.buffer.flush()
 
 
+def _warn(text: str) -> None:
+    _send({"method": "window/showMessage", "params": {"type": _WARNING, "message": text}})
+
+
 def _new_recorder(options: argparse.Namespace) -> "Recorder":
     from ..datasets._recordings.recorder import Recorder  # `initialize` doesn't wait for this.
 
     folder = options.dir and os.path.expanduser(options.dir)
-    return Recorder(folder, allow_secrets=options.allow_secrets)
+    return Recorder(folder, _warn, allow_secrets=options.allow_secrets)
+
+
+def _write_extension(options: argparse.Namespace) -> None:
+    from .editors import write_extension
+
+    if not options.vsix.lower().endswith(".vsix"):
+        raise UsageError("--vsix needs a file name that ends in .vsix")
+    folder = ["--dir", os.path.abspath(os.path.expanduser(options.dir))] if options.dir else []
+    write_extension(options.vsix, ["record", *folder, *["--allow-secrets"] * options.allow_secrets])
+    note(f"wrote {options.vsix}: install it with `code --install-extension {options.vsix}`")
 
 
 def _explain(folder: str | None) -> None:
-    import importlib.resources
-
     from ..datasets._recordings.recorder import recordings_folder
+    from .editors import recipes
 
-    print((importlib.resources.files(__package__) / "editors.txt").read_text(encoding="utf-8"))
+    print(recipes())
     with contextlib.suppress(EditSpecError, OSError):
         folder = folder or recordings_folder(os.getcwd())
     default = "edit-spec/recordings, inside each repository's git directory"

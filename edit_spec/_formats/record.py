@@ -142,6 +142,7 @@ _READERS: dict[str, Callable[[object, str], Any]] = {
 _STEPS = [(key, _READERS[kind], rule) for key, (kind, rule) in FIELDS.items()]
 KEYS = frozenset([*FIELDS, "zed_version"])
 MORE_REJECTED = "more_rejected_patches"  # Zed's record has room for only one.
+STARTS_FILE = "excerpt_starts_file"  # For an example that has no repository to show it.
 _KEYS_OF_TOOLS = (MORE_REJECTED, "next_steps", "prompt_inputs", "prompt", "predictions", "score")
 RECENT_FILE_KEYS = ("recently_opened_files", "recently_viewed_files")
 # Zed stores a recent file's offset in 64 bits.

@@ -11,11 +11,12 @@ from pathlib import Path
 
 import pytest
 
-from edit_spec import read_examples
+from edit_spec import datasets, read_examples
 
 from ..support.data import ROOT, read, write
 from ..support.editor import entries_in, replayed
 from ..support.repository import make_clone
+from ..support.zed import eventually
 
 pytestmark = pytest.mark.skipif(not shutil.which("nvim"), reason="Neovim is not installed")
 
@@ -32,13 +33,6 @@ for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
 end
 return vim.json.encode(texts)
 """
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 20
-    while not (holds := condition()) and time.monotonic() < deadline:
-        time.sleep(0.05)
-    return holds
 
 
 class Neovim:
@@ -101,6 +95,7 @@ def test_an_afternoon_in_neovim_ends_in_a_ranking(editor, cli, monkeypatch):
         ("crlf.py", ["jo", "added = 1", "<CR>", "more", "<Esc>", "ggJ"]),
         ("gone.py", ["ggdG", "inew = 1<CR>", "newer = 2<Esc>", ":w<CR>"]),
         ("old name.py", ["x", ":saveas new\\ name.py<CR>", "A # renamed<Esc>"]),
+        ("a.py", [":file other.py<CR>", "A # unsaved<Esc>"]),
         (".env", ["oTOKEN=marlin<Esc>"]),
     ]:
         editor.edit(name.replace(" ", "\\ "))
@@ -124,3 +119,23 @@ def test_an_afternoon_in_neovim_ends_in_a_ranking(editor, cli, monkeypatch):
     write("models.toml", '[best]\nbaseline = "expected"\n[silent]\nbaseline = "no-edit"\n')
     ranked = cli("bench", "models.toml", "mine.jsonl", "-o", "runs")
     assert ranked.status == 0 and ranked.out.index("best") < ranked.out.index("silent")
+
+
+def test_what_is_undone_or_formatted_is_nobodys_answer(editor):
+    def slowly(*keys):
+        for key in keys:
+            editor.press(key)
+            time.sleep(0.02)
+
+    write("clone/long.py", CODE * 4)
+    editor.edit("long.py")
+    slowly("o", *"kept", "<Esc>", "o", *'print("junk")', "<Esc>", "u", "jdd", "u")
+    edits = "for n = 0, 11 do table.insert(edits, {newText = '#', range = {start = {line = 4 * n, "
+    edits += "character = 0}, ['end'] = {line = 4 * n, character = 0}}}) end"
+    editor.lua(
+        f"local edits = {{}} {edits} vim.lsp.util.apply_text_edits(edits, vim.fn.bufnr(), 'utf-16')"
+    )
+    assert eventually(lambda: replayed(entries_in("clone/.git"))["long.py"].count("#") == 12)
+    specs = list(datasets.from_recording("clone/.git", all=True))
+    results = {each.text for spec in specs for each in spec.expected_excerpts()}
+    assert len(results) == 1 and results.pop().startswith("value_0 = 0\nkept\nvalue_1 = 1\nvalue_2")

@@ -38,7 +38,7 @@ def clone():
 
 def recorded(*messages):
     with tempfile.TemporaryDirectory() as folder:
-        recorder = Recorder(folder, allow_secrets=False)
+        recorder = Recorder(folder, print, allow_secrets=False)
         for message in messages:
             recorder.take(message["method"], message["params"])
         recorder.close()

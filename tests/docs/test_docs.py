@@ -84,9 +84,10 @@ def test_no_other_page_has_a_script():
 
 
 def test_the_recipes_for_editors_are_those_that_record_prints():
-    printed = read(ROOT / "edit_spec" / "_cli" / "editors.txt")
+    printed = read(ROOT / "edit_spec" / "_cli" / "editors" / "recipes.txt")
     assert all(
-        blocks(TUTORIALS[2], language)[0] in printed for language in ("lua", "toml", "elisp")
+        blocks(TUTORIALS[2], language)[0] in printed
+        for language in ("json", "sh", "lua", "toml", "elisp")
     )
 
 

@@ -10,13 +10,13 @@ import pytest
 
 
 @contextlib.contextmanager
-def chromium():
+def chromium(*, loopback=False):
     playwright = pytest.importorskip("playwright.sync_api")
     if not (path := shutil.which("chromium")):
         pytest.skip("Chromium is not installed")
     with playwright.sync_playwright() as driver:
         # No name resolves, so not even the browser's own services reach out.
-        flags = ["--host-resolver-rules=MAP * ~NOTFOUND"]
+        flags = ["--host-resolver-rules=MAP * ~NOTFOUND" + ", EXCLUDE 127.0.0.1" * loopback]
         with contextlib.closing(
             driver.chromium.launch(executable_path=path, args=flags)
         ) as browser:

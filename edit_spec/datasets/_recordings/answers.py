@@ -62,7 +62,7 @@ def _edits(
     for step in later:
         if step.edit is None:
             continue
-        if step.path != moment.path or step.edit.maker is Maker.TOOL:
+        if step.path != moment.path or step.edit.maker is Maker.TOOL or step.edit.is_undone:
             yield step, None
             return
         text = step.edit.applied_to(text)

@@ -17,6 +17,7 @@ from ..._text.private import Allowance, is_allowed
 from .._changes import moment_of
 from .._edits import PRIVATE_FILE, Skipped
 from . import log_file, vscode
+from .makers import judged
 from .moments import examples_from
 from .steps import Step
 
@@ -98,7 +99,8 @@ def results_from(
                 collections.deque(own, maxlen=0)
                 yield Skipped("recording", "it is a copy of another")
                 continue
-            public = (_hiding(hidden[number - 1], step) for step in own)
+            own_steps = judged(own, has_fine_clock=log.clock.is_fine)
+            public = (_hiding(hidden[number - 1], step) for step in own_steps)
             prefixes = set()
             for result in examples_from(
                 public, seed=recipe.seed, takes_all=recipe.takes_all, has_delays=log.clock.is_fine

@@ -7,6 +7,7 @@ import re
 from typing import Any, NamedTuple
 
 from ..._text.align import changes, common_ends
+from ..._text.digest import digest
 from .steps import NEAR_ROWS
 
 _LINES = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)").findall
@@ -31,8 +32,9 @@ class Buffer:
     def __init__(self, text: str) -> None:
         self._lines = _split(_as_units(text))
 
-    def equals(self, text: str) -> bool:
-        return "".join(self._lines) == _as_units(text)
+    @property
+    def digest(self) -> str:
+        return digest("".join(self._lines))
 
     def offset(self, position: Any) -> int:
         row, column = self._place(position)

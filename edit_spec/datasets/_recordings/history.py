@@ -7,6 +7,7 @@ from ..._patch.write import unified_hunks
 from ..._text.offsets import ACCEPTED_MARKER, protect_cr, utf8_length
 from .steps import Edit, Maker, Step
 
+_NO_NEWLINE = "\n\\ No newline at end of file\n"
 _MOST_EVENTS = 10
 _LONGEST_DIFF = 6144
 _PAUSE = 1000  # The newest event is split at its last pause of so many milliseconds.
@@ -30,7 +31,8 @@ class _OpenEvent(NamedTuple):
         header = file_header(self.path, self.path)
         if self.last_edit.maker is Maker.SUGGESTION:
             header = f"{ACCEPTED_MARKER}\n{header}"
-        hunks = map(unified_hunks, texts, texts[1:])
+        # Zed's own events don't mark a last line that has no end.
+        hunks = (each.replace(_NO_NEWLINE, "\n") for each in map(unified_hunks, texts, texts[1:]))
         return [
             header + protect_cr(each) for each in hunks if 0 < utf8_length(each) <= _LONGEST_DIFF
         ]

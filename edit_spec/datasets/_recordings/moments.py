@@ -10,6 +10,7 @@ from ..._checks.run import check
 from ..._errors import EditSpecError
 from ..._formats import json_text
 from ..._formats.names import RECORDING_TAG, branch_name
+from ..._formats.record import STARTS_FILE
 from ..._limits import LONGEST_DELAY, MAX_SCORED_CHANGE
 from ..._patch.write import make_patch
 from ..._spec import ExampleSpec
@@ -140,6 +141,8 @@ def _example(moment: _Moment) -> ExampleSpec | Skipped:
             make_patch(excerpt, head + each + tail, path=step.path) for each in answer.regions
         )
         spec.expected_patches = list(patches) or [""]
+        if not top:
+            spec.extra[STARTS_FILE] = True
         if soon is not None:
             spec.extra["next_steps"] = next_steps(step, excerpt, top, soon)
         json_text.dump(record := spec.to_dict())

@@ -7,6 +7,7 @@ import os
 import time
 import urllib.parse
 import uuid
+from collections.abc import Callable
 from typing import Any
 
 import attrs
@@ -26,6 +27,15 @@ def recordings_folder(folder: str) -> str:
     return os.path.normpath(os.path.join(folder, git_folder, "edit-spec", "recordings"))
 
 
+def recordings_folders(folder: str) -> list[str]:
+    """Return the folders of logs that exist, of the repository and of its submodules."""
+    listing = "submodule", "--quiet", "foreach", "--recursive", "git rev-parse --show-toplevel"
+    roots = [folder]
+    with contextlib.suppress(process.GitError):  # A bare repository has no submodules.
+        roots += filter(None, process.run(folder, *listing).split("\n"))
+    return list(filter(os.path.isdir, map(recordings_folder, roots)))
+
+
 class _Log:
     """A new file that only its owner can read. Each entry is written at once."""
 
@@ -36,6 +46,7 @@ class _Log:
         self._stream = open(path, "xb", opener=functools.partial(os.open, mode=0o600))  # noqa: SIM115
         self.ids: dict[str, int] = {}
         self.private: set[str] = set()
+        self.closed_with: dict[str, str] = {}  # The hash of each closed document's last text.
         self.write("header", documentType="workspaceRecording@1.0", uuid=name)
 
     def write(self, kind: str, **fields: object) -> None:
@@ -61,11 +72,15 @@ class _Document:
 class Recorder:
     """Records the documents that are source code, in a git work tree, not ignored and not private.
 
-    `folder` replaces each repository's own folder of logs. A malformed notification is ignored.
+    `folder` replaces each repository's own folder of logs. `warn` is told once of each thing that
+    the user should know. A malformed notification is ignored.
     """
 
-    def __init__(self, folder: str | None, *, allow_secrets: bool) -> None:
+    def __init__(
+        self, folder: str | None, warn: Callable[[str], object], *, allow_secrets: bool
+    ) -> None:
         self._folder, self._allow_secrets = folder, allow_secrets
+        self._warn = functools.cache(warn)
         self._logs: dict[str, _Log] = {}  # By the root of their work tree.
         self._documents: dict[str, _Document] = {}  # By their URI.
 
@@ -80,23 +95,28 @@ class Recorder:
         elif method == "textDocument/didChange":
             changes = params.get("contentChanges")
             if isinstance(changes, list) and all(map(is_change, changes)):
-                self._change(uri, changes)
-        elif method == "textDocument/didSave" and isinstance(text := params.get("text"), str):
+                self._change(uri, changes, is_undo=params.get("reason") in ("undo", "redo"))
+        elif method == "textDocument/didSave":
+            document.write("saved")
             # After it deletes a whole buffer, Neovim's changes no longer add up to its text.
-            if not document.buffer.equals(text):
-                self._set(uri, text)
+            if isinstance(text := params.get("text"), str):
+                self._set(uri, text, document.buffer.digest)
         elif method == "textDocument/didClose":
-            self._documents.pop(uri).write("closed")
-        elif method == "editSpec/cursor" and is_position(params.get("position")):
-            offset = document.buffer.offset(params["position"])
-            document.write("selectionChanged", selection=[[offset, offset]])
+            self._forget(uri)
+            document.write("closed")
+        elif method == "editSpec/cursor":
+            # Only our extension for VS Code knows of selections, each an anchor and a cursor.
+            pairs = params.get("selections") or [[params.get("position")] * 2]
+            if isinstance(pairs, list) and all(map(_is_selection, pairs)):
+                offsets = [list(map(document.buffer.offset, pair)) for pair in pairs]
+                document.write("selectionChanged", selection=offsets)
 
     def close(self) -> None:
         for log in self._logs.values():
             log.close()
 
     def _open(self, uri: str, text: str) -> None:
-        self._documents.pop(uri, None)
+        self._forget(uri)
         if not (is_source_text(text) and (place := self._place_of(uri))):
             return
         root, path = place
@@ -106,7 +126,11 @@ class Recorder:
             log.ids.setdefault(path, len(log.ids))
             self._documents[uri] = document = _Document(log, path, Buffer(""))
             document.write("documentEncountered", relativePath=urllib.parse.quote(path))
-            self._set(uri, text)
+            self._set(uri, text, log.closed_with.pop(path, None))
+
+    def _forget(self, uri: str) -> None:
+        if document := self._documents.pop(uri, None):
+            document.log.closed_with[document.path] = document.buffer.digest
 
     def _place_of(self, uri: str) -> tuple[str, str] | None:
         """Return the root of a document's work tree and its path there, if it is to be recorded."""
@@ -117,26 +141,34 @@ class Recorder:
             folder = os.path.dirname(file := os.path.realpath(given))
             while not os.path.isdir(folder) and folder != os.path.dirname(folder):
                 folder = os.path.dirname(folder)  # The file may not be saved yet.
-            root = process.run(folder, "rev-parse", "--show-toplevel").removesuffix("\n")
+            try:
+                root = process.run(folder, "rev-parse", "--show-toplevel").removesuffix("\n")
+            except process.GitError as error:
+                if "safe.directory" in error.message:  # It belongs to another user.
+                    self._warn(f"edit-spec records nothing here: {error.message}")
+                return None
             path = relative_path(file, os.path.realpath(root))
             is_private = not self._allow_secrets and any(map(is_private_path, (given, path)))
             if is_source_path(path) and not is_private and not _is_ignored(root, path):
                 return root, path
         return None
 
-    def _set(self, uri: str, text: str) -> None:
+    def _set(self, uri: str, text: str, logged: str | None) -> None:
+        """Give a document a text. `logged` is the hash of the one that its log ends with."""
         if not self._gives_up_for_key(uri, text):
-            self._documents[uri].buffer = Buffer(text)
-            self._documents[uri].write("setContent", content=text)
+            document = self._documents[uri]
+            document.buffer = Buffer(text)
+            if document.buffer.digest != logged:
+                document.write("setContent", content=text)
 
-    def _change(self, uri: str, changes: list[Any]) -> None:
+    def _change(self, uri: str, changes: list[Any], *, is_undo: bool) -> None:
         document = self._documents[uri]
         made = list(filter(None, map(document.buffer.apply, changes)))
         if not made or any(self._gives_up_for_key(uri, each.surroundings) for each in made):
             return
         # The protocol doesn't say who made a change, but a person works in one place at a time.
         gap = max(each.rows[0] for each in made) - min(each.rows[1] for each in made)
-        is_tools = gap > NEAR_ROWS or any(each.is_scattered for each in made)
+        is_tools = is_undo or gap > NEAR_ROWS or any(each.is_scattered for each in made)
         about = {"metadata": {"source": "tool"}} if is_tools else {}
         for each in made:
             document.write("changed", edit=[[each.start, each.stop, each.text]], **about)
@@ -148,6 +180,10 @@ class Recorder:
         document.log.private.add(document.path)
         document.write("private")
         return True
+
+
+def _is_selection(value: object) -> bool:
+    return isinstance(value, list) and len(value) == 2 and all(map(is_position, value))
 
 
 def _is_ignored(root: str, path: str) -> bool:

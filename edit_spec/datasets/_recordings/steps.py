@@ -28,6 +28,8 @@ class Edit:
     rows: tuple[int, int]  # The first and the last row that was written, in the new text.
     is_reload: bool = False  # Whether the whole text was set, which the history does not show.
     loses_track: bool = False  # Whether the file's text is unknown from here to its next reload.
+    is_undone: bool = False  # Whether it was taken back within seconds.
+    versions: tuple[int, int] | None = None  # The hashes of the text before and after it.
 
     def applied_to(self, text: str) -> str:
         return text[: self.start] + self.text + text[self.stop :]

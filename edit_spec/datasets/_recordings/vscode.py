@@ -33,7 +33,8 @@ _SUGGESTIONS = (
 _BY_HAND = (None, "cursor", "snippet", "suggest", "applyEdits", "unknown")
 # With the source `unknown`, these names show that nobody typed the change.
 _TOOLS = ("formatEditsCommand", "MainThreadTextEditor", "pushEditOperation", "editSessionUndoRedo")
-_MOST_UNDONE = 100  # How many of a document's last texts an undo or a redo is recognised by.
+_LONGEST_JITTER = 1000  # Entries may be this many milliseconds out of order.
+_SAVE_DELAY = 100  # No key is pressed so few milliseconds before a save is done.
 _CURSOR_DELAY = 100  # A selection at most so many milliseconds after an edit is that edit's.
 _MOST_STEPS_LATE = 50  # How long a step waits for an entry that says who made it.
 
@@ -53,9 +54,6 @@ class _Document:
     is_source: bool = False
     has_steps: bool = False
     is_reported: bool = False
-    last_texts: collections.deque[int] = attrs.Factory(
-        lambda: collections.deque(maxlen=_MOST_UNDONE)
-    )
 
     def index_of(self, offset: int) -> int:
         """Turn an offset of the log into an index of `text`."""
@@ -86,7 +84,8 @@ class Log:
         self._departures: dict[str, float] = {}
         # The newest steps, which later entries may still change, each with its document's version.
         self._recent: collections.deque[tuple[Step, object]] = collections.deque()
-        self._number, self._time = 0, 0.0
+        self._number, self._time = 0, -math.inf
+        self._setback = 0.0  # How far the clock has been set back so far.
 
     def read(self) -> Iterator[Step]:
         path = self._path
@@ -153,14 +152,25 @@ class Log:
             "selectionChanged": self._select,
             "documentEvent": self._name_maker,
             "private": self._mark_private,
+            "saved": self._save,
         }
         if handler := handlers.get(entry["kind"]):
             _field(entry, "id", (int, str))
-            self._time = _field(entry, "time", (int, float), self._time)
-            if not abs(self._time) < 2**63:
-                raise ParseError("the entry's `time` is not a time")
+            self._advance(entry)
             handler(entry)
         return handler is not None
+
+    def _advance(self, entry: Entry) -> None:
+        """Go to an entry's time, which never runs backwards."""
+        if entry.get("time") is None:
+            self._time = self._time if self._time > -math.inf else 0.0
+            return
+        if not abs(time := _field(entry, "time", (int, float))) < 2**63:
+            raise ParseError("the entry's `time` is not a time")
+        if (setback := self._time - time - self._setback) > _LONGEST_JITTER:
+            self._setback += setback
+            self._depart(self._by_path, -math.inf)  # Nobody knows how long this gap was.
+        self._time = max(self._time, time + self._setback)
 
     def _document(self, entry: Entry) -> _Document:
         if entry["id"] not in self._by_id:
@@ -203,7 +213,6 @@ class Log:
         is_relative = not is_unsafe(path) and ":" not in path and path.isprintable()
         document.is_source = is_relative and is_source_path(path) and is_source_text(new)
         document.is_reported = False
-        document.last_texts.append(hash(new))
         if is_private_path(path) or (document.is_source and find_keys(new)):
             self.private.add(path)
         if old is not None and old != new:
@@ -229,14 +238,18 @@ class Log:
             first = document.index_of(len(parts[0]) // 2)
             cursor = document.index_of((len(parts[0]) + len(parts[1])) // 2)
             edit = _edit_between(old, new, _maker_of(entry.get("metadata")), (first, cursor))
-            version = entry.get("v")
-            # No log marks an undo or a redo, but typing seldom restores an earlier text at once.
-            if len(edit.text) > 1 and hash(new) in document.last_texts:
-                edit.maker, version = Maker.TOOL, None
-            document.last_texts.append(hash(new))
-            self._add(document, old, edit, cursor, version)
+            self._add(document, old, edit, cursor, entry.get("v"))
             if document.is_source and has_key_near(new, edit.start, edit.start + len(edit.text)):
                 self.private.add(document.path)
+
+    def _save(self, entry: Entry) -> None:
+        """Take the white space that an editor adds or trims on saving for a tool's edit."""
+        path = self._document(entry).path
+        for step, _ in reversed(self._recent):
+            if step.path != path or self._time - step.time > _SAVE_DELAY:
+                break
+            if step.edit and not step.edit.text.strip():
+                step.edit.maker = Maker.TOOL
 
     def _mark_private(self, entry: Entry) -> None:
         self.marked_private.add(self._document(entry).path)
@@ -284,7 +297,7 @@ class Log:
         prefix = self._uuid[:8] or os.path.basename(self._path).partition(".")[0]
         name = f"{prefix}-{self._number}"
         step = Step(name, self._time, document.path, document.is_source, cursor, True, edit)
-        self.clock.note(self._time)
+        self.clock.note(self._time - self._setback)
         if self._departures:
             step.departures, self._departures = self._departures, {}
         if not document.has_steps:
@@ -324,7 +337,8 @@ def _edit_between(old: str, new: str, maker: Maker, written: tuple[int, int] | N
     first, last = written or (head, len(new) - tail)
     row = new.count("\n", 0, first)
     rows = row, row + new.count("\n", first, last)
-    return Edit(maker, head, len(old) - tail, new[head : len(new) - tail], rows)
+    text, versions = new[head : len(new) - tail], (hash(old), hash(new))
+    return Edit(maker, head, len(old) - tail, text, rows, versions=versions)
 
 
 def _as_units(text: str) -> bytes:

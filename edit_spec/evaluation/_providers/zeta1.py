@@ -2,6 +2,7 @@
 
 import re
 
+from ..._formats.record import STARTS_FILE
 from ..._text.offsets import CursorText
 from ..._text.ranges import EVENTS_SHOWN
 from .._context.region import Region, with_cursor
@@ -22,7 +23,7 @@ def prompt(region: Region, instruction: str) -> str:
         raise UnusableProviderError(_NO_INSTRUCTION)
     inputs = region.inputs
     events = "\n\n".join(map(_event, inputs.events[-EVENTS_SHOWN:]))
-    is_at_top = inputs.start_row == 0 and region.context_before == region.before
+    is_at_top = _starts_file(region) and region.context_before == region.before
     top = "<|start_of_file|>\n" if is_at_top else ""
     editable = f"{START}\n{with_cursor(region.editable, _CURSOR)}\n{END}"
     text = top + region.context_before + editable + region.context_after
@@ -30,6 +31,13 @@ def prompt(region: Region, instruction: str) -> str:
         f"### Instruction:\n{instruction}\n\n### User Edits:\n\n{events}\n\n"
         f"### User Excerpt:\n\n```{inputs.path}\n{text}\n```\n\n### Response:\n"
     )
+
+
+def _starts_file(region: Region) -> bool:
+    spec, inputs = region.scene.spec, region.inputs
+    if inputs.start_row is None and spec.extra.get(STARTS_FILE):
+        return spec.cursor_excerpt().before.startswith(inputs.slice(0, inputs.cursor))
+    return inputs.start_row == 0
 
 
 def _event(event: Event) -> str:
