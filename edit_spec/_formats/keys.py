@@ -23,16 +23,22 @@ class RecordKeys:
         """Yield each key that is not allowed, with the files that have it. There may be none."""
         for key in find_keys(text) if self._allowance is not True else ():
             files = self._files.get(_name_of(key, text), {})
-            refused = [path for path in files if not is_allowed(path, self._allowance)]
+            refused = [
+                path
+                for path, counts in files.items()
+                if counts and not is_allowed(path, self._allowance)
+            ]
             if refused or not files:
                 yield key, refused
 
     @functools.cached_property
-    def _files(self) -> dict[str, dict[str, None]]:
-        files: dict[str, dict[str, None]] = {}
+    def _files(self) -> dict[str, dict[str, bool]]:
+        """For each key, the files that have it, and whether it is more than a name there."""
+        files: dict[str, dict[str, bool]] = {}
         for path, text in self._texts():
             for key in find_keys(text):
-                files.setdefault(_name_of(key, text), {})[path] = None
+                found = files.setdefault(_name_of(key, text), {})
+                found[path] = found.get(path, False) or key.counts_in(path)
         return files
 
     def _texts(self) -> Iterator[tuple[str, str]]:

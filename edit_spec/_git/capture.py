@@ -87,7 +87,7 @@ def _refuse_keys(spec: ExampleSpec, files: list[tuple[str, str]]) -> None:
     """Raise if the example has any line of a key that one of these paths and texts has."""
     taken = spec.edit_history + spec.cursor_excerpt().text + spec.expected_patches[0]
     for path, text in files:
-        for start, stop, kind in find_keys(text):
+        for start, stop, kind, _ in find_keys(text, path):
             if any(
                 len(part) >= _SHORTEST_PART and part in taken for part in text[start:stop].split()
             ):

@@ -142,7 +142,7 @@ class ExampleMaker:
         except EditSpecError:
             return None
         if "secret" in dict(faults) or (
-            not is_allowed(path, self.allow_secrets) and find_keys(text)
+            not is_allowed(path, self.allow_secrets) and find_keys(text, path)
         ):
             self.secret_count += 1
             return None

@@ -1,4 +1,4 @@
-"""How fair a clone's `--mix` is: python -m tests.benchmarks.fairness CLONE..."""
+"""How fair a clone's mix is: python -m tests.benchmarks.fairness CLONE..."""
 
 import collections
 import sys

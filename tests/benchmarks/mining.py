@@ -26,9 +26,9 @@ def report(folder):
         clone := folder / "large", [{"a.py": text}, {"a.py": text.replace("cost", "price")}]
     )
     size = len(text.encode()) / 2**20
-    for option in ("--mix", "--all"):
-        peak = peak_memory("from-commits", "main", "--checkout", clone, "--url", URL, option)
-        print(f"  {option}, 19 edits in a file of {size:.1f} MiB: {peak / size:.0f}x its size")
+    for name, options in [("the mix", []), ("--all", ["--all"])]:
+        peak = peak_memory("from-commits", "main", "--checkout", clone, "--url", URL, *options)
+        print(f"  {name}, 19 edits in a file of {size:.1f} MiB: {peak / size:.0f}x its size")
     hook(folder)
 
 

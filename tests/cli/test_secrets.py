@@ -8,7 +8,7 @@ import pytest
 from edit_spec import EditSpecError, ExampleSpec, datasets, make_patch, read_examples
 from edit_spec import evaluation as ev
 
-from ..support.data import RECORD, URL, example, json_lines, read, section, write
+from ..support.data import HEADER, RECORD, URL, example, json_lines, read, section, write
 from ..support.keys import KEY, pem
 from ..support.repository import commit, make_clone, stage
 from ..support.server import serving
@@ -124,3 +124,14 @@ def test_in_place_an_example_with_a_key_is_kept(cli):
         with pytest.raises(EditSpecError, match="line 1 of cursor_position"):
             step(spec)
         assert KEY in json.dumps(step(spec, allow_secrets=True))
+
+
+def test_distill_copies_no_key_from_an_answer(cli):
+    answers = [{"actual_patch": f"{HEADER}-a\n+{text}\n"} for text in (KEY, "c")]
+    write("run.jsonl", json_lines(RECORD | {"predictions": answers}))
+    run = cli("distill", "run.jsonl", "--all")
+    assert (KEY in run.out, "+c" in run.out, "1 prediction with a key" in run.err) == (
+        False,
+        True,
+        True,
+    )

@@ -108,5 +108,5 @@ def test_different_edits_in_one_text_are_no_duplicates_and_reworded_copies_are()
 
 @needs_sessions
 def test_most_edits_of_real_work_on_one_file_stay():
-    specs = datasets.from_recording(SESSIONS / "svelte.workspaceRecording.jsonl.gz")
-    assert len(datasets.deduplicate(specs)) >= 600
+    specs = list(datasets.from_recording(SESSIONS / "svelte.workspaceRecording.jsonl.gz"))
+    assert len(datasets.deduplicate(specs)) >= 0.75 * len(specs) > 500

@@ -8,9 +8,11 @@ import pytest
 
 from edit_spec import datasets
 from edit_spec._cli.editors import recipes
+from edit_spec.datasets._recordings.recorder import Recorder
 
 from ..support.data import json_lines, write
 from ..support.editor import about, changed, entries_in, opened, replacing, replayed, serve
+from ..support.keys import KEY
 from ..support.platforms import needs_unix
 from ..support.repository import git, make_clone
 
@@ -121,3 +123,40 @@ def test_zeds_recipe_and_the_extension_have_the_programs_absolute_path(cli):
     program = manifest["contributes"]["configuration"]["properties"]["editSpec.path"]["default"]
     assert os.path.isabs(program) and json.dumps(program) in recipes()
     assert manifest["recorderArguments"] == ["record", "--dir", os.path.abspath("logs")]
+
+
+@pytest.mark.parametrize(
+    "keys", [[*KEY[:-1]], [f'"{KEY[4:]}"', *"token = "]], ids=["typed", "pasted"]
+)
+def test_what_was_written_before_a_key_showed_is_removed(keys):
+    make_clone(".", {"a.py": CODE, "b.py": CODE})
+    places = range(len(keys)) if len(keys[0]) == 1 else [0, *range(len(keys) - 1)]
+    edits = [
+        changed("a.py", replacing((0, n), (0, n), key)) for n, key in zip(places, keys, strict=True)
+    ]
+    later = changed("b.py", replacing((0, 0), (0, 0), "x"))
+    (warning,) = serve(
+        opened("b.py", CODE), opened("a.py", "\n"), *edits, opened("a.py", "\n"), later
+    )
+    log = entries_in(".git")
+    assert "a.py has what looks like" in warning["params"]["message"]
+    assert [each["kind"] for each in log if each.get("id") == 1] == [
+        "documentEncountered",
+        "private",
+    ]
+    assert replayed(log) == {"b.py": "x" + CODE}
+
+
+def test_the_log_stays_whole_if_removing_the_text_fails(monkeypatch):
+    make_clone(".", {"a.py": CODE, "b.py": CODE})
+    recorder = Recorder(None, print, allow_secrets=False)
+    recorder.take(**opened("b.py", CODE))
+    monkeypatch.setattr(os, "replace", None)
+    with pytest.raises(TypeError):
+        recorder.take(**opened("a.py", KEY))
+    log = entries_in(".git")
+    assert (replayed(log), log[-1]["kind"]) == ({"b.py": CODE}, "private")
+
+
+def test_half_a_token_in_an_old_log_gives_no_example():
+    assert examples_of(*typing(0, 0, KEY[:-1]), (20_000, 0, len(KEY) - 1, "")) == []

@@ -257,7 +257,7 @@ def test_what_is_not_a_date_is_wrong_usage(cli, date):
 def test_a_run_prints_its_range_and_why_it_is_empty(cli):
     make_clone(".", {"a.py": LINES})
     assert "from 2020-06-01 00:00:00 UTC" in cli("from-commits", "--since", "2020-06").err
-    notes = cli("from-commits", "--mix", "--", "a.pyy").err
+    notes = cli("from-commits", "--", "a.pyy").err
     assert "no commit gave an example" in notes and "no commit touches `a.pyy`" in notes
 
 

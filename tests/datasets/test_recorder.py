@@ -84,7 +84,15 @@ def test_a_change_is_trimmed_and_distant_ones_are_a_tools():
 def test_a_save_sets_the_text_only_if_it_differs():
     saves = [about("a.py", "textDocument/didSave", text=text) for text in ("a\n", "b\n")]
     log = recorded(opened("a.py", "a\n"), *saves, about("a.py", "textDocument/didClose"))
-    kinds = ["header", "documentEncountered", "setContent", "setContent", "closed"]
+    kinds = [
+        "header",
+        "documentEncountered",
+        "setContent",
+        "saved",
+        "saved",
+        "setContent",
+        "closed",
+    ]
     assert [each["kind"] for each in log] == kinds and replayed(log) == {"a.py": "b\n"}
 
 
@@ -102,7 +110,7 @@ def test_a_document_is_private_from_when_it_has_a_key():
     paste, later = {"text": f'x = "{KEY}"\n'}, {"text": "later\n"}
     start = opened("a.py", "x = 1\n")
     log = recorded(start, changed("a.py", paste), changed("a.py", later), opened("a.py", "again"))
-    assert log[-1]["kind"] == "private" and replayed(log) == {"a.py": "x = 1\n"}
+    assert log[-1]["kind"] == "private" and replayed(log) == {}
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,15 @@
 """Which files are private, and which texts are keys."""
 
 import json
+import re
 import string
 
 import pytest
 
+from edit_spec import ExampleSpec, check_markdown, check_spec
 from edit_spec._text.private import find_keys, is_private_path, masked
 
+from ..support.data import vectors
 from ..support.keys import KEY, noise, pem
 
 HEX = "0123456789abcdef"
@@ -71,6 +74,10 @@ def test_a_random_value_with_a_telling_name_is_found(form):
         'password = "correct_horse_battery_staple"',
         "https://user:password@host/",
         "task-" + noise(40),
+        f"uses: actions/create-token@{noise(40, HEX)}",
+        '"https://example.org/visitor-keys/-/visitor-keys-3.4.3.tgz"',
+        '`protobuf_key:"bytes,1,opt,name=key"`',
+        "the key runs `DeleteToEndOfLine`",
         'HEADER = "-----BEGIN RSA PRIVATE KEY-----"\n',
         pem("CERTIFICATE"),
     ],
@@ -94,6 +101,46 @@ def test_a_cursor_does_not_hide_a_key():
 
 
 def test_private_names():
-    private = ".env a/.ENV.sh prod.env a\\id_rsa.pub x.PEM secrets.yaml .aws/credentials a.tfstate"
+    private = ".env a/.ENV.sh prod.env a\\id_rsa x.PEM secrets.yaml .aws/credentials a.tfstate"
     assert all(map(is_private_path, private.split()))
     assert not any(map(is_private_path, ["env.py", "keys.py", "credentials.py", "a.pem/b.c"]))
+
+
+@vectors("keys")
+def test_vectors(case):
+    def filled(found):
+        return noise(int(found[2]), HEX) if found[1] else noise(int(found[2]))
+
+    path = case["path"]
+    for _ in range(20):
+        text = re.sub(r"\{(hex)?([0-9]+)\}", filled, case["text"])
+        assert (is_private_path(path) or bool(find_keys(text, path))) == case["secret"], text
+    spec = ExampleSpec.from_texts(path, ["", text], cursor=0, expected=["changed\n"])
+    for findings in (check_spec(spec), check_markdown(spec.to_markdown())):
+        assert any(each.rule == "secret" for each in findings) == case["secret"]
+
+
+@pytest.mark.parametrize(
+    ("form", "is_key"),
+    [
+        ("token = a{}", False),
+        ("fn f<'a>(token: &'a T{}) {{}}", False),
+        ("# token = a{}", True),
+        ('"""\nUse it so:\n  token = a{}\n"""', True),
+        ('  token = a{}\n"""\nx = 1', True),
+        ("/*\n token = a{}\n*/", True),
+        ("text = <<END\nAPI_KEY=a{}\nEND", True),
+        ('API_KEY_ANDROID = "{}"', True),
+        ('API_KEY_ID = "{}"', False),
+        ('fetch(key, commit="{}")', False),
+    ],
+)
+def test_in_code_only_a_string_or_a_comment_has_a_key(form, is_key):
+    assert bool(find_keys(form.format(noise(28)), "a.py")) == is_key
+
+
+def test_half_a_token_counts_only_while_it_is_typed():
+    assert (find_keys(KEY[:16]), len(find_keys(KEY[:16], is_typed=True))) == ([], 1)
+    assert (
+        find_keys("hf_hub_download(npm_package_version, ASIA_PACIFIC_REGION)", is_typed=True) == []
+    )

@@ -12,13 +12,17 @@ from typing import Any
 
 import attrs
 
+from ..._files.atomic import Transaction
 from ..._git import process
 from ..._paths import file_of, relative_path
+from ..._text.display import printable
 from ..._text.private import find_keys, is_private_path
 from .._sources import is_source_path, is_source_text
 from .buffer import Buffer, is_change, is_position
 from .log_file import SUFFIX
 from .steps import NEAR_ROWS
+
+_WITHOUT_TEXT = ("documentEncountered", "private")
 
 
 def recordings_folder(folder: str) -> str:
@@ -42,8 +46,8 @@ class _Log:
     def __init__(self, folder: str) -> None:
         os.makedirs(folder, mode=0o700, exist_ok=True)
         name = str(uuid.uuid4())
-        path = os.path.join(folder, name + SUFFIX)
-        self._stream = open(path, "xb", opener=functools.partial(os.open, mode=0o600))  # noqa: SIM115
+        self._path = os.path.join(folder, name + SUFFIX)
+        self._stream = open(self._path, "xb", opener=functools.partial(os.open, mode=0o600))  # noqa: SIM115
         self.ids: dict[str, int] = {}
         self.private: set[str] = set()
         self.closed_with: dict[str, str] = {}  # The hash of each closed document's last text.
@@ -53,6 +57,20 @@ class _Log:
         entry = {"kind": kind, **fields, "time": time.time_ns() // 10**6}
         self._stream.write(json.dumps(entry).encode() + b"\n")
         self._stream.flush()
+
+    def remove_text(self, document_id: int) -> None:
+        """Write the log again without a document's text, whole or not at all."""
+        self._stream.close()  # Windows can't replace a file that is open.
+        with (
+            Transaction(replace=True) as transaction,
+            transaction.open(self._path) as target,
+            open(self._path, "rb") as source,
+        ):
+            for line in source:
+                entry = json.loads(line)
+                if entry.get("id") != document_id or entry["kind"] in _WITHOUT_TEXT:
+                    target.write(line)
+        self._stream = open(self._path, "ab")  # noqa: SIM115
 
     def close(self) -> None:
         with contextlib.suppress(OSError):  # The disk may be full.
@@ -174,11 +192,21 @@ class Recorder:
             document.write("changed", edit=[[each.start, each.stop, each.text]], **about)
 
     def _gives_up_for_key(self, uri: str, text: str) -> bool:
-        if self._allow_secrets or not find_keys(text):
+        document = self._documents[uri]
+        if self._allow_secrets or not (keys := find_keys(text, document.path, is_typed=True)):
             return False
-        document = self._documents.pop(uri)
-        document.log.private.add(document.path)
-        document.write("private")
+        log, path = document.log, document.path
+        log.private.add(path)
+        # Two addresses may lead to one file.
+        self._documents = {
+            key: each
+            for key, each in self._documents.items()
+            if (each.log, each.path) != (log, path)
+        }
+        document.write("private")  # First, so that even a log that keeps the text isn't used.
+        log.remove_text(log.ids[path])
+        cause = f"{printable(path)} has what looks like {keys[0].kind}"
+        self._warn(f"edit-spec: {cause}, so it is not recorded")
         return True
 
 

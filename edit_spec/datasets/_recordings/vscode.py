@@ -213,7 +213,7 @@ class Log:
         is_relative = not is_unsafe(path) and ":" not in path and path.isprintable()
         document.is_source = is_relative and is_source_path(path) and is_source_text(new)
         document.is_reported = False
-        if is_private_path(path) or (document.is_source and find_keys(new)):
+        if is_private_path(path) or (document.is_source and find_keys(new, path, is_typed=True)):
             self.private.add(path)
         if old is not None and old != new:
             edit = _edit_between(old, new, Maker.TOOL)
@@ -239,7 +239,9 @@ class Log:
             cursor = document.index_of((len(parts[0]) + len(parts[1])) // 2)
             edit = _edit_between(old, new, _maker_of(entry.get("metadata")), (first, cursor))
             self._add(document, old, edit, cursor, entry.get("v"))
-            if document.is_source and has_key_near(new, edit.start, edit.start + len(edit.text)):
+            if document.is_source and has_key_near(
+                new, document.path, edit.start, edit.start + len(edit.text)
+            ):
                 self.private.add(document.path)
 
     def _save(self, entry: Entry) -> None:

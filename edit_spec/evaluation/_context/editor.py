@@ -105,7 +105,9 @@ class Editor:
             if path == files.key:
                 excerpts = [each for each in excerpts if not _is_shown(each, inputs)]
             if not is_allowed(path, allow_secrets):
-                public = [] if is_private_path(path) else _without_keys(excerpts, outline.lines)
+                public = (
+                    [] if is_private_path(path) else _without_keys(excerpts, outline.lines, path)
+                )
                 secret_count, excerpts = secret_count + len(excerpts) - len(public), public
             if excerpts:
                 name = f"{files.workspace.paths.repository}/{path}"
@@ -120,9 +122,11 @@ class Editor:
         return Added(inputs, True, lack, len(server.errors), secret_count)
 
 
-def _without_keys(excerpts: list[RelatedExcerpt], lines: list[str]) -> list[RelatedExcerpt]:
+def _without_keys(
+    excerpts: list[RelatedExcerpt], lines: list[str], path: str
+) -> list[RelatedExcerpt]:
     """Return the excerpts that have no part of a key. A part is only seen in the whole file."""
-    public = masked("\n".join(lines))
+    public = masked("\n".join(lines), path)
     return [each for each in excerpts if each["text"].strip("\n") in public]
 
 

@@ -60,6 +60,7 @@ _NOTICES = {
     ),
     Notice.LEFT_OUT: ("example", "left out {} with no good prediction"),
     Notice.UNHELPFUL: ("prediction", "left out {} that did not help; --all keeps them"),
+    Notice.SECRET_ANSWER: ("prediction", "left out {} with a key or for a private file"),
     Notice.SECRET_EXCERPT: ("related excerpt", "left out {} with a key or from a private file"),
     Notice.LEFT_ALONE: ("prediction", "left {} unchanged, since we can't read the output's format"),
 }

@@ -6,8 +6,11 @@ from typing import Any
 import attrs
 
 from ..._errors import EditSpecError
+from ..._formats.keys import RecordKeys
+from ..._patch.diff import Diff
 from ..._patch.write import patch_between
 from ..._spec import ExampleSpec
+from ..._text.private import is_withheld
 from .._context.scene import Edited, Scene
 from .._freshness import has_stale_score
 from .._metrics.scorer import Scorer
@@ -40,6 +43,12 @@ def distilled(
             was_valid = index < len(scores) and scores[index].get("error") is None
             if was_valid and (patch := prediction.get("actual_patch")):
                 patches.setdefault(patch, patch)
+    for result, patch in list(patches.items()):
+        record = spec.to_dict() | {"expected_patches": [patch]}
+        withheld = (is_withheld(path, plan.allow_secrets) for path in Diff(patch).paths())
+        if any(RecordKeys(record, plan.allow_secrets).find(patch)) or any(withheld):
+            del patches[result]
+            notices[Notice.SECRET_ANSWER] += 1
     if not patches:
         return None
     extra = {key: value for key, value in spec.extra.items() if key not in _DROPPED_KEYS}

@@ -16,6 +16,7 @@ class Notice(enum.Enum):
     LEFT_ALONE = enum.auto()
     LEFT_OUT = enum.auto()
     UNHELPFUL = enum.auto()
+    SECRET_ANSWER = enum.auto()
     SECRET_EXCERPT = enum.auto()
     NO_GRAMMAR = enum.auto()
     NO_SERVER = enum.auto()
