@@ -1,6 +1,7 @@
 """The extension in real VS Code, as code-server runs it in a browser."""
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -29,18 +30,21 @@ def test_the_extension_records_pauses_and_warns(cli):
     make_clone(folder := Path("project").absolute(), FILES)
     assert cli("record", "--vsix", "recorder.vsix").status == 0
     env, port = own_home(), free_port()
-    subprocess.run(["code-server", "--install-extension", "recorder.vsix"], env=env, check=True)
+    # It runs the first `node` on the path, and needs the one that was installed with it.
+    env["PATH"] = f"{Path(shutil.which('code-server')).parent}:{env['PATH']}"
+    program = ["code-server", "--extensions-dir", Path("extensions").absolute()]
+    subprocess.run([*program, "--install-extension", "recorder.vsix"], env=env, check=True)
     quiet = {
         "workbench.startupEditor": "none",
         "files.autoSave": "off",
         "editor.quickSuggestions": False,
     }
     write("home/DATA/code-server/User/settings.json", json.dumps(quiet))
-    command = ["code-server", "--auth", "none", "--disable-workspace-trust", "--bind-addr"]
+    command = [*program, "--auth", "none", "--disable-workspace-trust", "--bind-addr"]
     with running([*command, f"127.0.0.1:{port}", folder], env), chromium(loopback=True) as browser:
         assert eventually(lambda: answers(f"http://127.0.0.1:{port}"))
         page = browser.new_page()
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(60_000)
         page.goto(f"http://127.0.0.1:{port}/?folder={folder}")
         page.get_by_text("Recording edits").wait_for()
 

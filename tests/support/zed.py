@@ -71,6 +71,8 @@ class Zed:
 def zed(folder, path, settings):
     require_offline("zed", "Xvfb", "xdotool")
     plain = {"session": {"trust_all_worktrees": True}, "show_completions_on_input": False}
+    # We make a tool's edit an event of its own, where Zed joins it to the typing before it.
+    plain |= {"ensure_final_newline_on_save": False, "format_on_save": "off"}
     write("home/CONFIG/zed/settings.json", json.dumps(plain | settings))
     program = Path(shutil.which("zed")).resolve().parents[1] / "lib/zed/zed-editor"
     with contextlib.ExitStack() as stack:
