@@ -1,9 +1,11 @@
 """Change examples in their files, and leave every other byte as it is."""
 
 import contextlib
+import io
 import os
 import sys
 from collections.abc import Iterator, Mapping
+from typing import IO
 
 from .._errors import EditSpecError
 from .._formats import json_text
@@ -77,6 +79,18 @@ def rewrite_records(
     path: str, records: Mapping[int | None, Record], transaction: Transaction
 ) -> None:
     """Give some of a file's entries, by index, new records. An unchanged file is not touched."""
+    if changed := _changed_entries(path, records):
+        with open_output(path, transaction) as target:
+            _copy(path, changed, target)
+
+
+def rewritten(path: str, records: Mapping[int | None, Record]) -> bytes:
+    """Return what `rewrite_records` would write, before any compression."""
+    _copy(path, _changed_entries(path, records), target := io.BytesIO())
+    return target.getvalue()
+
+
+def _changed_entries(path: str, records: Mapping[int | None, Record]) -> dict[int | None, bytes]:
     changed = {}
     for entry in entries_of(path):
         try:
@@ -88,10 +102,12 @@ def rewrite_records(
         except EditSpecError as error:
             error.message += ", so the file was left as it is: repair or remove it first"
             raise (error if error.path else entry.place(error)) from None
-    if not changed:
-        return
+    return changed
+
+
+def _copy(path: str, changed: Mapping[int | None, bytes], target: IO[bytes]) -> None:
     changes = ((entry.data, changed.get(entry.index, entry.data)) for entry in entries_of(path))
-    with open_output(path, transaction) as target, open_input(path) as source:
+    with open_input(path) as source:
         if split_name(path)[1] == "parquet":
             refuse_other_columns(path, source)
             write_parquet((new for _, new in changes), target)

@@ -1,7 +1,7 @@
 """Read a clone's objects through one long-lived `git cat-file`.
 
-A revision goes to git's standard input, and never into its arguments. A path doesn't go to git at
-all, because trees are walked here. So no path can be taken for an option or a revision.
+A revision goes to git's standard input, and never into its arguments. No path goes to it
+either, because trees are walked here. So no path can be taken for an option or a revision.
 """
 
 import contextlib
@@ -133,9 +133,11 @@ class Clone:
     def find(self, revision: str) -> "Revision | None":
         if REVISION.fullmatch(revision):
             for name in (revision, f"origin/{revision}"):
-                if commit := self._read_object(f"{name}^{{commit}}"):
-                    tree = commit.partition(b"\n")[0].removeprefix(b"tree ").decode()
-                    return Revision(self, revision, tree)
+                with self._turn:
+                    found = self._request(f"{name}^{{commit}}")
+                if found:
+                    tree = found[1].partition(b"\n")[0].removeprefix(b"tree ").decode()
+                    return Revision(self, revision, tree, found[0])
         return None
 
     def commit_hash(self, revision: str) -> str | None:
@@ -213,6 +215,7 @@ class Revision(NamedTuple):
     clone: Clone
     name: str
     tree: str
+    commit: str  # Its full hash.
 
     def entry(self, path: str) -> tuple[int, bytes] | None:
         """Return a path's mode, and its content if it is a file or a link."""

@@ -39,6 +39,8 @@ _SETTINGS = {
 class GitError(EditSpecError):
     """git ran and failed. The message is its own."""
 
+    status = 0
+
 
 class NoGitError(OSError):
     """git could not be started."""
@@ -91,5 +93,7 @@ def run(
         message = causes[0] if causes else f"git failed with status {process.returncode}"
         if advice := next((line for line in lines if "--add safe.directory" in line), None):
             message += f"; if you trust it, run `{advice.strip()}`"
-        raise GitError(message)
+        error = GitError(message)
+        error.status = process.returncode
+        raise error
     return output.decode(errors="surrogateescape")

@@ -1,5 +1,6 @@
 """Apply diffs. A hunk is placed by its lines, and its numbers only break ties."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from .._errors import PatchError
@@ -111,6 +112,15 @@ class Buffer(NamedTuple):
             if not hunk.is_blank:
                 buffer = buffer._apply_hunk(hunk, len(buffer.lines) - len(self.lines), cursor, near)
         return buffer
+
+    def places_of(self, file: FileDiff) -> Iterator[tuple[Hunk, int]]:
+        """Yield each hunk of a diff that applies, and its row once those before it are applied."""
+        buffer = self
+        for hunk in file.hunks:
+            if not hunk.is_blank:
+                shift = len(buffer.lines) - len(self.lines)
+                yield hunk, buffer._match(hunk, shift)[0][0]
+                buffer = buffer._apply_hunk(hunk, shift, None, "")
 
     def takes(self, hunk: Hunk) -> bool:
         return len(self._match(hunk, 0)[0]) == 1

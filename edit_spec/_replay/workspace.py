@@ -29,11 +29,14 @@ class Failure(NamedTuple):
 
 
 class Step(NamedTuple):
-    """An edit that was made, and the file as it was before."""
+    """An edit that was made, with the file's texts and keys. A new file has no old key."""
 
     field: str
     file: FileDiff
     before: Buffer
+    after: Buffer
+    old_key: str | None
+    new_key: str
 
 
 class Workspace:
@@ -126,7 +129,7 @@ class Workspace:
             self.edited[old_key] = None
         if file.new_path is not None or file.old_path is None:
             self.edited[new_key] = after
-        self.steps.append(Step(field, file, before))
+        self.steps.append(Step(field, file, before, after, old_key, new_key))
         return True
 
     def _is_free(self, key: str) -> bool:
