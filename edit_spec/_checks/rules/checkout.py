@@ -44,7 +44,18 @@ def _failures(subject: Subject, cause: Cause, hint: str) -> Iterator[Fault]:
             place = field.at(error.line - 1) if error.line else field.start()
             similar = _similar_paths(path, subject) if cause == "missing" else []
             suggestion = similar and f"did you mean {' or '.join(map(quote, similar))}?"
-            yield Fault(place, error.message, suggestion or hint)
+            yield Fault(place, error.message, (suggestion or hint) + _advice_on_branch(subject))
+
+
+def _advice_on_branch(subject: Subject) -> str:
+    """Return more for a hint, if the revision is a name that may have moved."""
+    name = re.split("[~^]", subject.revision.text if subject.revision else "")[0]
+    if re.fullmatch(r"(?i)[0-9a-f]{7,}", name):
+        return ""
+    return (
+        f"; if {quote(name)} has moved since, set the revision to the hash of the commit that the "
+        "example was written for, and run `edit-spec rebase`"
+    )
 
 
 def _similar_paths(path: str, subject: Subject) -> list[str]:
@@ -130,11 +141,11 @@ def patch_lands_elsewhere(subject: Subject) -> Iterator[Fault]:
     fields, lines = {each.name: each for each in subject.expected}, excerpt.text.split("\n")
     steps = [step for step in trial.steps if step.field in fields]
     counts = collections.Counter(step.field for step in steps)
-    for field, file, before in steps:
+    for field, file, before, after, *_ in steps:
         if counts[field] > 1 or subject.paths.identity(file.path) != subject.paths.cursor:
             continue
         old, row = before.text(), trial.cursor.row
-        head, tail = common_ends(old, before.apply(file).text())
+        head, tail = common_ends(old, after.text())
         first, last = (old.count("\n", 0, at) for at in (head, len(old) - tail))
         top = row - excerpt.row
         is_outside = last < top or first >= top + len(lines)
