@@ -16,6 +16,7 @@ from ._patch.apply import apply_patch
 from ._patch.cursor import encode_cursor_in_patch, extract_cursor_from_patch
 from ._patch.events import EditEvent
 from ._patch.write import make_patch
+from ._rebase.move import rebase
 from ._replay.replay import load_example
 from ._spec import ExampleSpec, HumanFeedback, RecentFile, update_markdown
 from ._text.offsets import (
@@ -56,6 +57,7 @@ __all__ = [
     "load_example",
     "make_patch",
     "read_examples",
+    "rebase",
     "update_markdown",
     "write_examples",
 ]

@@ -18,6 +18,7 @@ LAYERS = [
         {"evaluation"},
         {"_streams"},
         {"datasets"},
+        {"_rebase"},
         {"_checks"},
         {"_files", "_git"},
         {"_replay"},

@@ -22,6 +22,7 @@ GROUPS = {
         ),
         "rules": Command("rules", "list the rules of check, or explain one", "stray-diff-line"),
         "show": Command("show", "show examples as they are read", "evals/finish-a-call.md"),
+        "rebase": Command("rebase", "move examples to another revision", "evals --to main"),
         "review": Command(
             "review",
             "add the right answers that models found to your examples",

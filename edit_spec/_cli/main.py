@@ -78,7 +78,7 @@ def main(arguments: list[str]) -> int:
         if is_closed_pipe(error):
             discard(sys.stdout)
             # A command that gives a verdict has not passed if it could not finish.
-            return 1 if arguments[:1] in (["check"], ["eval"], ["compare"], ["bench"]) else 0
+            return 1 if set(arguments[:1]) & {"check", "rebase", "eval", "compare", "bench"} else 0
         note(f"error: {describe(error)}")
         try:
             sys.stdout.flush()

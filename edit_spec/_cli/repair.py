@@ -57,7 +57,7 @@ def repair(
             return repaired, _reading(data)
         if repaired and options.diff:
             with opener(path) as original:
-                _print_diff(path, original.read(), data := copy.read(), options.format)
+                print_diff(path, original.read(), data := copy.read(), options.format)
             return repaired, _reading(data)
         if repaired:
             try:
@@ -84,7 +84,7 @@ def _reading(data: bytes) -> Opener:
     return lambda _: io.BytesIO(data)
 
 
-def _print_diff(path: str, old: bytes, new: bytes, format: str) -> None:
+def print_diff(path: str, old: bytes, new: bytes, format: str = "") -> None:
     if path != STDIO:  # git takes neither `./` nor a link.
         path = relative_path(os.path.realpath(path), os.curdir)
     texts = (data.decode(errors="surrogateescape") for data in (old, new))

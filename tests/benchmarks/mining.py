@@ -8,11 +8,11 @@ import itertools
 import random
 import sys
 
-from edit_spec import datasets, write_examples
+from edit_spec import ExampleSpec, datasets, write_examples
 
 from ..support.data import COMMAND, URL
 from ..support.generated import code
-from ..support.repository import import_history
+from ..support.repository import git, import_history
 from .measure import compare, peak_memory, process
 
 
@@ -30,6 +30,7 @@ def report(folder):
         peak = peak_memory("from-commits", "main", "--checkout", clone, "--url", URL, *options)
         print(f"  {name}, 19 edits in a file of {size:.1f} MiB: {peak / size:.0f}x its size")
     hook(folder)
+    moving(folder)
 
 
 def hook(folder):
@@ -48,14 +49,38 @@ def hook(folder):
     print(f"  The hook on 20 examples: {time:.2f} s with replay, and {ratio:.1f}x that without")
 
 
+def moving(folder):
+    """Time `rebase` on 100 examples, whose file has other edits at the new revision."""
+    lines = [f"total_{row} = cost({row})\n" for row in range(1000)]
+    texts = ["".join(lines), "".join(lines).replace("8 = cost", "8 = price")]
+    import_history(clone := folder / "moving", [{"a.py": text} for text in texts])
+    specs = []
+    for row in range(0, 1000, 10):  # Each has three edits and an answer, with new context.
+        steps = [texts[0]]
+        for each in (row + 10, row + 6, row + 4, row):
+            steps.append(steps[-1].replace(f"_{each % 1000} = cost", f"_{each % 1000} = tax"))
+        cursor = steps[-2].index(f"total_{row} =")
+        fields = {"name": f"row-{row}", "repository_url": URL, "revision": "main^"}
+        specs.append(
+            ExampleSpec.from_texts("a.py", steps[:-1], cursor=cursor, expected=steps[-1:], **fields)
+        )
+    git(clone, "remote", "add", "origin", URL)
+    write_examples(specs, evals := folder / "moving-evals", format="md")
+    command = *COMMAND, "rebase", evals, "--checkout", clone, "--to", "main", "--diff"
+    time, ratio = compare(
+        3, process(*COMMAND, "check", evals, "--checkout", clone), process(*command)
+    )
+    print(f"  rebase on {len(specs)} examples: {time * ratio:.1f} s, and {ratio:.1f}x check")
+
+
 def beside_git(clone, revisions):
-    git_time, ratio, unguarded = compare(
+    log_time, ratio, unguarded = compare(
         5,
         process("git", "-C", clone, "log", "-p", "-U0", revisions),
         process(*COMMAND, "from-commits", revisions, "--checkout", clone),
         process(*COMMAND, "from-commits", revisions, "--checkout", clone, "--allow-secrets"),
     )
-    print(f"git log -p -U0 takes {git_time:.1f} s, and from-commits {ratio:.1f}x that")
+    print(f"git log -p -U0 takes {log_time:.1f} s, and from-commits {ratio:.1f}x that")
     print(f"Looking for keys adds {ratio / unguarded - 1:.0%}")
 
 

@@ -31,6 +31,7 @@ def test_the_public_names_are_these():
         *[
             "__version__",
             "check_paths",
+            "rebase",
             "edit_examples",
             "Clones",
             "fix_spec",

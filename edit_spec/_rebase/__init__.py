@@ -1,0 +1,1 @@
+"""Move an example to another revision of its repository."""
