@@ -97,5 +97,22 @@ def loaded_by(*arguments):
 
 def test_a_command_loads_only_what_it_needs():
     extras = {"requests", "rapidfuzz", "jinja2", "pyarrow", "rensa", "tree_sitter"}
-    assert not loaded_by("check", SAMPLES) & {"regex", *extras}
+    assert not loaded_by("check", SAMPLES) & {"regex", "tomli_w", "edit_spec._spec", *extras}
     assert not loaded_by("convert", write("a.jsonl", json_lines(RECORD))) & {"mistune", *extras}
+
+
+def test_reading_and_writing_an_example_loads_neither_checks_nor_git():
+    code = (
+        "import sys, edit_spec; text = edit_spec.ExampleSpec(name='a').to_json();"
+        "edit_spec.ExampleSpec.from_json(text); print(*sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
+    assert not {b"edit_spec._checks", b"edit_spec._git"} & set(done.stdout.split())
+
+
+def test_help_and_type_checkers_see_every_public_name():
+    typed = {name.rpartition(".")[2] for name in imports(PACKAGE / "__init__.py")}
+    assert typed >= set(edit_spec.__all__)
+    code = "import edit_spec; help(edit_spec)"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
+    assert b"check_paths(*paths" in done.stdout and not hasattr(edit_spec, "check_path")

@@ -4,7 +4,7 @@ import functools
 import os
 import re
 from collections.abc import Callable, Collection, Iterator, MutableMapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import attrs
 
@@ -16,7 +16,6 @@ from .._git.clone import MissingRevisionError, Revision
 from .._git.clones import Clones, find_revision
 from .._patch.diff import Diff
 from .._replay.replay import replay
-from .._spec import ExampleSpec
 from .._text.display import printable, quote
 from .._text.private import Allowance
 from . import rules as _registered  # noqa: F401
@@ -25,6 +24,9 @@ from .model import Fault, Finding, Place, Subject
 from .record_fields import record_subject, repeated_keys
 from .registry import RULES, WARNING
 from .trial import Trial, try_patches
+
+if TYPE_CHECKING:  # See docs/performance.md on start-up.
+    from .._spec import ExampleSpec
 
 # Finds a revision, given a repository's URL and its name. It returns None without a clone.
 FindRevision = Callable[[str, str], Revision | None]
@@ -178,7 +180,7 @@ def check_markdown(
     return list(report.findings(None if path is None else os.fspath(path)))
 
 
-def check_spec(spec: ExampleSpec, *, clones: Clones | None = None) -> list[Finding]:
+def check_spec(spec: "ExampleSpec", *, clones: Clones | None = None) -> list[Finding]:
     """Check an example, and return the findings.
 
     They have no line numbers, so each message names its field. With `clones`, the example is also

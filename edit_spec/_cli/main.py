@@ -113,8 +113,9 @@ def _run(arguments: list[str]) -> int:
     if sys.platform == "win32":
         _expand_patterns(options)
     try:
-        # What the recorder writes is kept for long, so only its own flag lets a key in.
-        if getattr(options, "allow_secrets", None) is False and name != "record":
+        # What the recorder writes is kept for long, so only its own flag lets a key in. `check`
+        # reads the settings itself.
+        if getattr(options, "allow_secrets", None) is False and name not in ("record", "check"):
             from .checkouts import project_settings
 
             options.allow_secrets = project_settings().allow_secrets

@@ -8,16 +8,18 @@ import itertools
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from typing import IO, cast
+from typing import IO, TYPE_CHECKING, cast
 
 from .._errors import EditSpecError, ParseError
-from .._spec import ExampleSpec
 from .derived import copies_among
 from .entries import BrokenEntry, Entry, LineEntry, MarkdownEntry
 from .find import STDIO, InputFile, StrPath, find_files, format_of, is_gzip, split_name
 from .json_stream import READ_SIZE, ZedRefusals, read_head, split_json, split_json_lines
 from .parquet import MAGIC, may_contain_examples, split_parquet
 from .select import Filters, select
+
+if TYPE_CHECKING:  # See docs/performance.md on start-up.
+    from .._spec import ExampleSpec
 
 # How many broken records may come before the one that shows what a file contains.
 _MOST_BROKEN_RECORDS = 10
@@ -27,7 +29,7 @@ Opener = Callable[[str], contextlib.AbstractContextManager[IO[bytes]]]
 
 def read_examples(
     *paths: StrPath, on_error: Callable[[EditSpecError], object] | None = None
-) -> Iterator[ExampleSpec]:
+) -> Iterator["ExampleSpec"]:
     """Read examples from files and folders, one at a time.
 
     Args:
@@ -40,6 +42,8 @@ def read_examples(
         ParseError: A record is bad, and there is no `on_error`.
         OSError: A file can't be opened.
     """
+
+    from .._spec import ExampleSpec
 
     def fail(_: Entry, error: EditSpecError) -> None:
         if on_error is None:

@@ -132,7 +132,8 @@ class Clone:
 
     def find(self, revision: str) -> "Revision | None":
         if REVISION.fullmatch(revision):
-            for name in (revision, f"origin/{revision}"):
+            is_hash = re.fullmatch(PINNED, revision)
+            for name in [revision] if is_hash else [revision, f"origin/{revision}"]:
                 with self._turn:
                     found = self._request(f"{name}^{{commit}}")
                 if found:

@@ -6,14 +6,16 @@ import functools
 import os
 import re
 from collections.abc import Callable
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from .._formats.names import split_repository_url
-from .._spec import ExampleSpec
 from .._text.display import quote
 from . import process
 from .clone import PINNED, Clone, MissingRevisionError, Revision, UnreadableCloneError, is_clone
 from .fetch import Fetcher
+
+if TYPE_CHECKING:  # See docs/performance.md on start-up.
+    from .._spec import ExampleSpec
 
 
 class Clones:
@@ -56,7 +58,7 @@ class Clones:
                     if is_clone(name.path):
                         self._add_if_readable(name.path, owner.name, name.name)
 
-    def reader(self, spec: ExampleSpec) -> Callable[[str], str | None] | None:
+    def reader(self, spec: "ExampleSpec") -> Callable[[str], str | None] | None:
         """Return a `read_file` function for the example's revision, to pass to `load_example`.
 
         Return None if the repository has no clone. Raise `EditSpecError` if it has one that lacks

@@ -1,15 +1,17 @@
 """Apply an example's uncommitted diff and history, and then find its excerpt."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from .._errors import CursorError, EditSpecError
 from .._formats.paths import Paths
 from .._patch.diff import Diff
-from .._spec import ExampleSpec
 from .._text.display import quote
 from .._text.nearest import describe_nearest
 from .._text.offsets import BOM, CursorText, split_lines, to_lf, utf8_length
 from .workspace import Failure, ReadFile, Workspace
+
+if TYPE_CHECKING:  # See docs/performance.md on start-up.
+    from .._spec import ExampleSpec
 
 
 class Replay(NamedTuple):
@@ -47,7 +49,7 @@ def replay(
     return Replay(workspace, None)
 
 
-def load_example(spec: ExampleSpec, read_file: ReadFile) -> CursorText[int]:
+def load_example(spec: "ExampleSpec", read_file: ReadFile) -> CursorText[int]:
     """Return the cursor's whole file after the example's edits, with the cursor's offset.
 
     The uncommitted diff and then the history are applied in memory.
@@ -63,7 +65,7 @@ def load_example(spec: ExampleSpec, read_file: ReadFile) -> CursorText[int]:
     return replay_spec(spec, read_file)[1]
 
 
-def replay_spec(spec: ExampleSpec, read_file: ReadFile) -> tuple[Workspace, CursorText[int]]:
+def replay_spec(spec: "ExampleSpec", read_file: ReadFile) -> tuple[Workspace, CursorText[int]]:
     """Replay an example, and raise its first failure."""
     if read_file is None:  # What `Clones.reader` gives, passed on unchecked.
         raise EditSpecError(f"there is no clone of {quote(spec.repository_url)} to read from")

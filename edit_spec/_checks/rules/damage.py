@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from ..._formats.markdown import sections
 from ..._formats.markdown.conflicts import MERGE_CONFLICT, RESOLVE_IT, conflicts_in
 from ..._formats.markdown.document import Document
+from ..._formats.markdown.escapes import fence_for
 from ..._formats.markdown.nodes import Fence, Heading
-from ..._formats.markdown.writer import fence_for
 from ..._text.offsets import CURSOR_POSITION_MARKER, INLINE_CURSOR_MARKER, ending_like
 from ..markdown_fields import place
 from ..model import Edits, Fault, Subject

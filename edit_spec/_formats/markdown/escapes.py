@@ -57,3 +57,11 @@ def may_be_markup(text: str, *, links_defined: bool) -> bool:
         or 0 <= text.find("<") < text.rfind(">")
         or ("[" in text and ("](" in text or links_defined))
     )
+
+
+def fence_for(text: str, char: str) -> str:
+    """Return a fence that no line of the text would close."""
+    if char * 3 not in text:
+        return char * 3
+    runs = re.findall(rf"(?:^|[\r\n]) {{0,3}}({char}{{3,}})", text)
+    return char * (max(map(len, runs), default=2) + 1)

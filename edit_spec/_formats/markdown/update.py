@@ -14,12 +14,12 @@ from ..json_text import is_same
 from ..record import Record
 from . import sections
 from .document import Document
-from .escapes import escape_name
+from .escapes import escape_name, fence_for
 from .front_edit import with_keys
 from .front_matter import ROLLBACK_KEY
 from .labels import block_starts
 from .nodes import Fence, Heading, Node, Prose
-from .writer import extra_block, extra_fields, fence_for, write_markdown
+from .writer import extra_block, extra_fields, write_markdown
 
 _ORDER = (sections.REASONING, *sections.WITH_BLOCKS)
 _FRONT_KEYS = {

@@ -17,7 +17,7 @@ from .. import json_text
 from ..record import KEYS, OFFSET_LIMIT, Record, refuse_non_json
 from . import sections
 from .document import Document
-from .escapes import escape_info, escape_name
+from .escapes import escape_info, escape_name, fence_for
 from .front_matter import ROLLBACK_KEY, over_limit
 from .nodes import Heading, Node, Prose
 
@@ -123,13 +123,6 @@ def _front_matter(record: Record, body: _Body) -> str:
     if excess := over_limit(toml):
         raise EditSpecError(f"repository_url, revision and tags can't be written: {excess}")
     return toml
-
-
-def fence_for(text: str, char: str) -> str:
-    if char * 3 not in text:
-        return char * 3
-    runs = re.findall(rf"(?:^|[\r\n]) {{0,3}}({char}{{3,}})", text)
-    return char * (max(map(len, runs), default=2) + 1)
 
 
 def _reads_back_as_prose(reasoning: str) -> bool:
