@@ -14,8 +14,7 @@ Pairs = list[tuple[int, int]]
 
 # Up to the square of this many cells the result is exact. Past it, it is near, in linear time.
 _WINDOW = 4000
-
-
+_LONGEST_SLICE = 8192  # Copying more of a large text at once is mostly wasted.
 class Change(NamedTuple):
     """A run of the old items, and the run of the new items that takes its place."""
 
@@ -35,7 +34,7 @@ def common_prefix(old: Items, new: Items) -> int:
     # Halving compares whole slices in C, which is 30 times as fast as a loop on a 10 kB text.
     head, high = 0, min(len(old), len(new))
     while head < high:
-        middle = (head + high + 1) // 2
+        middle = min((head + high + 1) // 2, head + _LONGEST_SLICE)
         if old[head:middle] == new[head:middle]:
             head = middle
         else:
@@ -47,7 +46,7 @@ def common_suffix(old: Items, new: Items, longest: int) -> int:
     tail, high = 0, longest
     old_size, new_size = len(old), len(new)
     while tail < high:
-        middle = (tail + high + 1) // 2
+        middle = min((tail + high + 1) // 2, tail + _LONGEST_SLICE)
         if old[old_size - middle : old_size - tail] == new[new_size - middle : new_size - tail]:
             tail = middle
         else:

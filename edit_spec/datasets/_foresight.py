@@ -3,6 +3,7 @@
 The rules lean towards no, because an edit that nobody could foresee only adds noise to a score.
 """
 
+import functools
 import itertools
 import re
 from collections.abc import Sequence
@@ -43,6 +44,7 @@ def is_substantial(old: str, new: str) -> bool:
     return re.sub(r"[\s\d]+", "", old) != re.sub(r"[\s\d]+", "", new)
 
 
+@functools.lru_cache(EVENTS_SHOWN + 2)  # Each edit is compared with the next few.
 def changed_tokens(edit: CommitEdit) -> tuple[set[str], set[str]]:
     """Return the tokens that an edit removes, and those that it adds."""
     old, new = (_visible("".join(lines)) for lines in (edit.removed, edit.added))
