@@ -15,6 +15,8 @@ Pairs = list[tuple[int, int]]
 # Up to the square of this many cells the result is exact. Past it, it is near, in linear time.
 _WINDOW = 4000
 _LONGEST_SLICE = 8192  # Copying more of a large text at once is mostly wasted.
+
+
 class Change(NamedTuple):
     """A run of the old items, and the run of the new items that takes its place."""
 
