@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from edit_spec import datasets, read_examples
 from edit_spec import evaluation as ev
-from edit_spec import read_examples
 
 from ..support.data import read, read_json_lines, write
 from ..support.platforms import needs_git
@@ -19,8 +19,8 @@ from .program import full_spec
 HERE = Path(__file__).parent
 FIRST = HERE / "version-1"
 SECOND = HERE / "version-2"  # Release 0.3.0 wrote these.
-FOURTH = HERE / "version-4"
-THIRD = HERE / "version-3"  # And 0.4.0 these.
+THIRD = HERE / "version-3"  # 0.4.0 wrote these.
+FOURTH = HERE / "version-4"  # And 0.5.0 these.
 
 
 def test_a_program_for_the_first_release_prints_what_it_did():
@@ -180,3 +180,16 @@ def test_a_run_of_0_5_scores_the_same_but_never_by_an_outdated_answer(cli):
     current, outdated = ev.evaluate(stored, on_error=errors.append)
     assert includes(current.extra["score"], stored[0].extra["score"])
     assert "score" not in outdated.extra and "outdated" in str(errors[0])
+
+
+def test_a_recording_of_0_5_gives_the_examples_that_it_did():
+    log = shutil.copy(FOURTH / "typing.recording", "typing.workspaceRecording.jsonl")
+    made = [spec.to_dict() for spec in datasets.from_recording(log, all=True)]
+    assert includes(made, read_json_lines(FOURTH / "typing.ndjson"))
+
+
+def test_the_next_steps_of_0_5_are_scored_in_time():
+    stored = list(read_examples(shutil.copy(FOURTH / "typing.ndjson", "typing.jsonl")))
+    in_time = ev.summarize(ev.evaluate(stored, baseline="expected"))["in_time"]
+    assert in_time["examples"] == len(stored)
+    assert in_time["net_benefit"] > in_time["at_ms"]["1000"]
