@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .._errors import EditSpecError
+from .._errors import EditSpecError, UsageError
 from .._text.display import quote
 from .._text.fuzzy import most_alike
 from .registry import require_rule
@@ -28,18 +28,18 @@ class Settings(NamedTuple):
 def read_settings() -> Settings:
     """Return the settings of the nearest file that has some, in or above the current folder.
 
-    Raise `EditSpecError`, naming the file, for an unknown key or rule.
+    Raise `UsageError`, naming the file, for an unknown key or rule.
     """
     for folder in (Path.cwd(), *Path.cwd().parents):
         paths = (folder / "edit-spec.toml", folder / "pyproject.toml")
         found = [(path, table) for path in paths if (table := _table_in(path)) is not None]
         if len(found) > 1:
-            raise EditSpecError(f"{paths[1]} has settings too: keep one", path=str(paths[0]))
+            raise UsageError(f"{paths[1]} has settings too: keep one", path=str(paths[0]))
         for path, table in found:
             try:
                 return _settings_of(table, folder)
             except EditSpecError as error:
-                raise EditSpecError(error.message, path=str(path)) from None
+                raise UsageError(error.message, path=str(path)) from None
     return Settings()
 
 
@@ -54,7 +54,7 @@ def _table_in(path: Path) -> Any:
     try:
         table = tomllib.loads(data.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
-        raise EditSpecError(f"this is not TOML: {str(error)[:200]}", path=str(path)) from None
+        raise UsageError(f"this is not TOML: {str(error)[:200]}", path=str(path)) from None
     if not is_shared:
         return table
     return table["tool"].get("edit-spec") if isinstance(table.get("tool"), dict) else None
@@ -62,14 +62,14 @@ def _table_in(path: Path) -> Any:
 
 def _settings_of(table: Any, folder: Path) -> Settings:
     if not isinstance(table, dict):
-        raise EditSpecError("tool.edit-spec must be a table")
+        raise UsageError("tool.edit-spec must be a table")
     for key, value in table.items():
         if key not in _KEYS:
             nearest = most_alike(key[:100], _KEYS)
             advice = f"did you mean `{nearest}`?" if nearest else f"they are {', '.join(_KEYS)}"
-            raise EditSpecError(f"there is no setting {quote(key)}; {advice}")
+            raise UsageError(f"there is no setting {quote(key)}; {advice}")
         if not (isinstance(value, list) and all(isinstance(item, str) for item in value)):
-            raise EditSpecError(f'`{key}` must be a list of strings, as in ["a"]')
+            raise UsageError(f'`{key}` must be a list of strings, as in ["a"]')
     checkouts, ignore, allowed = (table.get(key, ()) for key in _KEYS)
     return Settings(
         tuple(os.path.join(folder, os.path.expanduser(each)) for each in checkouts),

@@ -3,8 +3,8 @@
 import argparse
 import os
 
-from .._checks.settings import CHECKOUT_VARIABLE, Settings, read_settings
-from .._errors import UsageError, as_wrong_usage
+from .._checks.settings import CHECKOUT_VARIABLE, read_settings
+from .._errors import UsageError
 from .._git.clones import Clones, on_shallow_clone, unreadable_clones, with_unnamed
 from .terminal import note
 
@@ -32,11 +32,6 @@ def require_folders(checkouts: list[str]) -> None:
             raise UsageError(f"--checkout {folder}: No such folder")
 
 
-def project_settings() -> Settings:
-    with as_wrong_usage():
-        return read_settings()
-
-
 def named_clones(options: argparse.Namespace) -> Clones:
     require_folders(options.checkout)
     clones = Clones(*options.checkout, fetch=options.fetch)
@@ -49,4 +44,4 @@ def named_clones(options: argparse.Namespace) -> Clones:
 def open_clones(options: argparse.Namespace) -> Clones:
     """Return the clones that the options name, followed by those that need no option."""
     clones = named_clones(options)
-    return clones if options.no_checkout else with_unnamed(clones, project_settings().clone_folders)
+    return clones if options.no_checkout else with_unnamed(clones, read_settings().clone_folders)

@@ -116,9 +116,9 @@ def _run(arguments: list[str]) -> int:
         # What the recorder writes is kept for long, so only its own flag lets a key in. `check`
         # reads the settings itself.
         if getattr(options, "allow_secrets", None) is False and name not in ("record", "check"):
-            from .checkouts import project_settings
+            from .._checks.settings import read_settings
 
-            options.allow_secrets = project_settings().allow_secrets
+            options.allow_secrets = read_settings().allow_secrets
         status: int = command.run(options)
     except UsageError as error:
         parser.error(str(error))

@@ -9,6 +9,7 @@ import re
 from .._checks.record_fields import record_subject
 from .._checks.registry import ERROR, RULES
 from .._checks.run import check
+from .._checks.settings import read_settings
 from .._errors import EditSpecError, UsageError
 from .._files.atomic import Transaction, refuse_existing
 from .._files.entries import Entry
@@ -26,7 +27,6 @@ from .._patch.diff import Diff
 from .._paths import relative_path
 from .._spec import ExampleSpec
 from .._text.display import quote
-from .checkouts import project_settings
 from .terminal import add_allow_secrets, note
 
 
@@ -153,7 +153,7 @@ def _verify(spec: ExampleSpec, tree: WorkTree, *, is_forced: bool) -> None:
 
     Some changes can't be written as an example, such as a line that contains a cursor marker.
     """
-    settings = project_settings()
+    settings = read_settings()
     subject, rules = record_subject(spec.to_dict()), RULES.keys() - settings.ignore
     report = check(subject, rules, lambda _, name: tree.clone.find(name), settings.allow_secrets)
     for finding in report.findings():
