@@ -79,7 +79,7 @@ def project(tmp_path):
     """A repository with the package as it is in this work tree."""
     shutil.copytree(ROOT / "edit_spec", "edit-spec/edit_spec", ignore=lambda *_: ["__pycache__"])
     names = ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml")
-    make_clone("edit-spec", {name: read(ROOT / name) for name in names})
+    make_clone("edit-spec", {name: read(ROOT / name) for name in names}, url=None)
     return tmp_path / "edit-spec"
 
 
@@ -91,7 +91,8 @@ def test_an_installed_copy_converts_a_file(project, source):
         subprocess.run(["env/bin/pip", "wheel", "--no-deps", project], check=True)
         (requirement,) = Path().glob("*.whl")
     subprocess.run(["env/bin/pip", "install", requirement], check=True)
-    assert all(list(Path("env").rglob(name)) for name in ("edit_spec/py.typed", "editors.txt"))
+    data_files = ("edit_spec/py.typed", "editors/recipes.txt", "editors/extension.js")
+    assert all(list(Path("env").rglob(name)) for name in data_files)
     output = run("env/bin/edit-spec", "convert", write("a.md", SOUND)).stdout
     assert output == ExampleSpec.from_markdown(SOUND).to_json() + "\n"
     for extra, *arguments in (
@@ -125,7 +126,7 @@ def test_the_first_tutorial_to_its_end(project, monkeypatch):
 
 def test_the_pre_commit_hook_checks_examples_and_nothing_else(project, monkeypatch):
     monkeypatch.setenv("PRE_COMMIT_HOME", os.path.abspath("cache"))
-    make_clone("user", {})
+    make_clone("user", {}, url=None)
     monkeypatch.chdir("user")
     others = {"README.md": "# Hi\n", "package.json": "{}\n", "log.jsonl": '{"a": 1}\n'}
     stage(".", others | {"a.md": SOUND, "data.jsonl": json_lines(RECORD)})

@@ -4,7 +4,7 @@ import contextlib
 
 import attrs
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 
 from edit_spec import (
     CursorError,
@@ -16,6 +16,7 @@ from edit_spec import (
     read_examples,
 )
 from edit_spec._checks.registry import RULES
+from edit_spec._formats.record import key_meant_by
 
 from ..support import strategies
 from ..support.data import SAMPLES, SOUND, STRAY, changed, example
@@ -81,6 +82,7 @@ def test_fixing_keeps_the_meaning(text):
 
 @given(strategies.specs, strategies.texts_with_cursor(), strategies.patches_with_cursor())
 def test_what_we_write_from_a_sound_record_has_no_errors(noise, excerpt, patch):
+    assume(not any(map(key_meant_by, noise.extra)))  # A misspelt key is not sound.
     for sample in read_examples(SAMPLES):
         kept = ("name", "tags", "reasoning", "human_feedback", "extra", "zed_version")
         spec = attrs.evolve(sample, **{key: getattr(noise, key) for key in kept})

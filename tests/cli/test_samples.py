@@ -18,7 +18,7 @@ ARGUMENTS = {
     "bench": "evals/models.toml evals -o runs",
 }
 # These need a clone or an editor, which the samples don't have.
-OTHERS = {"new", "context", "from-commits", "from-recording", "record"}
+OTHERS = {"new", "context", "from-commits", "from-recording", "record", "rebase"}
 
 
 @pytest.mark.parametrize("command", sorted(set(COMMANDS) - OTHERS))
