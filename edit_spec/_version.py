@@ -1,6 +1,6 @@
 """The name and the version that scores and reports are signed with."""
 
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 
 
 def version() -> str:
