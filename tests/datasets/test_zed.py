@@ -20,7 +20,7 @@ from ..support.data import RECORD, ROOT, json_lines, read, read_json_lines, writ
 from ..support.editor import entries_in, logs_in, replayed
 from ..support.repository import make_clone
 from ..support.server import completion, serving
-from ..support.zed import eventually, require_offline, zed
+from ..support.zed import require_offline, zed
 
 CODE = "".join(
     f"def step_{n}(value):\n    total = value + {n}\n    return total * 2\n\n\n" for n in range(60)
@@ -58,7 +58,7 @@ def test_zed_is_recorded_and_sends_our_prompts(cli, monkeypatch, provider):
         settings = recipe | settings_from_report(cli, server, given)
         limit = sent.pop()[1]["max_tokens"]
         with zed(folder, "long.py", settings) as editor:
-            assert eventually(lambda: "long.py" in replayed(entries_in(folder)))
+            assert editor.wake_until(lambda: "long.py" in replayed(entries_in(folder)))
             time.sleep(3)
             editor.press("End", "Return")
             editor.type("x = 1")

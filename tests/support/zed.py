@@ -57,6 +57,19 @@ class Zed:
     def xdotool(self, *arguments):
         return subprocess.run(["xdotool", *arguments], env=self.env, capture_output=True).stdout
 
+    def wake_until(self, condition):
+        """Resize the window until the condition is true, and return whether it became so.
+
+        With no window manager, about one start in twenty draws nothing until the next resize.
+        """
+        for height in range(600, 580, -1):
+            window = self.xdotool("search", "--onlyvisible", "--class", "zed").split()
+            if window:
+                self.xdotool("windowsize", window[0], "900", str(height), "windowfocus", window[0])
+            if eventually(condition, 3) and window:
+                return True
+        return False
+
     def press(self, *keys):
         for key in keys:
             self.xdotool("key", key)
@@ -83,8 +96,4 @@ def zed(folder, path, settings):
         allowed = {"ZED_ALLOW_EMULATED_GPU": "1", "ZED_ALLOW_ROOT": "true"}
         editor = Zed(own_home() | allowed | {"DISPLAY": f":{int(screen.stdout.readline())}"})
         stack.enter_context(running([program, folder, Path(folder, path)], editor.env))
-        window = eventually(
-            lambda: editor.xdotool("search", "--onlyvisible", "--class", "zed").split()
-        )
-        editor.xdotool("windowsize", window[0], "900", "600", "windowfocus", window[0])
         yield editor
