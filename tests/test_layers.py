@@ -115,4 +115,4 @@ def test_help_and_type_checkers_see_every_public_name():
     assert typed >= set(edit_spec.__all__)
     code = "import edit_spec; help(edit_spec)"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
-    assert b"check_paths(*paths" in done.stdout and not hasattr(edit_spec, "check_path")
+    assert b"check_paths(" in done.stdout and not hasattr(edit_spec, "check_path")

@@ -68,7 +68,7 @@ class RunFile:
             folder, "earlier", f"{name.removesuffix('.jsonl')}-{time:%Y-%m-%d-%H%M%S}"
         )
         names = (f"{stem}{f'-{n}' * (n > 1)}.jsonl" for n in itertools.count(1))
-        return shutil.copy2(self.path, next(each for each in names if not os.path.lexists(each)))
+        return shutil.copy(self.path, next(each for each in names if not os.path.lexists(each)))
 
 
 def _fits(spec: ExampleSpec, prediction: Prediction, plan: Plan) -> bool:
