@@ -1,5 +1,6 @@
 """Apply hunks to an excerpt, whose edges they may go past."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 import attrs
@@ -18,7 +19,7 @@ def apply_to_excerpt(
     none of the excerpt's lines, and another hunk does.
     """
     known = set(filter(_has_words, excerpt.lines.slice(0, len(excerpt.lines))))
-    near = [each for each in hunks if known.intersection(each.old_lines()) or excerpt.takes(each)]
+    near = {each for each in hunks if known.intersection(each.old_lines()) or excerpt.takes(each)}
     for hunk in hunks:
         fitted = cut_to_fit(excerpt, hunk)
         if fitted or hunk in near or not near:
@@ -49,8 +50,13 @@ def cut_to_fit(excerpt: Buffer, hunk: Hunk) -> Hunk | None:
 
 def _overlaps(excerpt: Buffer, old: list[Line]) -> Iterator[tuple[int, int, int]]:
     """Yield how old lines can hang over an edge: how many match, at which row, and from which."""
-    text = excerpt.lines.slice(0, len(excerpt.lines))
-    for start in {*range(1 - len(old), 1), *range(len(text) - len(old), len(text))} if text else ():
+    text, wanted = excerpt.lines.slice(0, len(excerpt.lines)), [line.text for line in old]
+    bottom = max(len(text) - len(old), 0)
+    # The excerpt's first line may be only the end of one, and is then not compared.
+    from_top = [_match_lengths(text[row : row + len(old)], wanted) for row in (0, 1)]
+    from_bottom = _match_lengths(wanted, text[bottom:])
+    words = list(itertools.accumulate(map(_has_words, wanted), initial=0))
+    for start in {*range(1 - len(old), 1), *range(bottom, len(text))} if text else ():
         first, stop = max(-start, 0), min(len(text) - start, len(old))
         if first >= stop:
             continue
@@ -61,11 +67,26 @@ def _overlaps(excerpt: Buffer, old: list[Line]) -> Iterator[tuple[int, int, int]
         is_open = not excerpt.ends_in_newline and start + stop == len(text)
         if is_open and tail.sign == " " and tail.text.startswith(text[-1]):
             stop -= tail.text != text[-1]
-        inside = range(first, stop)
-        if all(old[at].text == text[start + at] for at in inside) and any(
-            _has_words(old[at].text) for at in inside
-        ):
-            yield len(inside), start + first, first
+        matched = from_top[start + first][first] if start <= 0 else from_bottom[start - bottom]
+        if matched >= stop - first and words[stop] > words[first]:
+            yield stop - first, start + first, first
+
+
+def _match_lengths(pattern: list[str], lines: list[str]) -> list[int]:
+    """Return, for each row and for the end, how many lines from there match the pattern's start.
+
+    This is the Z algorithm. Comparing at each row afresh is quadratic if the lines repeat.
+    """
+    joined = [*pattern, None, *lines]
+    lengths, left, right = [0] * (len(joined) + 1), 0, 0
+    for row in range(1, len(joined)):
+        size = min(right - row, lengths[row - left]) if row < right else 0
+        while row + size < len(joined) and joined[size] == joined[row + size]:
+            size += 1
+        lengths[row] = size
+        if row + size > right:
+            left, right = row, row + size
+    return lengths[len(pattern) + 1 :]
 
 
 def _has_words(line: str) -> bool:
