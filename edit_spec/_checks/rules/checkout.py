@@ -141,16 +141,18 @@ def patch_lands_elsewhere(subject: Subject) -> Iterator[Fault]:
     fields, lines = {each.name: each for each in subject.expected}, excerpt.text.split("\n")
     steps = [step for step in trial.steps if step.field in fields]
     counts = collections.Counter(step.field for step in steps)
+    known, row = set(lines), trial.cursor.row
+    top = row - excerpt.row
     for field, file, before, after, *_ in steps:
         if counts[field] > 1 or subject.paths.identity(file.path) != subject.paths.cursor:
             continue
-        old, row = before.text(), trial.cursor.row
+        if not (hunks := [hunk for hunk in file.hunks if _has_its_lines(known, hunk)]):
+            continue
+        old = before.text()
         head, tail = common_ends(old, after.text())
         first, last = (old.count("\n", 0, at) for at in (head, len(old) - tail))
-        top = row - excerpt.row
         is_outside = last < top or first >= top + len(lines)
-        hunks = [hunk for hunk in file.hunks if _has_its_lines(lines, hunk)]
-        if hunks and is_outside and min(abs(first - row), abs(last - row)) > _FAR_ROWS:
+        if is_outside and min(abs(first - row), abs(last - row)) > _FAR_ROWS:
             yield Fault(
                 fields[field].at(hunks[0].row),
                 f"this patch applies at line {first + 1}, but the cursor is at line {row + 1}, "
@@ -159,10 +161,10 @@ def patch_lands_elsewhere(subject: Subject) -> Iterator[Fault]:
             )
 
 
-def _has_its_lines(excerpt: list[str], hunk: Hunk) -> bool:
+def _has_its_lines(excerpt: set[str], hunk: Hunk) -> bool:
     """Return whether the excerpt has the lines that a hunk removes, or else its context."""
     lines = [line.text for line in hunk.lines if line.sign == "-"] or hunk.old_lines()
-    return any(map(is_substantial, lines)) and set(lines) <= set(excerpt)
+    return any(map(is_substantial, lines)) and excerpt.issuperset(lines)
 
 
 @rule(
