@@ -26,7 +26,9 @@ def report(folder):
     with answers_at(path := str(folder / "log"), None, Use.NONE) as saved:
         for each in questions():
             saved.add(each, Answer("text " * 200))
-    subprocess.run([sys.executable, "-m", __name__, path], check=True)  # For its own peak.
+    # A child's peak starts at its parent's, so the lookup is started from a small process.
+    start = "import subprocess, sys; subprocess.run(sys.argv[1:], check=True)"
+    subprocess.run([sys.executable, "-c", start, sys.executable, "-m", __name__, path], check=True)
 
 
 def look_up(path):
