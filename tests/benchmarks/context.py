@@ -29,9 +29,7 @@ def with_ty(title, clone, specs):
 
 
 def report(folder, clone):
-    specs = [
-        spec for spec in datasets.from_commits(clone, mix=True) if spec.cursor_path.endswith(".py")
-    ]
+    specs = [spec for spec in datasets.from_commits(clone) if spec.cursor_path.endswith(".py")]
     write_examples(specs, path := folder / "all.jsonl")
     jobs = (
         process(*COMMAND, name, path, "--checkout", clone) for name in ("load-project", "context")
@@ -51,7 +49,7 @@ def report(folder, clone):
     with_ty(
         "5,000 files",
         folder / "shop",
-        list(datasets.from_commits(folder / "shop", "main", url=URL)),
+        list(datasets.from_commits(folder / "shop", "main", url=URL, mix=False)),
     )
 
 
